@@ -1,0 +1,34 @@
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+/* Chunks double, so that the many tiny compilations zero little memory and the large ones allocate seldom. */
+enum { FIRST_CHUNK_SIZE = 8 << 10, LARGEST_CHUNK_SIZE = 64 << 10 };
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *previous;
+    size_t size;
+    uint8_t data[];
+} ArenaChunk;
+
+void arena_grow(Arena *arena, size_t size)
+{
+    size_t chunk_size = arena->chunks ? arena->chunks->size * 2 : FIRST_CHUNK_SIZE;
+    if (chunk_size > LARGEST_CHUNK_SIZE)
+        chunk_size = LARGEST_CHUNK_SIZE;
+    if (chunk_size < size)
+        chunk_size = size;
+    ArenaChunk *chunk = memory_allocate(sizeof(ArenaChunk) + chunk_size);
+    chunk->previous = arena->chunks;
+    chunk->size = chunk_size;
+    *arena = (Arena){.chunks = chunk, .cursor = chunk->data, .remaining = chunk_size};
+}
+
+void arena_free(Arena *arena)
+{
+    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,90 @@
+#include "base/near.h"
+
+#include "base/check.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { DATA_SIZE = 512 << 20, CODE_SIZE = 256 << 20 };
+
+typedef struct {
+    uint8_t *start;
+    size_t size;
+    atomic_size_t used;
+} Region;
+
+static Region data_region = {.size = DATA_SIZE}, code_region = {.size = CODE_SIZE};
+static uint8_t *writable_code;
+
+static bool map(uint8_t **result, size_t size, int protection, int flags, int file)
+{
+    void *address = mmap(NULL, size, protection, flags | MAP_NORESERVE, file, 0);
+    *result = address == MAP_FAILED ? NULL : address;
+    return *result != NULL;
+}
+
+bool near_start(Error *error)
+{
+    if (writable_code)
+        return true;
+    int file = memfd_create("vitro-code", MFD_CLOEXEC);
+    if (file >= 0 && ftruncate(file, CODE_SIZE) == 0 &&
+        map(&data_region.start, DATA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1) &&
+        map(&code_region.start, CODE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_32BIT, file))
+        map(&writable_code, CODE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file);
+    if (!writable_code)
+        error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
+    if (file >= 0)
+        close(file);
+    return writable_code != NULL;
+}
+
+static uint8_t *take(Region *region, size_t size, size_t alignment)
+{
+    size_t used = atomic_load(&region->used), offset;
+    do
+        offset = align_up(used, alignment);
+    while (!atomic_compare_exchange_weak(&region->used, &used, offset + size));
+    if (offset + size > region->size)
+        fatal("the program's types, statics or code passed the limit of %zu MB", region->size >> 20);
+    return region->start + offset;
+}
+
+void *near_allocate(size_t size)
+{
+    return take(&data_region, size, 8);
+}
+
+void *near_allocate_aligned(size_t size, size_t alignment)
+{
+    return take(&data_region, size, alignment);
+}
+
+Code near_allocate_code(size_t size, size_t alignment)
+{
+    return take(&code_region, size, alignment);
+}
+
+uint8_t *near_writable(Code code)
+{
+    return writable_code + (code - code_region.start);
+}
+
+static bool contains(const Region *region, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)region->start < region->size;
+}
+
+bool near_is_data(const void *address)
+{
+    return contains(&data_region, address);
+}
+
+bool near_is_code(const void *address)
+{
+    return contains(&code_region, address);
+}

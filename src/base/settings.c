@@ -1,0 +1,3 @@
+#include "base/settings.h"
+
+Settings settings = {.optimize_limit = -1};

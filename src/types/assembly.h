@@ -1,0 +1,33 @@
+/* types/assembly.h: loaded assemblies. Each has one module, and stays loaded for ever. */
+#pragma once
+
+#include "types/method.h"
+
+struct Assembly {
+    Image *image;
+    const char *name; /* The simple name. */
+    const char *path; /* Absolute. */
+    bool is_framework;
+
+    /* Run-time state, which belongs to corelib/. */
+    Object **_Atomic assembly_object, **_Atomic module_object;
+
+    struct AssemblyDetails *details; /* Private to types/. */
+};
+
+typedef struct {
+    const char *framework_directory;
+    const char *application_directory; /* Searched for what the framework lacks. */
+} LoaderPaths;
+
+/* Loads CoreLib and fills `core`. Needs near_start(). */
+bool loader_start(const LoaderPaths *paths, Error *error);
+
+/* ERROR_FILE_NOT_FOUND and ERROR_BAD_IMAGE carry the file or assembly in Error.subject. */
+Assembly *assembly_load_path(const char *path, Error *error);
+Assembly *assembly_load_name(const char *simple_name, Error *error);
+
+/* `name` is a full name, with '+' before a nested type. Follows forwarders. */
+Type *assembly_find_type(Assembly *assembly, const char *name, Error *error);
+Type *assembly_global_type(Assembly *assembly, Error *error); /* <Module> */
+Token assembly_entry_point(const Assembly *assembly);         /* 0 in a library. */

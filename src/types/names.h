@@ -1,0 +1,14 @@
+/* types/names.h: types and methods by name, as reflection writes them. */
+#pragma once
+
+#include "base/text.h"
+#include "types/method.h"
+
+/* CoreLib's TypeNameFormatFlags. NAME_NAMESPACE alone gives Type.ToString(). */
+enum { NAME_NAMESPACE = 0x1, NAME_FULL_INSTANTIATION = 0x2, NAME_ASSEMBLY = 0x4 };
+
+void type_append_name(Text *text, const Type *type, unsigned format);
+
+/* The caller frees these. */
+char *type_name(const Type *type);       /* System.Collections.Generic.List`1[System.Int32] */
+char *method_name(const Method *method); /* Namespace.Type::Method[Arguments] */

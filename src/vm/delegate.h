@@ -1,0 +1,14 @@
+/* vm/delegate.h: the fields of delegates, in the forms that CoreLib interprets. Nothing here collects. */
+#pragma once
+
+#include "types/method.h"
+#include "types/object.h"
+
+/* The signatures are known to agree. A closed delegate calls exactly `method`, with `target` as its first argument.
+ * An open one passes its own arguments alone, and looks a virtual method up on the first. */
+void delegate_bind_closed(Object *delegate, Object *target, Method *method);
+void delegate_bind_open(Object *delegate, Method *method);
+
+Method *delegate_method(const Object *delegate); /* Of one that is not multicast. */
+Method *delegate_invoke_method(Type *delegate_type);
+Code delegate_multicast_address(Type *delegate_type);

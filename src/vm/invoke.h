@@ -1,0 +1,21 @@
+/* vm/invoke.h: calling managed code from C. The thread is running. Everything here can collect.
+ * An exception comes back as ERROR_THROWN, which an internal call passes on by returning. */
+#pragma once
+
+#include "gc/handle.h"
+#include "types/method.h"
+
+/* Calls exactly `method`, with no virtual lookup.
+ *
+ * `arguments` holds the address of each argument, `this` first: so a Handle's slot for a reference. For a byref
+ * parameter, and a value type's `this`, it holds the byref itself. All are read before anything can move.
+ * `result` receives a scalar in its own size, and a struct as a box (a Nullable as C# boxes it). Of a returned byref it
+ * receives the referent. It lies outside the heap, and may be NULL. A String constructor takes no `this`, and returns
+ * the string. */
+bool invoke(Method *method, void *const *arguments, void *result, Error *error);
+
+/* The same for the bottom of a thread's stack: an exception that gets here is unhandled, and ends the process. */
+void invoke_outermost(Method *method, void *const *arguments, void *result);
+
+/* Runs a loaded type's class constructor unless it has run, or is running on this thread or one that waits for it. */
+bool class_initialize(Type *type, Error *error);

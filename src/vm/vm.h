@@ -1,0 +1,32 @@
+/* vm/vm.h: starting the virtual machine. */
+#pragma once
+
+#include "types/method.h"
+
+typedef enum {
+    /* Called directly. It may not collect, block, run managed code or fail. */
+    CALL_LEAF,
+    /* Called running, in a handle scope. It fails by setting thread_error(). Object arguments are raw (H1). */
+    CALL_RUNTIME,
+    /* Called native, as a P/Invoke is. */
+    CALL_NATIVE,
+} CallMode;
+
+typedef struct {
+    const char *name;
+    void *function;
+    CallMode mode;
+} InternalCall;
+
+/* What the vm needs from the parts below it. */
+typedef struct {
+    /* For a method flagged InternalCall, or a P/Invoke of the library "QCall". NULL if it is not implemented. */
+    const InternalCall *(*find_internal_call)(Method *method);
+    /* Shows an exception that nothing will catch to the program's handlers and the user. Finally blocks run next. */
+    void (*report_unhandled)(Object *exception);
+    /* Then this ends the process. */
+    void (*exit_unhandled)(void);
+} VmHost;
+
+/* Needs loader_start(). Starts the collector, and attaches the calling thread. Runs no managed code. */
+bool vm_start(const VmHost *host, Error *error);
