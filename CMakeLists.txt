@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(vitro C)
+project(vitro VERSION 0.1.0 LANGUAGES C)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -14,3 +14,26 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
 add_library(runtime STATIC ${runtime_sources})
 target_link_libraries(runtime PUBLIC unistring m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(cli_sources)
+    add_executable(vitro ${cli_sources})
+    target_link_libraries(vitro PRIVATE runtime)
+endif()
+
+# Unit tests: a cmocka program for each tests/unit/NAME_test.c. They read the class library of the SDK that make uses.
+enable_testing()
+execute_process(COMMAND ${CMAKE_SOURCE_DIR}/scripts/dotnet-path framework OUTPUT_VARIABLE framework_directory
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+add_custom_target(unit_tests)
+file(GLOB test_sources CONFIGURE_DEPENDS tests/unit/*_test.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_compile_definitions(${name} PRIVATE FRAMEWORK_DIRECTORY="${framework_directory}"
+                                               SOURCE_DIRECTORY="${CMAKE_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE runtime cmocka)
+    add_dependencies(unit_tests ${name})
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+endforeach()

@@ -9,7 +9,7 @@
 /* Makes room for `length` more bytes and a terminator, and returns where they go. */
 static char *extend(Text *text, size_t length)
 {
-    if (text->length + length >= text->capacity) {
+    if (!text->bytes || text->length + length >= text->capacity) {
         text->capacity = 2 * (text->length + length) + 32;
         text->bytes = memory_resize(text->bytes, text->capacity);
     }
