@@ -36,7 +36,8 @@
     X(SYNCHRONIZATION_LOCK, "System.Threading.SynchronizationLockException")       \
     X(THREAD_INTERRUPTED, "System.Threading.ThreadInterruptedException")           \
     X(THREAD_STATE, "System.Threading.ThreadStateException")                       \
-    X(TYPE_LOAD, "System.TypeLoadException")
+    X(TYPE_LOAD, "System.TypeLoadException")                                       \
+    X(VERIFICATION, "System.Security.VerificationException")
 
 typedef enum {
     ERROR_NONE,

@@ -1,6 +1,7 @@
 /* types/assembly.h: loaded assemblies. Each has one module, and stays loaded for ever. */
 #pragma once
 
+#include "metadata/image.h"
 #include "types/method.h"
 
 struct Assembly {
@@ -31,3 +32,12 @@ Assembly *assembly_load_name(const char *simple_name, Error *error);
 Type *assembly_find_type(Assembly *assembly, const char *name, Error *error);
 Type *assembly_global_type(Assembly *assembly, Error *error); /* <Module> */
 Token assembly_entry_point(const Assembly *assembly);         /* 0 in a library. */
+
+/* The assemblies in the order of loading: start with NULL, and pass each result back until it is NULL. */
+Assembly *assembly_next(const Assembly *previous);
+
+/* The assembly that an AssemblyRef row names. */
+Assembly *assembly_reference(Assembly *assembly, Token reference, Error *error);
+
+/* "Name, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null". Stays good for ever. */
+const char *assembly_full_name(Assembly *assembly);

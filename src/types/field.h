@@ -45,6 +45,7 @@ typedef struct {
 /* The fields that a loaded type declares, of every home, in declaration order. */
 FieldList type_fields(const Type *type);
 Field *type_find_field(const Type *type, const char *name); /* Searches base classes too. */
+Field *type_field_of_token(const Type *type, Token token);  /* NULL unless `type` itself declares that row. */
 
 /* `home` is FIELD_STATIC or FIELD_THREAD_STATIC. */
 const StaticsLayout *type_statics_layout(Type *type, FieldHome home, Error *error);

@@ -70,6 +70,7 @@ Method *method_instantiate(Method *definition, TypeList arguments);
 /* The methods that a loaded type declares, in declaration order. An array declares Get, Set, Address and .ctors. */
 uint32_t type_method_count(const Type *type);
 Method *type_method_at(Type *type, uint32_t index);
+Method *type_method_of_token(Type *type, Token token); /* NULL unless `type` itself declares that MethodDef. */
 
 /* The first declared method of that name and number of parameters (any, if negative), or NULL. */
 Method *type_find_method(Type *type, const char *name, int parameter_count);

@@ -15,6 +15,11 @@ static inline Scope scope_of_method(const Method *method)
     return (Scope){method->owner->assembly, method->owner->arguments, method->arguments};
 }
 
+static inline Scope scope_of_type(const Type *type)
+{
+    return (Scope){.assembly = type->assembly, .type_arguments = type->arguments};
+}
+
 typedef struct {
     Type *type;
     bool is_pinned;
@@ -31,3 +36,9 @@ bool resolve_locals(const Scope *scope, Token token, Arena *arena, LocalVariable
                     Error *error);
 bool resolve_string(const Scope *scope, Token token, Blob *utf16, Error *error); /* Possibly unaligned. */
 TokenMeaning resolve_meaning(const Scope *scope, Token token);                   /* For ldtoken. */
+
+/* The type at the cursor, which moves past it. Custom modifiers are skipped. Not necessarily loaded. */
+Type *resolve_type_at(const Scope *scope, Cursor *cursor, Error *error);
+
+/* A method's, property's or call site's signature. */
+const Signature *resolve_signature(const Scope *scope, Blob blob, Arena *arena, Error *error);

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/near.h"
-#include "metadata/token.h"
+#include "metadata/signature.h"
 
 #include <stdatomic.h>
 
@@ -18,38 +18,6 @@ typedef struct Method Method;
 typedef struct Object Object;
 typedef struct Signature Signature;
 typedef struct Type Type;
-
-/* ECMA-335 II.23.1.16. */
-typedef enum __attribute__((packed)) {
-    ELEMENT_VOID = 0x01,
-    ELEMENT_BOOLEAN,
-    ELEMENT_CHAR,
-    ELEMENT_I1,
-    ELEMENT_U1,
-    ELEMENT_I2,
-    ELEMENT_U2,
-    ELEMENT_I4,
-    ELEMENT_U4,
-    ELEMENT_I8,
-    ELEMENT_U8,
-    ELEMENT_R4,
-    ELEMENT_R8,
-    ELEMENT_STRING,
-    ELEMENT_POINTER,
-    ELEMENT_BYREF,
-    ELEMENT_VALUE_TYPE,
-    ELEMENT_CLASS,
-    ELEMENT_TYPE_VARIABLE,
-    ELEMENT_ARRAY,
-    ELEMENT_INSTANTIATION,
-    ELEMENT_TYPED_REFERENCE,
-    ELEMENT_NATIVE_INT = 0x18,
-    ELEMENT_NATIVE_UINT,
-    ELEMENT_FUNCTION_POINTER = 0x1B,
-    ELEMENT_OBJECT,
-    ELEMENT_VECTOR,
-    ELEMENT_METHOD_VARIABLE,
-} ElementType;
 
 /* How a value is held in memory. An enum is its underlying type; pointers and native integers are STORAGE_I64. */
 typedef enum __attribute__((packed)) {
@@ -179,6 +147,14 @@ Type *type_vector_of(Type *element);
 Type *type_array_of(Type *element, uint32_t rank);
 Type *type_pointer_to(Type *element);
 Type *type_byref_to(Type *element);
+Type *type_function_pointer(const Signature *signature); /* Copies it. All unmanaged conventions give one type. */
+
+/* The type of a TypeDef row; for a generic one, its definition. */
+Type *type_definition(Assembly *assembly, Token token, Error *error);
+Type *type_of_element(ElementType element); /* A primitive, void, String, Object or TypedReference, else NULL. */
+
+/* `type` with each type variable and method variable replaced by the argument at its index, where there is one. */
+Type *type_substitute(Type *type, TypeList type_arguments, TypeList method_arguments);
 
 /* Every interface that a loaded type implements, inherited ones included, in CoreCLR's order. All are loaded. */
 bool type_interfaces(Type *type, TypeList *interfaces, Error *error);
@@ -196,6 +172,13 @@ Type *type_from_handle(uintptr_t handle);
 static inline bool type_is_interface(const Type *type)
 {
     return type->attributes & TYPE_ATTRIBUTE_INTERFACE;
+}
+
+/* Whether it is a pointer, byref, function pointer or generic variable: what CoreLib calls a TypeDesc. */
+static inline bool type_is_descriptor(const Type *type)
+{
+    return type->kind == ELEMENT_POINTER || type->kind == ELEMENT_BYREF || type->kind == ELEMENT_FUNCTION_POINTER ||
+           type->kind == ELEMENT_TYPE_VARIABLE || type->kind == ELEMENT_METHOD_VARIABLE;
 }
 
 static inline bool type_is_array(const Type *type)

@@ -1,0 +1,34 @@
+/* metadata/pdb.h: source positions and variable names from a portable PDB. A PDB is an Image of its own. */
+#pragma once
+
+#include "metadata/cursor.h"
+#include "metadata/image.h"
+
+typedef struct {
+    uint32_t offset; /* In the method's CIL. */
+    Token document;
+    uint32_t line, column, end_line, end_column; /* From 1. All are 0 in a hidden point. */
+} SequencePoint;
+
+typedef struct {
+    Cursor cursor;
+    SequencePoint point;
+    uint32_t last_line, last_column; /* Of the latest point that was not hidden. */
+    bool has_begun;
+} SequencePointReader;
+
+/* The PDB embedded in `assembly`, or the one with its id beside it or at the path that it records. NULL if there is
+ * none that can be read: symbols are optional. Close it with image_close(). */
+Image *pdb_open(const Image *assembly);
+
+/* A method's points in order of offset. Each call of pdb_next_point() that returns true has set `reader->point`. */
+SequencePointReader pdb_read_points(const Image *pdb, Token method);
+bool pdb_next_point(SequencePointReader *reader);
+
+/* The last point at or before `offset` that is not hidden. */
+bool pdb_find_point(const Image *pdb, Token method, uint32_t offset, SequencePoint *point);
+
+char *pdb_document_name(const Image *pdb, Token document); /* The caller frees it. */
+
+/* The name of the local variable in slot `index` at `offset`, or NULL. */
+const char *pdb_local_name(const Image *pdb, Token method, uint32_t index, uint32_t offset);
