@@ -31,6 +31,11 @@ typedef struct Thread {
 
     bool is_attached;
     uint8_t *stack_low, *stack_high;
+
+    uint32_t id;                   /* Environment.CurrentManagedThreadId. */
+    int32_t last_pinvoke_error;    /* Marshal.GetLastPInvokeError(). */
+    struct ManagedThread *managed; /* vm/managed_thread.h */
+    struct Thread *next;           /* Among the attached threads. */
 } Thread;
 
 extern __thread Thread current_thread;
