@@ -13,6 +13,12 @@ typedef struct LiveSet {
     uint32_t *positions; /* By IrVariable.index. */
 } LiveSet;
 
+static inline bool live_set_contains(const LiveSet *set, const IrVariable *variable)
+{
+    uint32_t position = set->positions[variable->index];
+    return position < set->count && set->members[position] == variable;
+}
+
 typedef struct Liveness Liveness;
 
 /* Tracks the variables that `is_tracked` accepts. Allocates in the function's arena. */
