@@ -1,0 +1,106 @@
+/* ir/host.h: what compiled code needs from the vm, which fills `ir_host` in before anything is imported. */
+#pragma once
+
+#include "base/check.h"
+#include "ir/builder.h"
+#include "types/object.h"
+
+enum {
+    HELPER_LEAF = 1,   /* It neither collects nor throws. */
+    HELPER_THROWS = 2, /* It never returns. */
+};
+
+/* The runtime functions that compiled code calls. vm/helpers.c has each as `helper_name`. */
+/* clang-format off */
+#define IR_HELPERS(X) \
+    X(NEW_OBJECT,             new_object,             0)             /* (type) -> object */ \
+    X(NEW_VECTOR,             new_vector,             0)             /* (vector or string type, length) -> object */ \
+    X(NEW_ARRAY,              new_array,              0)             /* (type, count, int32 *bounds) -> object */ \
+    X(POLL,                   poll,                   0) \
+    X(INITIALIZE_CLASS,       initialize_class,       0)             /* (type) */ \
+    X(THREAD_STATICS,         thread_statics,         HELPER_LEAF)   /* (type) -> address */ \
+    X(IS_INSTANCE,            is_instance,            HELPER_LEAF)   /* (source type, target type) -> int32 */ \
+    X(CHECK_UNBOX,            check_unbox,            0)             /* (boxed type, target type) */ \
+    X(RESOLVE_INTERFACE,      resolve_interface,      0)             /* (type, method) -> code */ \
+    X(VIRTUAL_ADDRESS,        virtual_address,        0)             /* (type, method) -> code */ \
+    X(CONSTRUCT_DELEGATE,     construct_delegate,     0)             /* (delegate, target, code) */ \
+    X(COPY_BYTES,             copy_bytes,             HELPER_LEAF)   /* (destination, source, size) */ \
+    X(FILL_BYTES,             fill_bytes,             HELPER_LEAF)   /* (destination, byte, size) */ \
+    X(REMAINDER_F32,          remainder_f32,          HELPER_LEAF) \
+    X(REMAINDER_F64,          remainder_f64,          HELPER_LEAF) \
+    X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
+    X(METHOD_IS_HOT,          method_is_hot,          0)             /* (method) */ \
+    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (method, offset, frame) -> code or null */ \
+    X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
+    X(RETHROW,                rethrow,                HELPER_THROWS) /* (exception) */ \
+    X(RESUME_UNWINDING,       resume_unwinding,       HELPER_THROWS) /* (exception, target frame, target region) */ \
+    X(THROW_ERROR,            throw_error,            HELPER_THROWS) /* (const Error *) */ \
+    X(THROW_INVALID_CAST,     throw_invalid_cast,     HELPER_THROWS) /* (source type, target type) */ \
+    X(THROW_NULL_REFERENCE,   throw_null_reference,   HELPER_THROWS) \
+    X(THROW_OUT_OF_RANGE,     throw_out_of_range,     HELPER_THROWS) \
+    X(THROW_OVERFLOW,         throw_overflow,         HELPER_THROWS) \
+    X(THROW_DIVIDE_BY_ZERO,   throw_divide_by_zero,   HELPER_THROWS) \
+    X(THROW_TYPE_MISMATCH,    throw_type_mismatch,    HELPER_THROWS)
+/* clang-format on */
+
+#define HELPER_AS_ENUM(name, function, flags) HELPER_##name,
+typedef enum { IR_HELPERS(HELPER_AS_ENUM) HELPER_COUNT } Helper;
+#undef HELPER_AS_ENUM
+
+/* Interface and generic virtual calls look in a cache of this many words just below a vtable, indexed downwards by
+ * dispatch_cache_index(). A word is the declared method's near address in its high half and the code in its low. */
+enum { DISPATCH_CACHE_SIZE = 32 };
+
+static inline uint32_t dispatch_cache_index(const Method *declared)
+{
+    return declared->stable_hash % DISPATCH_CACHE_SIZE;
+}
+
+/* An entry of Type.cast_cache is a target's near address, plus CAST_FAILS if the cast to it fails. */
+enum { CAST_FAILS = 1 };
+
+static inline uint32_t cast_cache_index(const Type *target)
+{
+    return target->stable_hash % TYPE_CAST_CACHE_SIZE;
+}
+
+/* How to call a C function from compiled code. */
+typedef struct {
+    Code code;
+    bool is_leaf;
+} ForeignCall;
+
+/* The values of a delegate's _methodPtr and _methodPtrAux. The second is NULL in a closed delegate. */
+typedef struct {
+    Code pointer, auxiliary;
+} DelegateForm;
+
+typedef struct {
+    Code helpers[HELPER_COUNT];
+    const void *safepoint_requested;                                                     /* A near 32-bit flag. */
+    IrOperand exception, unwind_frame, unwind_region, unwind_landing, last_native_error; /* Thread-local. */
+
+    void (*prepare_type)(Type *type);       /* Gives it a vtable. */
+    void (*prepare_entry)(Method *method);  /* Makes Method.entry callable. */
+    Code (*method_address)(Method *method); /* What ldftn gives. */
+    Method *(*method_at_address)(Code address);
+    DelegateForm (*delegate_form)(Type *delegate_type, Method *method);
+
+    /* An internal call or P/Invoke, and a function pointer's call. `stack_words` is how many arguments overflow the
+     * registers; the latter takes the function as an extra, last argument. */
+    bool (*bind_foreign)(Method *method, uint32_t stack_words, ForeignCall *call, Error *error);
+    Code (*indirect_native_call)(uint32_t argument_count, uint32_t stack_words);
+
+    /* The type of the object that a root holds, or NULL. */
+    Type *(*type_in_root)(Object *const *root);
+} IrHost;
+
+extern IrHost ir_host;
+
+/* Gives the result, if `result` is not STORAGE_VOID. After a helper that never returns, it ends the block. */
+IrOperand ir_call_helper(IrBuilder *builder, Helper helper, Storage result, const IrOperand *arguments, uint32_t count);
+
+#define IR_CALL_HELPER(builder, helper, result, ...) \
+    ir_call_helper(builder, helper, result, (IrOperand[]){__VA_ARGS__}, COUNT_OF(((IrOperand[]){__VA_ARGS__})))
+
+const char *ir_helper_name(const void *code); /* Or NULL. */
