@@ -3,9 +3,6 @@
 
 #include <stdbool.h>
 
-/* Its ManagedThreadId, which no other thread is given. */
-enum { FINALIZER_THREAD_ID = 2 };
-
 /* For GcHost. */
 void finalizer_wake(void);
 
