@@ -13,13 +13,13 @@ include_directories(src include)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
 add_library(runtime STATIC ${runtime_sources})
-target_link_libraries(runtime PUBLIC unistring m)
+# Each shared library costs start-up time, so the small ones are linked in.
+target_link_libraries(runtime PUBLIC libunistring.a libjansson.a m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-    add_executable(vitro ${cli_sources})
-    target_link_libraries(vitro PRIVATE runtime)
-endif()
+add_executable(vitro ${cli_sources})
+target_compile_definitions(vitro PRIVATE VITRO_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vitro PRIVATE runtime)
 
 # Unit tests: a cmocka program for each tests/unit/NAME_test.c. They read the class library of the SDK that make uses.
 enable_testing()

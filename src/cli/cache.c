@@ -1,0 +1,167 @@
+#include "cli/cache.h"
+
+#include "base/text.h"
+#include "base/vector.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_ENTRIES = 256, MOST_BYTES = 256 << 20 };
+
+/* Whoever else can write to the cache can run code as this user. */
+static bool make_private_folder(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 && ((mkdir(path, 0700) != 0 && errno != EEXIST) || lstat(path, &status) != 0))
+        return false;
+    return S_ISDIR(status.st_mode) && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)) &&
+           access(path, W_OK) == 0;
+}
+
+/* PARENT/NAME/programs, or NULL if it cannot be had. */
+static char *open_in(const char *parent, const char *name)
+{
+    char *own = text_printf("%s/%s", parent, name), *programs = text_printf("%s/programs", own);
+    mkdir(parent, 0700);
+    if (!make_private_folder(own) || !make_private_folder(programs)) {
+        free(programs);
+        programs = NULL;
+    }
+    free(own);
+    return programs;
+}
+
+/* The XDG Base Directory Specification has a relative path ignored. */
+static const char *path_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && value[0] == '/' ? value : NULL;
+}
+
+static char *open_in_home(void)
+{
+    const char *chosen = path_variable("XDG_CACHE_HOME"), *home = path_variable("HOME");
+    if (chosen || !home)
+        return chosen ? open_in(chosen, "vitro") : NULL;
+    char *parent = text_printf("%s/.cache", home), *cache = open_in(parent, "vitro");
+    free(parent);
+    return cache;
+}
+
+char *cache_open(Error *error)
+{
+    char *cache = open_in_home();
+    if (cache)
+        return cache;
+    const char *temporary = path_variable("TMPDIR");
+    char *name = text_printf("vitro-%u", geteuid());
+    cache = open_in(temporary ? temporary : P_tmpdir, name);
+    free(name);
+    if (!cache)
+        error_set(error, ERROR_FILE_LOAD,
+                  "there is no private folder to compile in; set XDG_CACHE_HOME to a folder that you can write to");
+    return cache;
+}
+
+bool cache_use_entry(const char *entry)
+{
+    return utimensat(AT_FDCWD, entry, NULL, 0) == 0;
+}
+
+char *cache_begin_entry(const char *cache, Error *error)
+{
+    char *draft = text_printf("%s/draft-XXXXXX", cache);
+    if (mkdtemp(draft))
+        return draft;
+    error_set(error, ERROR_FILE_LOAD, "cannot write in '%s': %m", cache);
+    free(draft);
+    return NULL;
+}
+
+static FTS *walk(const char *path)
+{
+    return fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+}
+
+void cache_remove_draft(const char *draft)
+{
+    FTS *files = walk(draft);
+    if (!files)
+        return;
+    for (const FTSENT *file; (file = fts_read(files));)
+        if (file->fts_info != FTS_D)
+            remove(file->fts_path);
+    fts_close(files);
+}
+
+typedef struct {
+    char *path;
+    struct timespec used;
+    off_t size;
+} Entry;
+
+typedef VECTOR(Entry) Entries;
+
+/* Drafts count too, so that those of interrupted compilations go in their turn. */
+static void list_entries(const char *cache, Entries *entries)
+{
+    FTS *files = walk(cache);
+    if (!files)
+        return;
+    for (const FTSENT *file; (file = fts_read(files));) {
+        if (file->fts_level == 1 && file->fts_info == FTS_D)
+            VECTOR_PUSH(entries, (Entry){text_printf("%s", file->fts_path), file->fts_statp->st_mtim, 0});
+        else if (file->fts_level > 1 && file->fts_info == FTS_F && entries->count > 0)
+            entries->items[entries->count - 1].size += file->fts_statp->st_size;
+    }
+    fts_close(files);
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+    struct timespec first = ((const Entry *)left)->used, second = ((const Entry *)right)->used;
+    if (first.tv_sec != second.tv_sec)
+        return first.tv_sec > second.tv_sec ? -1 : 1;
+    return (int)(second.tv_nsec - first.tv_nsec);
+}
+
+static void evict(const char *cache, const char *entry)
+{
+    Error ignored = {0};
+    char *draft = cache_begin_entry(cache, &ignored);
+    if (draft) {
+        rename(entry, draft);
+        cache_remove_draft(draft);
+    }
+    free(draft);
+    error_clear(&ignored);
+}
+
+static void trim(const char *cache, const char *kept)
+{
+    Entries entries = {0};
+    list_entries(cache, &entries);
+    if (entries.count > 0)
+        qsort(entries.items, entries.count, sizeof(Entry), compare_newest_first);
+    off_t size = 0;
+    for (size_t i = 0; i < entries.count; i++) {
+        size += entries.items[i].size;
+        if ((i >= MOST_ENTRIES || size > MOST_BYTES) && strcmp(entries.items[i].path, kept) != 0)
+            evict(cache, entries.items[i].path);
+        free(entries.items[i].path);
+    }
+    VECTOR_FREE(&entries);
+}
+
+bool cache_commit_entry(const char *cache, const char *draft, const char *entry, Error *error)
+{
+    if (rename(draft, entry) != 0 && errno != ENOTEMPTY && errno != EEXIST)
+        return error_set(error, ERROR_FILE_LOAD, "cannot make '%s': %m", entry);
+    trim(cache, entry);
+    return true;
+}

@@ -1,0 +1,5 @@
+/* cli/commands.h: the commands, a file each. One gets the arguments that follow its name, and returns a status. */
+#pragma once
+
+/* `arguments[0]` is "vitro", for argp's messages. */
+int command_run(int count, char **arguments);

@@ -1,0 +1,170 @@
+#include "cli/csc.h"
+
+#include "base/check.h"
+#include "base/file.h"
+#include "base/vector.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char symbols[] =
+    "-define:TRACE;DEBUG;NET;NET10_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;"
+    "NET8_0_OR_GREATER;NET9_0_OR_GREATER;NET10_0_OR_GREATER;NETCOREAPP1_0_OR_GREATER;NETCOREAPP1_1_OR_GREATER;"
+    "NETCOREAPP2_0_OR_GREATER;NETCOREAPP2_1_OR_GREATER;NETCOREAPP2_2_OR_GREATER;NETCOREAPP3_0_OR_GREATER;"
+    "NETCOREAPP3_1_OR_GREATER";
+
+/* FileBasedProgram lets a file open with #!. Source generators still run under -skipanalyzers. */
+static const char *const options[] = {
+    "-nologo",         "-noconfig",      "-utf8output",      "-unsafe",        "-optimize+",
+    "-debug:portable", "-deterministic", "-nullable:enable", "-skipanalyzers", "-features:FileBasedProgram",
+    symbols,
+};
+
+/* Compiled beside the source: what the SDK would generate for it. */
+static const char prelude[] = "global using System;\n"
+                              "global using System.Collections.Generic;\n"
+                              "global using System.IO;\n"
+                              "global using System.Linq;\n"
+                              "global using System.Net.Http;\n"
+                              "global using System.Threading;\n"
+                              "global using System.Threading.Tasks;\n"
+                              "[assembly: System.Reflection.AssemblyVersion(\"1.0.0.0\")]\n"
+                              "[assembly: System.Runtime.Versioning.TargetFramework(\".NETCoreApp,Version=v10.0\")]\n";
+
+void csc_describe(const Compilation *compilation, Text *description)
+{
+    text_format(description, "%s\n%s\n%s\n%s", compilation->sdk.compiler, compilation->sdk.pack, compilation->source,
+                prelude);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        text_format(description, "%s\n", options[i]);
+}
+
+typedef VECTOR(char *) Command;
+
+/* The compiler unquotes each argument itself, by Windows' rules: backslashes are doubled only before a quote. The "/."
+ * keeps it from taking a file in the root folder for an option. */
+static void add_path(Command *command, const char *option, const char *path)
+{
+    Text argument = {0};
+    text_format(&argument, "%s\"%s", option, strchr(path + 1, '/') ? "" : "/.");
+    for (; *path; path++)
+        text_format(&argument, "%s%c", path[strspn(path, "\\")] == '"' ? "\\" : "", *path);
+    text_append(&argument, "\"");
+    VECTOR_PUSH(command, text_take(&argument));
+}
+
+static int is_assembly(const struct dirent *entry)
+{
+    return strcmp(path_extension(entry->d_name), ".dll") == 0;
+}
+
+static void add_assemblies(Command *command, const char *option, const char *pack, const char *part)
+{
+    char *folder = text_printf("%s/%s", pack, part);
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_assembly, alphasort);
+    for (int i = 0; i < count; i++) {
+        char *path = text_printf("%s/%s", folder, entries[i]->d_name);
+        add_path(command, option, path);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    free(folder);
+}
+
+static Command make_command(const Compilation *compilation, const char *prelude_path, const char *folder)
+{
+    Command command = {0};
+    VECTOR_PUSH(&command, text_printf("%s", compilation->sdk.dotnet));
+    VECTOR_PUSH(&command, text_printf("%s/csc.dll", compilation->sdk.compiler));
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        VECTOR_PUSH(&command, text_printf("%s", options[i]));
+    add_assemblies(&command, "-reference:", compilation->sdk.pack, "ref/net10.0");
+    add_assemblies(&command, "-analyzer:", compilation->sdk.pack, "analyzers/dotnet/cs");
+    char *output = text_printf("%s/%s.dll", folder, compilation->name);
+    add_path(&command, "-out:", output);
+    free(output);
+    add_path(&command, "", compilation->source);
+    add_path(&command, "", prelude_path);
+    VECTOR_PUSH(&command, NULL);
+    return command;
+}
+
+/* Stdin and stdout are the program's, so the compiler gets neither. Returns an errno value. */
+static int run_logged(char *const *command, const char *log, int *status)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    /* An ignored SIGCHLD, which a parent can pass down, would lose the status. */
+    sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+    pid_t child;
+    int failure = posix_spawn(&child, command[0], &actions, NULL, command, environ);
+    if (!failure && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0)
+        failure = errno;
+    signal(SIGCHLD, inherited);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static bool show_failure(const Compilation *compilation, const char *log, Error *error)
+{
+    Text output = {0};
+    if (file_read(log, &output, error))
+        fputs(output.bytes, stderr);
+    free(output.bytes);
+    return error_set(error, ERROR_INVALID_PROGRAM, "'%s' did not compile", compilation->source);
+}
+
+static bool run_compiler(const Compilation *compilation, const char *prelude_path, const char *folder, Error *error)
+{
+    Command command = make_command(compilation, prelude_path, folder);
+    char *log = text_printf("%s/compiler.log", folder);
+    int status = 0, failure = run_logged(command.items, log, &status);
+    if (failure)
+        error_set(error, ERROR_FILE_LOAD, "cannot start '%s': %s", compilation->sdk.dotnet, strerror(failure));
+    else if (status != 0)
+        show_failure(compilation, log, error);
+    free(log);
+    VECTOR_EACH (argument, &command)
+        free(*argument);
+    VECTOR_FREE(&command);
+    return !error_is_set(error);
+}
+
+/* The two properties are how a file-based program learns where its source is. */
+static bool write_config(const Compilation *compilation, const char *folder, Error *error)
+{
+    const char *source = compilation->source;
+    char *directory = path_directory(source);
+    json_t *config = json_pack("{s:{s:{s:s,s:s},s:{s:s,s:s}}}", "runtimeOptions", "framework", "name",
+                               "Microsoft.NETCore.App", "version", "10.0.0", "configProperties", "EntryPointFilePath",
+                               source, "EntryPointFileDirectoryPath", directory);
+    char *text = json_dumps(config, 0), *path = text_printf("%s/%s.runtimeconfig.json", folder, compilation->name);
+    bool succeeded = file_write(path, text, error);
+    free(path);
+    free(text);
+    json_decref(config);
+    free(directory);
+    return succeeded;
+}
+
+bool csc_compile(const Compilation *compilation, const char *folder, Error *error)
+{
+    char *prelude_path = text_printf("%s/prelude.g.cs", folder);
+    bool succeeded = file_write(prelude_path, prelude, error) && write_config(compilation, folder, error) &&
+                     run_compiler(compilation, prelude_path, folder, error);
+    free(prelude_path);
+    return succeeded;
+}

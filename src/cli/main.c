@@ -1,0 +1,28 @@
+/* cli/main.c: chooses the command. Without one, it is run. */
+#include "base/check.h"
+#include "cli/commands.h"
+#include "vitro.h"
+
+#include <argp.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*function)(int count, char **arguments);
+} commands[] = {
+    {"run", command_run},
+};
+
+int main(int count, char **arguments)
+{
+    argp_program_version = "vitro " VITRO_VERSION;
+    argp_err_exit_status = VITRO_EXIT_REFUSED;
+    arguments[0] = "vitro";
+    for (size_t i = 0; count > 1 && i < COUNT_OF(commands); i++) {
+        if (strcmp(arguments[1], commands[i].name) == 0) {
+            arguments[1] = arguments[0];
+            return commands[i].function(count - 1, arguments + 1);
+        }
+    }
+    return command_run(count, arguments);
+}

@@ -1,0 +1,44 @@
+/* cli/run.c: vitro run. */
+#include "cli/commands.h"
+#include "cli/program.h"
+#include "cli/runtime_options.h"
+#include "vitro.h"
+
+#include <stdlib.h>
+
+/* Takes PROGRAM and everything after it, options or not. */
+static error_t parse_program(int key, char *argument, struct argp_state *state)
+{
+    (void)argument;
+    if (key == ARGP_KEY_NO_ARGS)
+        argp_error(state, "name a PROGRAM to run: a .cs file or a .dll");
+    if (key != ARGP_KEY_ARGS)
+        return ARGP_ERR_UNKNOWN;
+    *(int *)state->input = state->next;
+    return 0;
+}
+
+static const struct argp parser = {
+    .parser = parse_program,
+    .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
+    .doc = "Run a .NET 10 program: a C# file or a .dll. What follows PROGRAM is the program's, as are stdin, stdout "
+           "and the exit status. If vitro cannot run it, the status is 2.\v"
+           "Examples:\n"
+           "  vitro run examples/boxing.cs\n"
+           "  vitro run --tier baseline bin/Release/net10.0/app.dll input.txt",
+    .children = (const struct argp_child[]){{.argp = &runtime_options}, {0}},
+};
+
+int command_run(int count, char **arguments)
+{
+    int first = 0;
+    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, &first);
+    Error error = {0};
+    char *assembly = program_assembly(arguments[first], &error);
+    if (assembly)
+        error.message = vitro_run(&(VitroProgram){assembly, arguments + first + 1, count - first - 1});
+    vitro_complain(error.message);
+    error_clear(&error);
+    free(assembly);
+    return VITRO_EXIT_REFUSED;
+}

@@ -1,0 +1,166 @@
+#include "host/dotnet.h"
+
+#include "base/check.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* MAJOR.MINOR.PATCH[-PREVIEW] */
+bool version_parse(const char *text, Version *version)
+{
+    unsigned long *parts[] = {&version->major, &version->minor, &version->patch};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if ((i > 0 && *text++ != '.') || !isdigit((unsigned char)*text))
+            return false;
+        char *end;
+        *parts[i] = strtoul(text, &end, 10);
+        text = end;
+    }
+    version->is_preview = *text == '-';
+    return !*text || version->is_preview;
+}
+
+int version_compare(Version left, Version right)
+{
+    if (left.major != right.major)
+        return left.major < right.major ? -1 : 1;
+    if (left.minor != right.minor)
+        return left.minor < right.minor ? -1 : 1;
+    if (left.patch != right.patch)
+        return left.patch < right.patch ? -1 : 1;
+    return right.is_preview - left.is_preview;
+}
+
+/* Uninstalling a version can leave its folder behind, so a folder counts only with its contents. */
+static bool holds(const char *parent, const char *folder, const char *file)
+{
+    char *path = text_printf("%s/%s/%s", parent, folder, file);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+/* The newest ROOT/PART/10.0.x that holds `file`, or NULL. */
+static char *newest_version(const char *root, const char *part, const char *file, Version *newest)
+{
+    char *parent = text_printf("%s/%s", root, part), *found = NULL;
+    DIR *directory = opendir(parent);
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        Version version;
+        if (!version_parse(entry->d_name, &version) || version.major != DOTNET_MAJOR || version.minor != 0)
+            continue;
+        if ((found && version_compare(version, *newest) <= 0) || !holds(parent, entry->d_name, file))
+            continue;
+        free(found);
+        found = text_printf("%s/%s", parent, entry->d_name);
+        *newest = version;
+    }
+    if (directory)
+        closedir(directory);
+    free(parent);
+    return found;
+}
+
+/* Looks in one installation, and fills `result` if that has what is needed. */
+typedef bool Probe(const char *root, void *result);
+
+static bool probe_framework(const char *root, void *result)
+{
+    Framework *framework = result;
+    framework->directory =
+        newest_version(root, "shared/Microsoft.NETCore.App", "System.Private.CoreLib.dll", &framework->version);
+    return framework->directory;
+}
+
+static bool probe_sdk(const char *root, void *result)
+{
+    Version version;
+    char *sdk = newest_version(root, "sdk", "Roslyn/bincore/csc.dll", &version);
+    char *pack = newest_version(root, "packs/Microsoft.NETCore.App.Ref", "ref/net10.0", &version);
+    bool is_complete = sdk && pack;
+    if (is_complete)
+        *(Sdk *)result = (Sdk){text_printf("%s/dotnet", root), text_printf("%s/Roslyn/bincore", sdk), pack};
+    else
+        free(pack);
+    free(sdk);
+    return is_complete;
+}
+
+/* Frees `path`. */
+static bool try_folder(char *path, Probe *probe, void *result)
+{
+    char *root = realpath(path, NULL);
+    bool found = root && probe(root, result);
+    free(root);
+    free(path);
+    return found;
+}
+
+/* Tries `folder`, relative to where the executable really is. */
+static bool try_beside(const char *executable, const char *folder, Probe *probe, void *result)
+{
+    char *path = realpath(executable, NULL);
+    bool found = path && try_folder(text_printf("%.*s%s", (int)(basename(path) - path), path, folder), probe, result);
+    free(path);
+    return found;
+}
+
+static bool try_search_path(Probe *probe, void *result)
+{
+    for (const char *rest = getenv("PATH"); rest && *rest;) {
+        size_t length = strcspn(rest, ":");
+        char *executable = text_printf("%.*s/dotnet", (int)length, rest);
+        bool found = access(executable, X_OK) == 0 && try_beside(executable, ".", probe, result);
+        free(executable);
+        if (found)
+            return true;
+        rest += length + (rest[length] == ':');
+    }
+    return false;
+}
+
+static bool try_usual_places(Probe *probe, void *result)
+{
+    static const char *const folders[] = {"/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet"};
+    if (try_search_path(probe, result))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (probe(folders[i], result))
+            return true;
+    const char *home = getenv("HOME");
+    return home && try_folder(text_printf("%s/.dotnet", home), probe, result);
+}
+
+/* DOTNET_ROOT stands in place of the usual places, as it does for .NET's own executables. Last comes the SDK that make
+ * fetches when they have none. */
+static bool find(const char *what, Probe *probe, void *result, Error *error)
+{
+    const char *chosen = getenv("DOTNET_ROOT");
+    bool is_chosen = chosen && *chosen;
+    if (is_chosen ? try_folder(text_printf("%s", chosen), probe, result) : try_usual_places(probe, result))
+        return true;
+    if (try_beside("/proc/self/exe", "dotnet", probe, result))
+        return true;
+    if (is_chosen)
+        return error_set(error, ERROR_FILE_NOT_FOUND,
+                         "DOTNET_ROOT is '%s', which has no .NET %d %s; point it at a folder that has, or unset it",
+                         chosen, DOTNET_MAJOR, what);
+    return error_set(error, ERROR_FILE_NOT_FOUND,
+                     "no .NET %d %s is installed; install one, set DOTNET_ROOT to its folder, or run make in vitro's "
+                     "folder to fetch one",
+                     DOTNET_MAJOR, what);
+}
+
+bool dotnet_find_framework(Framework *framework, Error *error)
+{
+    return find("framework", probe_framework, framework, error);
+}
+
+bool dotnet_find_sdk(Sdk *sdk, Error *error)
+{
+    return find("SDK to compile C# with", probe_sdk, sdk, error);
+}

@@ -1,0 +1,108 @@
+#include "host/unhandled.h"
+
+#include "base/text.h"
+#include "corelib/support.h"
+#include "types/assembly.h"
+#include "types/core.h"
+#include "types/dispatch.h"
+#include "vitro.h"
+#include "vm/invoke.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Whether what this thread reported was a missing assembly. */
+static __thread bool is_refused;
+
+static const char *find_reference(const Assembly *assembly, const char *wanted)
+{
+    TokenRange references = image_rows(assembly->image, TABLE_ASSEMBLY_REF);
+    for (Token token = references.first; token < references.end; token++) {
+        const char *name = image_string(assembly->image, token, ASSEMBLY_REF_NAME);
+        size_t length = strlen(name);
+        if (strncmp(wanted, name, length) == 0 && (wanted[length] == '\0' || wanted[length] == ','))
+            return name;
+    }
+    return NULL;
+}
+
+char *unhandled_describe_missing(const char *assembly_name)
+{
+    for (const Assembly *assembly = assembly_next(NULL); assembly; assembly = assembly_next(assembly)) {
+        const char *name = assembly->is_framework ? NULL : find_reference(assembly, assembly_name);
+        if (name)
+            return text_printf("'%s' needs the assembly %s, which is missing; put %s.dll beside the program",
+                               assembly->path, name, name);
+    }
+    return NULL;
+}
+
+Object *unhandled_unwrap(Object *exception)
+{
+    while (exception->type == core_type("System.TypeInitializationException")) {
+        Object *inner = *CORE_FIELD(Object *, exception, "System.Exception", "_innerException");
+        if (!inner)
+            break;
+        exception = inner;
+    }
+    return exception;
+}
+
+static char *describe_if_missing_assembly(Object *exception)
+{
+    static const char not_found[] = "System.IO.FileNotFoundException";
+    exception = unhandled_unwrap(exception);
+    if (exception->type != core_type(not_found))
+        return NULL;
+    char *file = string_to_utf8(*CORE_FIELD(String *, exception, not_found, "<FileName>k__BackingField"));
+    /* The loader gives a full name, which tells its exception from that of a data file named like a library. */
+    char *message = file && strstr(file, ", Version=") ? unhandled_describe_missing(file) : NULL;
+    free(file);
+    return message;
+}
+
+static void print_exception(Handle exception)
+{
+    Error error = {0};
+    String *string = NULL;
+    Type *type = ((Object *)handle_get(exception))->type;
+    Method *to_string = dispatch_resolve(type, core_method("System.Object", "ToString", 0), &error);
+    if (to_string && invoke(to_string, (void *[]){exception.slot}, &string, &error)) {
+        char *text = string_to_utf8(string);
+        fprintf(stderr, "Unhandled exception. %s\n", text ? text : "");
+        free(text);
+    } else {
+        fputs("\n   Cannot print exception string because Exception.ToString() failed.\n", stderr);
+    }
+    error_clear(&error);
+}
+
+void unhandled_report(Object *exception)
+{
+    Object **scope = handle_top;
+    Handle held = handle_new(exception);
+    Error ignored = {0};
+    invoke(core_method("System.AppContext", "OnUnhandledException", 1), (void *[]){held.slot}, NULL, &ignored);
+    error_clear(&ignored);
+
+    char *missing = describe_if_missing_assembly(handle_get(held));
+    is_refused = missing;
+    if (missing)
+        vitro_complain(missing);
+    else
+        print_exception(held);
+    free(missing);
+    handle_top = scope;
+}
+
+void unhandled_exit(void)
+{
+    if (is_refused)
+        _exit(VITRO_EXIT_REFUSED);
+    /* This is no fault of vitro's, so its crash handler stays silent. */
+    signal(SIGABRT, SIG_DFL);
+    abort();
+}
