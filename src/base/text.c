@@ -76,6 +76,11 @@ char *text_from_utf16(const uint16_t *units, size_t length)
     return (char *)bytes;
 }
 
+char *text_from_terminated_utf16(const uint16_t *units)
+{
+    return units ? text_from_utf16(units, u16_strlen(units)) : NULL;
+}
+
 uint16_t *text_to_utf16(const char *bytes, size_t length, size_t *result_length)
 {
     uint16_t *units = memory_allocate((length + 1) * sizeof(uint16_t));

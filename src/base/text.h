@@ -20,6 +20,7 @@ void text_format_list(Text *text, const char *format, va_list arguments);
 char *text_take(Text *text); /* Leaves the Text empty. */
 char *text_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Both zero-terminate, and turn what is ill-formed into U+FFFD. `result_length` may be NULL. */
+/* These zero-terminate, and turn what is ill-formed into U+FFFD. `result_length` may be NULL. */
 char *text_from_utf16(const uint16_t *units, size_t length);
+char *text_from_terminated_utf16(const uint16_t *units); /* NULL for NULL. */
 uint16_t *text_to_utf16(const char *bytes, size_t length, size_t *result_length);

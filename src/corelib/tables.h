@@ -1,1 +1,10 @@
 /* corelib/tables.h: INTERNAL_CALL_TABLE(name) for each file's `name_calls`. Included wherever the list is needed. */
+INTERNAL_CALL_TABLE(debugger)
+INTERNAL_CALL_TABLE(environment)
+INTERNAL_CALL_TABLE(kernel32)
+INTERNAL_CALL_TABLE(marshal)
+INTERNAL_CALL_TABLE(math)
+INTERNAL_CALL_TABLE(monitor)
+INTERNAL_CALL_TABLE(native_library)
+INTERNAL_CALL_TABLE(thread)
+INTERNAL_CALL_TABLE(wait_handle)

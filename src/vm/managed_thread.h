@@ -34,7 +34,7 @@ void managed_thread_unbind(Object *object);
 ManagedThread *managed_thread_of(const Object *object);
 
 /* `stack_size` is 0 for the default. */
-bool managed_thread_start(ManagedThread *thread, size_t stack_size, const char *name_or_null, Error *error);
+bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error);
 
 /* False on a timeout too. Collects. */
 bool managed_thread_join(ManagedThread *thread, int32_t milliseconds, Error *error);

@@ -55,6 +55,8 @@ void threads_start(void); /* Before any other call here. */
 void thread_attach(void);
 void thread_detach(void);
 
+size_t thread_default_stack_size(void); /* As on CoreCLR, the limit on the stack of the main thread. */
+
 /* These preserve errno. */
 void safepoint_block(void);
 void thread_turn_native(void);

@@ -1,0 +1,19 @@
+/* corelib/win32.h: CoreLib expects the calls that stand in for Win32's to leave Win32's error codes in errno. */
+#pragma once
+
+#include <errno.h>
+
+typedef enum {
+    WIN32_INVALID_HANDLE = 6,
+    WIN32_INVALID_PARAMETER = 87,
+    WIN32_VARIABLE_NOT_FOUND = 203,
+    WIN32_NOT_OWNER = 288,
+    WIN32_TOO_MANY_POSTS = 298,
+} Win32Error;
+
+/* Returns 0, which is how most of those calls fail. */
+static inline int win32_fail(Win32Error code)
+{
+    errno = code;
+    return 0;
+}

@@ -1,0 +1,221 @@
+/* docs/threads.md describes how threads stop. */
+#include "vm/thread.h"
+
+#include "base/check.h"
+#include "vm/futex.h"
+#include "vm/managed_thread.h"
+#include "vm/processor.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+enum { SIGNAL_STACK_SIZE = 256 << 10, UNLIMITED_STACK_SIZE = 8 << 20, CACHE_LINE_SIZE = 64 };
+
+__thread Thread current_thread;
+_Atomic uint32_t *safepoint_requested;
+
+/* Held from the start of a stop to its end. */
+static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
+static Thread *first_thread;
+
+/* The threads that a stop may be holding up. The next stop waits until there are none, so that a thread which collects
+ * without pause cannot keep the others from ever running. */
+static _Atomic uint32_t held_up_count;
+
+static pthread_key_t exit_hook;
+static __thread void *signal_stack;
+
+/* Stopping */
+
+void safepoint_block(void)
+{
+    held_up_count++;
+    do {
+        thread_turn_native();
+        while (*safepoint_requested)
+            futex_wait(safepoint_requested, 1, NULL);
+        current_thread.mode = THREAD_RUNNING;
+    } while (*safepoint_requested);
+    held_up_count--;
+}
+
+void thread_turn_native(void)
+{
+    atomic_store_explicit(&current_thread.mode, THREAD_NATIVE, memory_order_release);
+}
+
+void thread_turn_running(void)
+{
+    current_thread.mode = THREAD_RUNNING;
+    if (*safepoint_requested)
+        safepoint_block();
+}
+
+/* Nobody wakes a stopping thread. What it waits for takes a microsecond if the other thread has a processor, and
+ * otherwise needs this one's. */
+static void back_off(uint32_t attempt)
+{
+    enum { SPINS = 100, YIELDS = 10, SLEEP_NANOSECONDS = 20000 };
+    int saved = errno;
+    if (attempt < SPINS)
+        processor_relax();
+    else if (attempt < SPINS + YIELDS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
+    errno = saved;
+}
+
+static void win_right_to_stop(void)
+{
+    for (uint32_t attempt = 0;; attempt++) {
+        if (*safepoint_requested)
+            safepoint_block();
+        else if (held_up_count)
+            back_off(attempt);
+        else if (!atomic_exchange(safepoint_requested, 1))
+            return;
+    }
+}
+
+void threads_stop_world(void)
+{
+    win_right_to_stop();
+    pthread_mutex_lock(&threads_lock);
+    for (Thread *thread = first_thread; thread; thread = thread->next) {
+        for (uint32_t attempt = 0; thread != &current_thread && thread->mode == THREAD_RUNNING; attempt++)
+            back_off(attempt);
+    }
+}
+
+void threads_resume_world(void)
+{
+    pthread_mutex_unlock(&threads_lock);
+    *safepoint_requested = 0;
+    if (held_up_count)
+        futex_wake_all(safepoint_requested);
+}
+
+void threads_each(void (*visit)(Thread *thread, void *context), void *context)
+{
+    for (Thread *thread = first_thread; thread; thread = thread->next)
+        visit(thread, context);
+}
+
+/* Stacks */
+
+size_t thread_default_stack_size(void)
+{
+    struct rlimit limit;
+    bool is_limited = getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    return is_limited ? limit.rlim_cur : UNLIMITED_STACK_SIZE;
+}
+
+/* glibc would read /proc/self/maps. The kernel puts the program's path in the last page of the stack. */
+static void find_first_stack(Thread *thread)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    uintptr_t high = align_up((uintptr_t)path + strlen(path) + 1, getauxval(AT_PAGESZ));
+    thread->stack_high = (uint8_t *)high;
+    thread->stack_low = (uint8_t *)(high - thread_default_stack_size());
+}
+
+static void find_pthread_stack(Thread *thread)
+{
+    pthread_attr_t attributes;
+    void *low;
+    size_t size;
+    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0, "cannot find a thread's stack");
+    pthread_attr_getstack(&attributes, &low, &size);
+    pthread_attr_destroy(&attributes);
+    thread->stack_low = low;
+    thread->stack_high = thread->stack_low + size;
+}
+
+static void add_signal_stack(void)
+{
+    signal_stack =
+        mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    CHECK(signal_stack != MAP_FAILED, "no memory for a thread's signal stack");
+    sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+}
+
+static void remove_signal_stack(void)
+{
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    munmap(signal_stack, SIGNAL_STACK_SIZE);
+}
+
+/* Attaching */
+
+/* The thread is native, as this may wait for a whole stop. */
+static void set_listed(Thread *thread, bool is_listed)
+{
+    held_up_count++;
+    pthread_mutex_lock(&threads_lock);
+    Thread **link = &first_thread;
+    if (is_listed) {
+        thread->next = *link;
+        *link = thread;
+    } else {
+        while (*link != thread)
+            link = &(*link)->next;
+        *link = thread->next;
+    }
+    pthread_mutex_unlock(&threads_lock);
+    held_up_count--;
+}
+
+void thread_attach(void)
+{
+    Thread *thread = &current_thread;
+    CHECK(!thread->is_attached, "a thread attached twice");
+    if (gettid() == getpid())
+        find_first_stack(thread);
+    else
+        find_pthread_stack(thread);
+    add_signal_stack();
+    pthread_setspecific(exit_hook, thread);
+
+    thread_turn_native();
+    set_listed(thread, true);
+    thread_turn_running();
+    thread->is_attached = true;
+    gc_attach_thread();
+    managed_thread_attach();
+}
+
+/* No collection can come between the first two steps, so whoever joins the thread finds its statics gone. */
+void thread_detach(void)
+{
+    Thread *thread = &current_thread;
+    managed_thread_detach();
+    gc_detach_thread();
+    thread_turn_native();
+    set_listed(thread, false);
+
+    pthread_setspecific(exit_hook, NULL);
+    remove_signal_stack();
+    error_clear(&thread->error);
+    thread->exception = NULL;
+    thread->is_attached = false;
+}
+
+static void detach_at_exit(void *thread)
+{
+    (void)thread;
+    thread_turn_running();
+    thread_detach();
+}
+
+void threads_start(void)
+{
+    /* Every poll reads it, so it shares its cache line with nothing that changes. */
+    safepoint_requested = near_allocate_aligned(CACHE_LINE_SIZE, CACHE_LINE_SIZE);
+    CHECK(pthread_key_create(&exit_hook, detach_at_exit) == 0, "no thread-specific key is left");
+}
