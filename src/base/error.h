@@ -16,6 +16,7 @@
     X(ARITHMETIC, "System.ArithmeticException")                                    \
     X(ARRAY_TYPE_MISMATCH, "System.ArrayTypeMismatchException")                    \
     X(BAD_IMAGE, "System.BadImageFormatException")                                 \
+    X(CUSTOM_ATTRIBUTE_FORMAT, "System.Reflection.CustomAttributeFormatException") \
     X(DIVIDE_BY_ZERO, "System.DivideByZeroException")                              \
     X(DLL_NOT_FOUND, "System.DllNotFoundException")                                \
     X(ENTRY_POINT_NOT_FOUND, "System.EntryPointNotFoundException")                 \

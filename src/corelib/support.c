@@ -95,8 +95,7 @@ static void copy_value(const Type *type, void *destination, const void *source)
         memcpy(destination, source, type->size);
 }
 
-/* A box's value starts at `base` + `offset`, where `base` is a variable that a collection updates. */
-static Object *box_relative(Type *type, uint8_t *const *base, size_t offset, Error *error)
+Object *box_relative(Type *type, uint8_t *const *base, size_t offset, Error *error)
 {
     if (type->storage == STORAGE_REFERENCE)
         return *(Object **)(*base + offset);
@@ -185,7 +184,7 @@ Field *field_of_info(const Object *info)
     return *field_stub_value(info);
 }
 
-static bool has_parameters(const Signature *signature, TypeList parameters)
+bool signature_has_parameters(const Signature *signature, TypeList parameters)
 {
     bool same = signature->parameters.count == parameters.count;
     for (uint32_t i = 0; same && i < parameters.count; i++)
@@ -193,7 +192,7 @@ static bool has_parameters(const Signature *signature, TypeList parameters)
     return same;
 }
 
-static Method *find_constructor(Type *type, TypeList parameters, Error *error)
+Method *core_constructor(Type *type, TypeList parameters, Error *error)
 {
     for (uint32_t i = 0; i < type_method_count(type); i++) {
         Method *method = type_method_at(type, i);
@@ -202,7 +201,7 @@ static Method *find_constructor(Type *type, TypeList parameters, Error *error)
         const Signature *signature = method_signature(method, error);
         if (!signature)
             return NULL;
-        if (has_parameters(signature, parameters))
+        if (signature_has_parameters(signature, parameters))
             return method;
     }
     fatal("this CoreLib's %s lacks a constructor that the runtime needs", type->name);
@@ -213,7 +212,7 @@ bool throw_new(const char *type_name, TypeList parameters, void *const *argument
     enum { MOST_ARGUMENTS = 4 };
     CHECK(parameters.count <= MOST_ARGUMENTS, "too many arguments for an exception");
     Type *type = core_type(type_name);
-    Method *constructor = find_constructor(type, parameters, error);
+    Method *constructor = core_constructor(type, parameters, error);
     Handle exception = handle_new(constructor ? gc_new_object(type, error) : NULL);
     if (!handle_get(exception))
         return false;

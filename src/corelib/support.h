@@ -37,6 +37,9 @@ Object *box_field(Type *type, Handle holder, size_t offset, Error *error);
 /* The same for a value at an address that a collection leaves valid, and whose references it updates. */
 Object *box_value(Type *type, const void *value, Error *error);
 
+/* The same for a value `offset` bytes after the address in `base`, a variable that a collection updates. */
+Object *box_relative(Type *type, uint8_t *const *base, size_t offset, Error *error);
+
 /* The reverse, for a box that is known to suit the loaded `type`. Null stores the default value. Never collects. */
 void unbox_into(Type *type, const Object *box, void *destination);
 
@@ -48,6 +51,11 @@ Object *field_stub_new(Field *field, Error *error);
 Method *method_of_info(const Object *info);
 Field *field_of_info(const Object *info);
 
+bool signature_has_parameters(const Signature *signature, TypeList parameters);
+
+/* The constructor of one of CoreLib's types whose parameters have exactly these types. Does not collect. */
+Method *core_constructor(Type *type, TypeList parameters, Error *error);
+
 /* Makes the exception of CoreLib's class `type_name` from arguments as invoke() takes them, less `this`, and sets it
- * as ERROR_THROWN. The constructor is the one whose parameters have exactly these types. Returns false. */
+ * as ERROR_THROWN. Returns false. */
 bool throw_new(const char *type_name, TypeList parameters, void *const *arguments, Error *error);

@@ -1,0 +1,36 @@
+/* corelib/reflection.h: rules that several of reflection's internal calls share. The thread is running. */
+#pragma once
+
+#include "base/text.h"
+#include "corelib/support.h"
+
+/* These give a QCall its result, or set thread_error(). */
+void return_text(Handle result, Text *text); /* Leaves the Text empty. */
+void return_type(Handle result, Type *type);
+
+/* A generic type's or method's arguments, as Type[] or RuntimeType[]. CoreLib expects null where there are none. */
+void return_arguments(Handle result, TypeList arguments, bool as_runtime_types);
+
+/* type_instantiate() for arguments as managed code holds them. */
+Type *type_instantiate_handles(Type *definition, const uintptr_t *handles, uint32_t count);
+
+/* The instance constructor without parameters that a loaded type declares, or NULL. */
+Method *type_default_constructor(Type *type);
+
+/* Runs the class constructors that must precede an instance of a loaded type. Collects. */
+bool class_initialize_for_instance(Type *type, Error *error);
+
+/* Whether a loaded type, or a class between it and the owner of the virtual method `declared`, overrides that. */
+bool type_overrides(Type *type, Method *declared, Error *error);
+
+/* Whether it or its owner has generic variables, so that it cannot run. */
+bool method_is_open(const Method *method);
+
+/* The same method, without type arguments, on its owner's generic definition. */
+Method *method_typical_definition(Method *method, Error *error);
+
+/* As box_relative(), but a pointer becomes a System.Reflection.Pointer. */
+Object *box_for_reflection(Type *type, uint8_t *const *base, size_t offset, Error *error);
+
+/* Compares UTF-8 by simple upper-casing, as BindingFlags.IgnoreCase does. */
+bool names_equal_ignoring_case(Blob left, Blob right);
