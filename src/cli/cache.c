@@ -68,11 +68,6 @@ char *cache_open(Error *error)
     return cache;
 }
 
-bool cache_use_entry(const char *entry)
-{
-    return utimensat(AT_FDCWD, entry, NULL, 0) == 0;
-}
-
 char *cache_begin_entry(const char *cache, Error *error)
 {
     char *draft = text_printf("%s/draft-XXXXXX", cache);
@@ -140,6 +135,16 @@ static void evict(const char *cache, const char *entry)
     }
     free(draft);
     error_clear(&ignored);
+}
+
+bool cache_use_entry(const char *cache, const char *entry, const char *file)
+{
+    if (utimensat(AT_FDCWD, entry, NULL, 0) != 0)
+        return false;
+    if (access(file, R_OK) == 0)
+        return true;
+    evict(cache, entry);
+    return false;
 }
 
 static void trim(const char *cache, const char *kept)

@@ -10,8 +10,9 @@
 char *cache_open(Error *error);                           /* The cache's folder, which this makes if need be. */
 char *cache_begin_entry(const char *cache, Error *error); /* A new, empty folder to fill. */
 
-/* Whether the entry is there. If so, it counts as used now. */
-bool cache_use_entry(const char *entry);
+/* Whether the entry is there. If so, it counts as used now. One that has lost `file`, as to a cleaner of temporary
+ * files, is evicted. */
+bool cache_use_entry(const char *cache, const char *entry, const char *file);
 
 /* Makes `draft` the entry, unless another process was first, and then brings the cache within its bounds. */
 bool cache_commit_entry(const char *cache, const char *draft, const char *entry, Error *error);

@@ -18,7 +18,7 @@
 typedef struct {
     Compilation compilation;
     Text contents;
-    char *cache, *entry;
+    char *cache, *entry, *assembly;
 } Build;
 
 /* The file's name, with '_' for what the compiler refuses in an assembly's. */
@@ -87,7 +87,8 @@ static bool ensure_entry(Build *build, Error *error)
         !dotnet_find_sdk(&build->compilation.sdk, error) || !(build->cache = cache_open(error)))
         return false;
     build->entry = entry_path(build);
-    return cache_use_entry(build->entry) || compile_entry(build, error);
+    build->assembly = text_printf("%s/%s.dll", build->entry, build->compilation.name);
+    return cache_use_entry(build->cache, build->entry, build->assembly) || compile_entry(build, error);
 }
 
 static char *build_source(const char *program, Error *error)
@@ -97,7 +98,8 @@ static char *build_source(const char *program, Error *error)
         return NULL;
     char *name = assembly_name(source);
     Build build = {.compilation = {.source = source, .name = name}};
-    char *assembly = ensure_entry(&build, error) ? text_printf("%s/%s.dll", build.entry, name) : NULL;
+    char *assembly = ensure_entry(&build, error) ? text_printf("%s", build.assembly) : NULL;
+    free(build.assembly);
     free(build.entry);
     free(build.cache);
     free(build.contents.bytes);

@@ -1,0 +1,44 @@
+# Every target first installs what it needs. docs/testing.md describes the variables of test and bench.
+#
+#     make                                  build build/vitro
+#     make run [PROGRAM=x.cs] [ARGS=...]    run a program, or the example
+#     make test [FILTER=text]
+#     make bench [FILTER=text] [SCALE=1] [RUNS=3]
+#     make lint
+#     make format
+#     make clean
+
+export PROGRAM = examples/boxing.cs
+export FILTER
+
+.PHONY: all configure run test bench lint format clean
+.NOTPARALLEL:
+
+# The build writes to stderr, which leaves the stdout of `make run` to the program.
+all: configure
+	@ninja -C build vitro >&2
+
+configure:
+	@scripts/set-up >&2
+	@test -f build/build.ninja || cmake -S . -B build -G Ninja >&2
+
+run: all
+	@build/vitro run $(OPTIONS) -- "$$PROGRAM" $(ARGS)
+
+test: all
+	@ninja -C build unit_tests
+	@ctest --test-dir build --output-on-failure --parallel "$$(nproc)" --tests-regex "$${FILTER:-.}"
+	@scripts/run-tests "$$FILTER"
+
+bench: all
+	@scripts/install-packages time
+	@scripts/run-benchmarks "$$FILTER"
+
+lint: configure
+	@scripts/lint
+
+format:
+	@scripts/lint --format
+
+clean:
+	rm -rf build
