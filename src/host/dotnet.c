@@ -14,7 +14,9 @@ bool version_parse(const char *text, Version *version)
 {
     unsigned long *parts[] = {&version->major, &version->minor, &version->patch};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if ((i > 0 && *text++ != '.') || !isdigit((unsigned char)*text))
+        if (i > 0 && *text++ != '.')
+            return false;
+        if (!isdigit((unsigned char)*text))
             return false;
         char *end;
         *parts[i] = strtoul(text, &end, 10);
