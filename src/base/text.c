@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unictype.h>
 #include <unistr.h>
 
 /* Makes room for `length` more bytes and a terminator, and returns where they go. */
@@ -27,6 +28,20 @@ void text_append_bytes(Text *text, const char *bytes, size_t length)
 void text_append(Text *text, const char *suffix)
 {
     text_append_bytes(text, suffix, strlen(suffix));
+}
+
+void text_append_printable(Text *text, const char *suffix)
+{
+    for (size_t rest = strlen(suffix), size; rest > 0; suffix += size, rest -= size) {
+        ucs4_t character;
+        int decoded = u8_mbtoucr(&character, (const uint8_t *)suffix, rest);
+        bool is_text = decoded > 0 && !uc_is_cntrl(character);
+        size = is_text ? (size_t)decoded : 1;
+        if (is_text)
+            text_append_bytes(text, suffix, size);
+        else
+            text_format(text, "\\x%02X", (unsigned char)*suffix);
+    }
 }
 
 void text_format_list(Text *text, const char *format, va_list arguments)

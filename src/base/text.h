@@ -13,6 +13,8 @@ typedef struct {
 
 void text_append(Text *text, const char *suffix);
 void text_append_bytes(Text *text, const char *bytes, size_t length);
+/* Control characters and ill-formed bytes become \xNN, so that a terminal shows the text and does not obey it. */
+void text_append_printable(Text *text, const char *suffix);
 void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void text_format_list(Text *text, const char *format, va_list arguments);
 

@@ -28,5 +28,6 @@ void *vector_grow(Arena *arena_or_null, void *items, size_t *capacity, size_t it
 #define VECTOR_FREE(vector) (free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
 /* `item` points at each item in turn. The body must not push. */
-#define VECTOR_EACH(item, vector) \
-    for (__typeof__((vector)->items) item = (vector)->items; (size_t)(item - (vector)->items) < (vector)->count; item++)
+#define VECTOR_EACH(item, vector)                                                                                  \
+    for (__typeof__(&*(vector)->items) item = (vector)->items; (size_t)(item - (vector)->items) < (vector)->count; \
+         item++)
