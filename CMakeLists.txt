@@ -16,6 +16,11 @@ add_library(runtime STATIC ${runtime_sources})
 # Each shared library costs start-up time, so the small ones are linked in.
 target_link_libraries(runtime PUBLIC libunistring.a libjansson.a m)
 
+# LLVM is loaded at run time, when a method first gets hot, so only its headers are needed here.
+find_path(llvm_headers llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_PATH REQUIRED)
+target_include_directories(runtime SYSTEM PRIVATE ${llvm_headers})
+target_compile_definitions(runtime PRIVATE LLVM_LIBRARY="libLLVM.so.19.1")
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vitro ${cli_sources})
 target_compile_definitions(vitro PRIVATE VITRO_VERSION="${PROJECT_VERSION}")

@@ -11,6 +11,7 @@ typedef enum { TIERING_TIERED, TIERING_BASELINE, TIERING_OPTIMIZED } Tiering;
     X(INLINE, "inline")             \
     X(DEVIRTUALIZE, "devirtualize") \
     X(READONLY, "readonly")         \
+    X(DEAD_CODE, "dead-code")       \
     X(BARRIERS, "barriers")         \
     X(LOOP_ENTRY, "loop-entry")
 

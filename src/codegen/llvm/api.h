@@ -1,0 +1,51 @@
+/* codegen/llvm/api.h: LLVM's C API, loaded on first use so that a short program never pays for it.
+ * LLVMBuildRet() is called as llvm.BuildRet(). */
+#pragma once
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <stdbool.h>
+
+/* clang-format off */
+#define LLVM_FUNCTIONS(X) \
+    X(AddAttributeAtIndex) X(AddCallSiteAttribute) X(AddCase) X(AddFunction) X(AddGlobal) X(AddIncoming) \
+    X(AppendBasicBlockInContext) X(ArrayType2) X(BasicBlockAsValue) X(BuildAggregateRet) X(BuildAlloca) \
+    X(BuildArrayAlloca) X(BuildAtomicCmpXchg) X(BuildAtomicRMW) X(BuildBinOp) X(BuildBr) X(BuildCall2) X(BuildCast) \
+    X(BuildCondBr) X(BuildExtractValue) X(BuildFCmp) X(BuildFNeg) X(BuildFence) X(BuildGEP2) X(BuildICmp) \
+    X(BuildIntCast2) X(BuildInvoke2) X(BuildLandingPad) X(BuildLoad2) X(BuildMemCpy) X(BuildMemSet) X(BuildNeg) \
+    X(BuildPhi) X(BuildRet) X(BuildRetVoid) X(BuildStore) X(BuildSwitch) X(BuildUnreachable) X(ConstInt) X(ConstNull) \
+    X(ConstReal) X(ContextCreate) X(ContextDispose) X(ContextSetDiagnosticHandler) X(ContextSetDiscardValueNames) \
+    X(CountIncoming) X(CreateBuilderInContext) X(CreateEnumAttribute) X(CreatePassBuilderOptions) \
+    X(CreateStringAttribute) X(CreateTargetDataLayout) X(CreateTargetMachine) X(DisposeBuilder) X(DisposeMemoryBuffer) \
+    X(DisposeMessage) X(DoubleTypeInContext) X(FloatTypeInContext) X(FunctionType) X(GetBufferStart) \
+    X(GetDiagInfoDescription) X(GetDiagInfoSeverity) X(GetEnumAttributeKindForName) X(GetErrorMessage) \
+    X(GetFirstBasicBlock) X(GetFirstInstruction) X(GetFirstUse) X(GetHostCPUFeatures) X(GetHostCPUName) \
+    X(GetIncomingBlock) X(GetIncomingValue) X(GetInsertBlock) X(GetInstructionParent) X(GetIntrinsicDeclaration) \
+    X(GetLastInstruction) X(GetMDKindIDInContext) X(GetNamedFunction) X(GetNextBasicBlock) X(GetNextInstruction) \
+    X(GetNextUse) X(GetNumArgOperands) X(GetOperand) X(GetParam) X(GetPreviousInstruction) X(GetTargetFromTriple) \
+    X(GetUser) X(GlobalGetValueType) X(InitializeX86AsmPrinter) X(InitializeX86Target) X(InitializeX86TargetInfo) \
+    X(InitializeX86TargetMC) X(InstallFatalErrorHandler) X(InstructionEraseFromParent) X(IntTypeInContext) \
+    X(IsAAllocaInst) X(IsACallInst) X(IsAGetElementPtrInst) X(IsAGlobalValue) X(IsAPHINode) X(LookupIntrinsicID) \
+    X(MDNodeInContext2) X(MDStringInContext2) X(MetadataAsValue) X(ModuleCreateWithNameInContext) \
+    X(ParseCommandLineOptions) X(PointerTypeInContext) X(PositionBuilderAtEnd) X(PositionBuilderBefore) \
+    X(PrintValueToString) X(RunPasses) X(SetAlignment) X(SetCleanup) X(SetMetadata) X(SetModuleDataLayout) \
+    X(SetOrdering) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
+    X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext)
+/* clang-format on */
+
+#define LLVM_AS_MEMBER(name) __typeof__(LLVM##name) *name; /* NOLINT(bugprone-macro-parentheses) */
+typedef struct {
+    LLVM_FUNCTIONS(LLVM_AS_MEMBER)
+} LlvmApi;
+#undef LLVM_AS_MEMBER
+
+extern LlvmApi llvm;
+
+/* Fills `llvm`. Called once. */
+bool llvm_load(void);
+
+/* A function of the C or maths library that LLVM's code may call, or NULL. */
+const void *llvm_library_function(const char *name);

@@ -1,0 +1,186 @@
+/* The optimising back end from end to end: translate, optimise, emit and link. */
+#include "codegen/backend.h"
+
+#include "base/check.h"
+#include "base/settings.h"
+#include "codegen/llvm/translator.h"
+#include "ir/print.h"
+#include "types/names.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdio.h>
+
+static const char triple[] = "x86_64-pc-linux-gnu";
+
+static const char *const options[] = {
+    "vitro",
+    /* Pushing arguments would move the stack pointer between calls, and a pad could not restore it (C2). */
+    "-no-x86-call-frame-opt",
+    /* Stores through different pointers stay in order, so another thread never finds an object before its contents. */
+    "-combiner-global-alias-analysis=false",
+    "-enable-aa-sched-mi=false",
+};
+
+/* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
+#define COMBINE "instcombine<no-verify-fixpoint>"
+static const char splitting_pipeline[] = "function(sroa)";
+static const char main_pipeline[] =
+    "function(early-cse<memssa>,simplifycfg," COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,loop(indvars,loop-deletion),"
+    "gvn,dse," COMBINE ",loop-vectorize," COMBINE ",simplifycfg,adce)";
+
+/* The lock guards everything below it. Its holder never waits for a collection. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const char *unavailable; /* Why the tier is off for good. */
+static LLVMTargetMachineRef machine;
+static LLVMTargetDataRef data_layout;
+static LLVMPassBuilderOptionsRef pass_options;
+static jmp_buf on_fatal_error;
+
+/* LLVM would end the process if this returned. Its state is abandoned, and methods stay in the baseline tier. */
+static _Noreturn void abandon_llvm(const char *message)
+{
+    (void)fprintf(stderr, "vitro: the optimising tier is now off, because LLVM failed: %s\n", message);
+    unavailable = "LLVM has failed";
+    longjmp(on_fatal_error, 1);
+}
+
+static void handle_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context)
+{
+    (void)context;
+    if (llvm.GetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        abandon_llvm(llvm.GetDiagInfoDescription(diagnostic));
+}
+
+static void start_llvm(void)
+{
+    if (!llvm_load()) {
+        unavailable = "cannot load " LLVM_LIBRARY;
+        return;
+    }
+    llvm.InstallFatalErrorHandler(abandon_llvm);
+    llvm.InitializeX86TargetInfo();
+    llvm.InitializeX86Target();
+    llvm.InitializeX86TargetMC();
+    llvm.InitializeX86AsmPrinter();
+    llvm.ParseCommandLineOptions(COUNT_OF(options), options, "");
+    LLVMTargetRef target;
+    char *message;
+    if (llvm.GetTargetFromTriple(triple, &target, &message))
+        abandon_llvm(message);
+    char *processor = llvm.GetHostCPUName(), *features = llvm.GetHostCPUFeatures();
+    /* Every symbol is near (N1), which is just what the small static model assumes. */
+    machine = llvm.CreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocStatic,
+                                       LLVMCodeModelSmall);
+    llvm.DisposeMessage(processor);
+    llvm.DisposeMessage(features);
+    data_layout = llvm.CreateTargetDataLayout(machine);
+    pass_options = llvm.CreatePassBuilderOptions();
+}
+
+static void verify(const Translator *translator)
+{
+    char *message;
+    if (!settings.verify_ir)
+        return;
+    if (llvm.VerifyModule(translator->module, LLVMReturnStatusAction, &message))
+        fatal("invalid LLVM IR: %s\n%s", message, llvm.PrintValueToString(translator->function));
+    llvm.DisposeMessage(message);
+}
+
+static void run_passes(const Translator *translator, const char *pipeline)
+{
+    verify(translator);
+    LLVMErrorRef error = llvm.RunPasses(translator->module, pipeline, machine, pass_options);
+    if (error)
+        abandon_llvm(llvm.GetErrorMessage(error));
+}
+
+static void dump(const Translator *translator)
+{
+    if (!ir_method_matches(settings.dump_ir, translator->source->method))
+        return;
+    char *name = method_name(translator->source->method), *text = llvm.PrintValueToString(translator->function);
+    (void)fprintf(stderr, "%s after LLVM's passes\n%s\n", name, text);
+    llvm.DisposeMessage(text);
+    free(name);
+}
+
+/* LLVM sets up the frame only on the paths that call, but the vm unwinds a fault by the frame pointer too. The one
+ * switch for a single function is a sanitizer's attribute, which does nothing else once the passes have run. */
+static void keep_frame_throughout(Translator *translator)
+{
+    llvm.AddAttributeAtIndex(translator->function, LLVMAttributeFunctionIndex,
+                             translate_attribute(translator, "sanitize_thread", 0));
+}
+
+static LLVMMemoryBufferRef make_object(Translator *translator)
+{
+    llvm.SetTarget(translator->module, triple);
+    llvm.SetModuleDataLayout(translator->module, data_layout);
+    translate_function(translator);
+    run_passes(translator, splitting_pipeline);
+    keep_alive_complete(translator);
+    run_passes(translator, main_pipeline);
+    if (translator->may_fault)
+        keep_frame_throughout(translator);
+    dump(translator);
+    LLVMMemoryBufferRef object;
+    char *message;
+    if (llvm.TargetMachineEmitToMemoryBuffer(machine, translator->module, LLVMObjectFile, &message, &object))
+        abandon_llvm(message);
+    return object;
+}
+
+/* A context never frees its constants and metadata, so each function gets its own. */
+static CompiledCode *compile(IrFunction *function, const char **reason)
+{
+    LLVMContextRef context = llvm.ContextCreate();
+    llvm.ContextSetDiagnosticHandler(context, handle_diagnostic, NULL);
+    llvm.ContextSetDiscardValueNames(context, true);
+    Translator translator;
+    translator_start(&translator, function, context);
+    LLVMMemoryBufferRef object = make_object(&translator);
+    CompiledCode *code = llvm_link(function, &translator.linkage, llvm.GetBufferStart(object), reason);
+    llvm.DisposeMemoryBuffer(object);
+    translator_free(&translator);
+    llvm.ContextDispose(context);
+    return code;
+}
+
+static CompiledCode *compile_if_available(IrFunction *function, const char **reason)
+{
+    if (setjmp(on_fatal_error) == 0) {
+        if (!machine && !unavailable)
+            start_llvm();
+        if (!unavailable)
+            return compile(function, reason);
+    }
+    *reason = unavailable;
+    return NULL;
+}
+
+static const char *reason_to_decline(const IrFunction *function)
+{
+    bool has_pads = false, allocates_stack = false;
+    IR_EACH_BLOCK (block, function) {
+        if (block->in_filter)
+            return "it has an exception filter";
+        has_pads |= block->region != IR_NO_REGION;
+        IR_EACH_INSTRUCTION (instruction, block)
+            allocates_stack |= instruction->op == IR_STACK_ALLOCATE;
+    }
+    return has_pads && allocates_stack ? "it has both stackalloc and exception handlers" : NULL;
+}
+
+CompiledCode *optimized_compile(IrFunction *function, const char **reason)
+{
+    *reason = reason_to_decline(function);
+    if (*reason)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    CompiledCode *code = compile_if_available(function, reason);
+    pthread_mutex_unlock(&lock);
+    return code;
+}

@@ -1,0 +1,78 @@
+/* codegen/llvm/translator.h: turns one lowered IrFunction into an LLVM module. Private to this folder.
+ *
+ * The collector scans these frames conservatively and pins what it finds, which is sound under three rules:
+ * R1  A reference or byref is a `ptr`, and one that is live across a safepoint is used just after it (keep_alive.c).
+ *     Otherwise LLVM might keep only a pointer derived from it that lies outside the object.
+ * R2  A safepoint may change any memory but an object's type and length, so no load of a reference moves across one.
+ * R3  A reference is copied as a word of its own, never inside a block of bytes, which LLVM might misalign. */
+#pragma once
+
+#include "base/table.h"
+#include "codegen/llvm/api.h"
+#include "codegen/llvm/link.h"
+
+typedef struct {
+    LLVMValueRef slot;    /* Its alloca. A register variable has one only if it lives across blocks. */
+    LLVMValueRef value;   /* A register variable's, while `block` is being translated. */
+    const IrBlock *block; /* Where it was last assigned or read. */
+} VariableState;
+
+typedef struct {
+    IrFunction *source;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMValueRef function;
+    LLVMTypeRef types[STORAGE_STRUCT]; /* By Storage. */
+    Linkage linkage;
+
+    const IrBlock *block;        /* The one being translated. */
+    VariableState *variables;    /* By index. */
+    LLVMBasicBlockRef *blocks;   /* By index. */
+    LLVMBasicBlockRef *landings; /* By region, once needed. */
+    Table symbols, throws, alias_tags;
+    bool may_fault; /* It goes through a byref or pointer that nothing has checked for null. */
+} Translator;
+
+/* translate.c */
+void translator_start(Translator *translator, IrFunction *source, LLVMContextRef context);
+void translator_free(Translator *translator); /* The module stays with its context. */
+void translate_function(Translator *translator);
+LLVMBasicBlockRef translate_new_block(Translator *translator);
+LLVMTypeRef translate_result_type(Translator *translator, Storage first, Storage second);
+void translate_weights(Translator *translator, LLVMValueRef branch, const bool *is_cold, uint32_t count);
+
+/* values.c */
+void translate_variables(Translator *translator);
+/* With its offset. `storage` chooses between the forms of a word. */
+LLVMValueRef translate_operand(Translator *translator, IrOperand operand, Storage storage);
+void translate_assign(Translator *translator, const IrVariable *variable, LLVMValueRef value);
+LLVMValueRef translate_constant(Translator *translator, Storage storage, int64_t value);
+LLVMValueRef translate_displace(Translator *translator, LLVMValueRef pointer, int64_t offset);
+/* `overloads` are the types that complete the intrinsic's name. */
+LLVMValueRef translate_intrinsic(Translator *translator, const char *name, LLVMTypeRef *overloads,
+                                 uint32_t overload_count, LLVMValueRef *arguments, uint32_t count);
+LLVMAttributeRef translate_attribute(Translator *translator, const char *name, uint64_t value);
+LLVMAttributeRef translate_text_attribute(Translator *translator, const char *name, const char *value);
+LLVMMetadataRef translate_number_node(Translator *translator, Storage storage, int64_t value);
+LLVMMetadataRef translate_text_node(Translator *translator, const char *text);
+void translate_annotate(Translator *translator, LLVMValueRef instruction, const char *kind, LLVMMetadataRef node);
+
+/* arithmetic.c: the operations without effects. */
+LLVMValueRef translate_arithmetic(Translator *translator, const IrInstruction *instruction);
+LLVMValueRef translate_condition(Translator *translator, const IrInstruction *instruction);
+
+/* access.c: the operations with EFFECT_MEMORY. */
+LLVMValueRef translate_access(Translator *translator, const IrInstruction *instruction); /* NULL without a result. */
+void translate_zero(Translator *translator, LLVMValueRef address, const Type *type, uint32_t size);
+void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias);
+enum { ALIAS_MUTABLE = INT32_MAX }; /* Overlaps every class but ALIAS_HEADER. */
+
+/* calls.c */
+void translate_call(Translator *translator, const IrInstruction *instruction);
+void translate_check(Translator *translator, const IrInstruction *instruction);
+
+/* keep_alive.c */
+LLVMValueRef keep_alive(Translator *translator, LLVMValueRef *values, size_t count);
+/* Gives each empty keep_alive() the pointers that are live there. Only SROA may have run on the function. */
+void keep_alive_complete(Translator *translator);
