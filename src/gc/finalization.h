@@ -1,0 +1,14 @@
+/* gc/finalization.h: the queue of dead objects whose finalizers have to run. The thread is running; nothing collects.
+ *
+ * An object is registered when it is allocated, and is finalized once for each registration. Suppression cancels
+ * one registration. Critical finalizers wait until no ordinary one is queued. */
+#pragma once
+
+#include "types/object.h"
+
+void gc_suppress_finalizer(Object *object);
+void gc_register_finalizer(Object *object); /* Cancels a suppression if there is one. */
+
+/* Takes the next object off the queue, or gives NULL. */
+Object *gc_next_finalizable(void);
+bool gc_has_finalizable(void);

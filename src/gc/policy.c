@@ -1,0 +1,297 @@
+#include "gc/policy.h"
+
+#include "gc/fixed.h"
+#include "gc/mutator.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    SMALLEST_NURSERY = 4 * MEGABYTE,
+    LARGEST_NURSERY = 32 * MEGABYTE,
+    /* The nursery doubles when more than one byte in GROWTH_RATIO survives, and shrinks below one in SHRINK_RATIO. */
+    GROWTH_RATIO = 32,
+    SHRINK_RATIO = 256,
+    NURSERY_PER_THREAD = 8 * BUFFER_SIZE,
+    SMALLEST_OLD_BUDGET = 24 * MEGABYTE,
+    /* Finding the limit reads a file, which a heap this small does without. */
+    ALWAYS_ALLOWED = 8 * MEGABYTE,
+    /* Under stress, full collections are spaced out so that each allocation pays for about this much of the heap. */
+    STRESS_BYTES = 64 << 10,
+    SMALLEST_PRESSURE_BUDGET = 4 * MEGABYTE,
+    /* Pressure may spend at most one part in this many of the time on collections. */
+    PRESSURE_TIME_SHARE = 5,
+};
+
+typedef struct {
+    size_t start; /* Its size after its last collection. */
+    size_t growth;
+} Budget;
+
+static Budget budgets[GENERATION_COUNT] = {
+    {.growth = SMALLEST_NURSERY}, {.growth = SMALLEST_NURSERY / 2}, {.growth = SMALLEST_OLD_BUDGET}};
+static size_t memory_limit; /* 0 until first needed. */
+
+static struct {
+    uint64_t outstanding, added; /* The latter since the last full collection. */
+    uint64_t quiet_until;
+} pressure;
+
+static struct {
+    bool is_active;
+    RegionEnd ending;
+    size_t start, size, watched_size;
+    void (*notify)(void *context, bool was_reached);
+    void *context;
+} region = {.ending = REGION_NOT_STARTED};
+
+static size_t smaller(size_t first, size_t second)
+{
+    return first < second ? first : second;
+}
+
+static size_t larger(size_t first, size_t second)
+{
+    return first > second ? first : second;
+}
+
+size_t gc_default_memory_limit(void)
+{
+    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (!file)
+        return limit;
+    char line[32];
+    size_t container = fgets(line, sizeof(line), file) ? strtoull(line, NULL, 10) : 0; /* "max" gives 0. */
+    fclose(file);
+    return container ? smaller(limit, container / 4 * 3) : limit;
+}
+
+static size_t current_memory_limit(void)
+{
+    return memory_limit ? memory_limit : (memory_limit = gc_default_memory_limit());
+}
+
+size_t heap_committed_bytes(void)
+{
+    return space_block_count() * BLOCK_SIZE + fixed.bytes;
+}
+
+bool policy_allows(size_t size, size_t grace)
+{
+    size_t committed = heap_committed_bytes() + size;
+    if (committed <= ALWAYS_ALLOWED && !memory_limit)
+        return true;
+    /* The last quarter of the moving area is where survivors are copied to. */
+    return committed <= current_memory_limit() + grace &&
+           space_block_count() * BLOCK_SIZE <= space.area_size / 4 * 3 + grace;
+}
+
+/* The old generation is charged for its free space too, which only its own collection gets back. */
+static size_t size_of(unsigned generation)
+{
+    if (generation < GC_OLDEST_GENERATION)
+        return space.generations[generation].bytes;
+    return space.generations[generation].block_count * BLOCK_SIZE + fixed.bytes;
+}
+
+static size_t growth_of(unsigned generation)
+{
+    size_t size = size_of(generation);
+    return size - smaller(size, budgets[generation].start);
+}
+
+static bool is_full(unsigned generation, size_t more)
+{
+    return growth_of(generation) + more > budgets[generation].growth;
+}
+
+static void notify_watcher(bool was_reached)
+{
+    if (region.notify)
+        region.notify(region.context, was_reached);
+    region.notify = NULL;
+}
+
+static void leave_region(RegionEnd ending)
+{
+    notify_watcher(false);
+    region.is_active = false;
+    region.ending = ending;
+}
+
+static bool region_covers(size_t size)
+{
+    size_t used = size_of(0) - mutators_unused_bytes() + fixed.bytes + size - region.start;
+    if (used >= region.watched_size)
+        notify_watcher(true);
+    if (used > region.size)
+        leave_region(REGION_EXCEEDED);
+    return region.is_active;
+}
+
+int policy_due(size_t size, bool is_fixed)
+{
+    if (region.is_active && region_covers(size))
+        return NOTHING_DUE;
+    if (is_fixed)
+        return growth_of(GC_OLDEST_GENERATION) && is_full(GC_OLDEST_GENERATION, size) ? GC_OLDEST_GENERATION
+                                                                                      : NOTHING_DUE;
+    if (!is_full(0, size))
+        return NOTHING_DUE;
+    return is_full(GC_OLDEST_GENERATION, 0) ? GC_OLDEST_GENERATION : is_full(1, 0) ? 1 : 0;
+}
+
+unsigned policy_stress_generation(void)
+{
+    size_t bytes = space.generations[1].bytes + space.generations[GC_OLDEST_GENERATION].bytes;
+    if (collection_count() - statistics.last_full.index >= 2 + bytes / STRESS_BYTES || is_full(GC_OLDEST_GENERATION, 0))
+        return GC_OLDEST_GENERATION;
+    return collection_count() % 2;
+}
+
+static void size_nursery(const GcRecord *record)
+{
+    size_t size = budgets[0].growth;
+    if (record->survived_bytes > size / GROWTH_RATIO)
+        size *= 2;
+    else if (record->survived_bytes < size / SHRINK_RATIO)
+        size -= size / 8;
+    size = larger(size, larger(SMALLEST_NURSERY, mutators_count() * NURSERY_PER_THREAD));
+    size_t room = smaller(space.area_size, current_memory_limit()) / 16;
+    budgets[0].growth = smaller(size, smaller(LARGEST_NURSERY, larger(room, MEGABYTE)));
+    budgets[1].growth = budgets[0].growth / 2;
+}
+
+static void size_old_generation(const GcRecord *record, Cause cause)
+{
+    size_t growth = budgets[GC_OLDEST_GENERATION].growth = larger(SMALLEST_OLD_BUDGET, size_of(GC_OLDEST_GENERATION));
+    /* The spare memory is shared between the areas as the garbage was. */
+    size_t spare = cause == CAUSE_EXHAUSTED ? 0 : growth;
+    size_t fixed_garbage = record->before[GC_PART_LARGE].object_bytes - record->after[GC_PART_LARGE].object_bytes;
+    size_t fixed_spare = smaller(spare, fixed_garbage);
+    fixed_release(fixed_spare);
+    space_release(spare ? spare - fixed_spare + budgets[0].growth + budgets[1].growth : 0);
+    pressure.added = 0;
+    pressure.quiet_until = gc_nanoseconds() + record->pause_nanoseconds * (PRESSURE_TIME_SHARE - 1);
+}
+
+void policy_collected(const GcRecord *record, Cause cause)
+{
+    if (region.is_active && cause != CAUSE_STRESS)
+        leave_region(cause == CAUSE_BUDGET ? REGION_EXCEEDED : REGION_COLLECTED);
+    if (cause == CAUSE_BUDGET && record->generation == 0)
+        size_nursery(record);
+    if (record->generation == GC_OLDEST_GENERATION)
+        size_old_generation(record, cause);
+    for (int generation = 0; generation <= record->generation; generation++)
+        budgets[generation].start = generation == 1 ? 0 : size_of((unsigned)generation);
+}
+
+size_t gc_budget(int generation)
+{
+    pthread_mutex_lock(&space.lock);
+    size_t growth = budgets[smaller((size_t)generation, GC_OLDEST_GENERATION)].growth;
+    pthread_mutex_unlock(&space.lock);
+    return growth;
+}
+
+bool gc_is_due(int generation, int percent)
+{
+    pthread_mutex_lock(&space.lock);
+    bool is_due = growth_of((unsigned)generation) >= budgets[generation].growth / 100 * (size_t)percent;
+    pthread_mutex_unlock(&space.lock);
+    return is_due;
+}
+
+size_t gc_memory_limit(void)
+{
+    pthread_mutex_lock(&space.lock);
+    size_t limit = current_memory_limit();
+    pthread_mutex_unlock(&space.lock);
+    return limit;
+}
+
+bool gc_set_memory_limit(size_t bytes)
+{
+    pthread_mutex_lock(&space.lock);
+    bool fits = !bytes || bytes >= heap_committed_bytes();
+    if (fits)
+        memory_limit = bytes;
+    pthread_mutex_unlock(&space.lock);
+    return fits;
+}
+
+void gc_add_pressure(uint64_t bytes)
+{
+    pthread_mutex_lock(&space.lock);
+    pressure.outstanding += smaller(bytes, UINT64_MAX - pressure.outstanding);
+    pressure.added = smaller(pressure.added + smaller(bytes, UINT64_MAX - pressure.added), pressure.outstanding);
+    size_t budget = larger(SMALLEST_PRESSURE_BUDGET, larger(size_of(GC_OLDEST_GENERATION), pressure.outstanding / 2));
+    bool is_due = !region.is_active && pressure.added >= budget && gc_nanoseconds() >= pressure.quiet_until;
+    uint64_t seen = collection_count();
+    pthread_mutex_unlock(&space.lock);
+    if (is_due)
+        collect(GC_OLDEST_GENERATION, CAUSE_BUDGET, seen);
+}
+
+void gc_remove_pressure(uint64_t bytes)
+{
+    pthread_mutex_lock(&space.lock);
+    pressure.outstanding -= smaller(bytes, pressure.outstanding);
+    pthread_mutex_unlock(&space.lock);
+}
+
+RegionStart gc_start_region(uint64_t bytes)
+{
+    if (gc_is_in_region())
+        return REGION_ALREADY_STARTED;
+    if (bytes > space.area_size / 16)
+        return REGION_NO_MEMORY;
+    collect(GC_OLDEST_GENERATION, CAUSE_REQUEST, ALWAYS);
+
+    pthread_mutex_lock(&space.lock);
+    RegionStart status = region.is_active          ? REGION_ALREADY_STARTED
+                         : policy_allows(bytes, 0) ? REGION_STARTED
+                                                   : REGION_NO_MEMORY;
+    if (status == REGION_STARTED) {
+        region.is_active = true;
+        region.start = size_of(0) - mutators_unused_bytes() + fixed.bytes;
+        region.size = bytes;
+    }
+    pthread_mutex_unlock(&space.lock);
+    return status;
+}
+
+RegionEnd gc_end_region(void)
+{
+    pthread_mutex_lock(&space.lock);
+    RegionEnd ending = region.is_active ? REGION_ENDED : region.ending;
+    leave_region(REGION_NOT_STARTED);
+    pthread_mutex_unlock(&space.lock);
+    return ending;
+}
+
+bool gc_is_in_region(void)
+{
+    pthread_mutex_lock(&space.lock);
+    bool is_active = region.is_active;
+    pthread_mutex_unlock(&space.lock);
+    return is_active;
+}
+
+RegionWatch gc_watch_region(uint64_t bytes, void (*notify)(void *context, bool was_reached), void *context)
+{
+    pthread_mutex_lock(&space.lock);
+    RegionWatch status = !region.is_active     ? WATCH_NO_REGION
+                         : region.notify       ? WATCH_ALREADY_SET
+                         : bytes > region.size ? WATCH_TOO_LATE
+                                               : WATCH_SET;
+    if (status == WATCH_SET) {
+        region.watched_size = bytes;
+        region.notify = notify;
+        region.context = context;
+    }
+    pthread_mutex_unlock(&space.lock);
+    return status;
+}

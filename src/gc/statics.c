@@ -1,0 +1,91 @@
+#include "gc/statics.h"
+
+#include "base/check.h"
+#include "gc/collection.h"
+#include "gc/mutator.h"
+
+#include <string.h>
+
+static VECTOR(Object **) slots;
+static uint32_t thread_statics_count;
+
+static size_t alignment_of(const StaticsLayout *layout)
+{
+    return layout->alignment > sizeof(void *) ? layout->alignment : sizeof(void *);
+}
+
+/* Never 0, so that each block has an address of its own. */
+static size_t size_of(const StaticsLayout *layout)
+{
+    return align_up(layout->size ? layout->size : 1, alignment_of(layout));
+}
+
+uint8_t *statics_of(Type *type, Error *error)
+{
+    if (type->statics)
+        return type->statics;
+    const StaticsLayout *layout = type_statics_layout(type, FIELD_STATIC, error);
+    if (!layout)
+        return NULL;
+    pthread_mutex_lock(&space.lock);
+    if (!type->statics) {
+        uint8_t *block = near_allocate_aligned(size_of(layout), alignment_of(layout));
+        for (uint32_t index = 0; index < layout->references.count; index++)
+            VECTOR_PUSH(&slots, (Object **)(block + layout->references.offsets[index]));
+        type->statics = block;
+    }
+    pthread_mutex_unlock(&space.lock);
+    return type->statics;
+}
+
+Object **statics_new_cell(void)
+{
+    Object **cell = near_allocate(sizeof(Object *));
+    pthread_mutex_lock(&space.lock);
+    VECTOR_PUSH(&slots, cell);
+    pthread_mutex_unlock(&space.lock);
+    return cell;
+}
+
+void statics_report(void)
+{
+    VECTOR_EACH (slot, &slots)
+        if (**slot)
+            roots_add(*slot);
+}
+
+static ThreadStatics *entry_for(Type *type)
+{
+    if (!type->thread_statics_index)
+        type->thread_statics_index = ++thread_statics_count;
+    if (type->thread_statics_index >= mutator.statics_count) {
+        size_t count = 2 * (size_t)thread_statics_count;
+        mutator.statics = memory_resize(mutator.statics, count * sizeof(ThreadStatics));
+        memset(mutator.statics + mutator.statics_count, 0, (count - mutator.statics_count) * sizeof(ThreadStatics));
+        mutator.statics_count = count;
+    }
+    return &mutator.statics[type->thread_statics_index];
+}
+
+static __attribute__((noinline)) uint8_t *new_thread_statics(Type *type)
+{
+    Error error = {0};
+    const StaticsLayout *layout = type_statics_layout(type, FIELD_THREAD_STATIC, &error);
+    CHECK(layout, "thread statics are used before they are laid out");
+    uint8_t *block = aligned_alloc(alignment_of(layout), size_of(layout));
+    if (!block)
+        fatal("out of memory for thread statics");
+    memset(block, 0, size_of(layout));
+    pthread_mutex_lock(&space.lock);
+    *entry_for(type) = (ThreadStatics){block, layout->references};
+    pthread_mutex_unlock(&space.lock);
+    return block;
+}
+
+/* Index 0 stands for a type that has none yet, and its entry stays empty. */
+uint8_t *thread_statics_of(Type *type)
+{
+    uint32_t index = atomic_load_explicit(&type->thread_statics_index, memory_order_relaxed);
+    uint8_t *block = index < mutator.statics_count ? mutator.statics[index].bytes : NULL;
+    return block ? block : new_thread_statics(type);
+}
