@@ -98,7 +98,7 @@ static void scan_block(Liveness *liveness, const IrBlock *block)
     }
     for (uint32_t index = 0; index < block->target_count; index++)
         add_edge(liveness, block, block->targets[index], false);
-    if (facts->reaches_pad)
+    if (pad && facts->reaches_pad)
         add_edge(liveness, block, pad, true);
 }
 

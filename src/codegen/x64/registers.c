@@ -8,9 +8,10 @@
 static const uint32_t general_registers = 1 << RAX | 1 << RCX | 1 << RDX | 1 << RSI | 1 << RDI | 1 << R8 | 1 << R9;
 static const uint32_t vector_registers = (1U << XMM14) - (1U << XMM0);
 
+/* NO_REGISTER has none. */
 static uint32_t bit(Register reg)
 {
-    return 1U << reg;
+    return (uint32_t)(UINT64_C(1) << reg);
 }
 
 static uint32_t class_of(Storage storage)
@@ -27,8 +28,7 @@ static void attach(Compiler *compiler, const IrVariable *variable, Register reg)
 
 static void detach(Compiler *compiler, Home *home)
 {
-    if (home->reg != NO_REGISTER)
-        compiler->occupied &= ~bit(home->reg);
+    compiler->occupied &= ~bit(home->reg);
     home->reg = NO_REGISTER;
 }
 
@@ -82,7 +82,7 @@ static Register choose_victim(const Compiler *compiler, uint32_t candidates, uin
 static Register allocate(Compiler *compiler, Storage storage, Register hint, uint32_t horizon)
 {
     uint32_t candidates = class_of(storage) & ~compiler->locked;
-    if (hint != NO_REGISTER && candidates & bit(hint) && is_idle(compiler, hint, horizon))
+    if (candidates & bit(hint) && is_idle(compiler, hint, horizon))
         return take(compiler, hint, horizon);
     uint32_t empty = candidates & ~compiler->occupied;
     return take(compiler, empty ? __builtin_ctz(empty) : choose_victim(compiler, candidates, horizon), horizon);

@@ -111,6 +111,7 @@ static uint64_t compute_integer(const IrInstruction *instruction, uint64_t a, ui
     bool is_unsigned = instruction->flags & IR_UNSIGNED;
     uint32_t width = 8 * storage_size(storage);
     __int128 left = to_integer(storage, a, is_unsigned), right = to_integer(storage, b, is_unsigned);
+    CHECK(b || instruction->op < IR_DIVIDE || instruction->op > IR_REMAINDER_UNSIGNED, "a divisor is zero");
     switch (instruction->op) {
     case IR_ADD: return a + b;
     case IR_SUBTRACT: return a - b;
@@ -142,6 +143,12 @@ static uint64_t compute_integer(const IrInstruction *instruction, uint64_t a, ui
     }
 }
 
+static void *pointer(uint64_t address)
+{
+    CHECK(address, "an address is null");
+    return (void *)address;
+}
+
 static uint64_t allocate(const Machine *machine, size_t size)
 {
     return align_up((uintptr_t)arena_allocate(machine->function->arena, size + 8), 16);
@@ -171,12 +178,12 @@ static uint64_t compute(const Machine *machine, const IrInstruction *instruction
     case IR_FENCE:
     case IR_KEEP_ALIVE: return a;
     case IR_COMPARE: return holds(machine, instruction);
-    case IR_COPY: return (uintptr_t)memmove((void *)a, (void *)b, instruction->type->size);
-    case IR_ZERO: return (uintptr_t)memset((void *)a, 0, instruction->type->size);
+    case IR_COPY: return (uintptr_t)memmove(pointer(a), pointer(b), instruction->type->size);
+    case IR_ZERO: return (uintptr_t)memset(pointer(a), 0, instruction->type->size);
     case IR_STACK_ALLOCATE: return allocate(machine, a);
     default:
         if (ir_ops[instruction->op].effects & EFFECT_MEMORY)
-            return access_memory(machine, instruction, (void *)a, b);
+            return access_memory(machine, instruction, pointer(a), b);
         if (storage_is_float(storage))
             return compute_float(instruction, to_real(storage, a), to_real(storage, b));
         return compute_integer(instruction, a, b);

@@ -32,7 +32,7 @@ static const Storage value_storages[] = {STORAGE_I32, STORAGE_I64, STORAGE_F32, 
 
 static uint32_t below(Generator *generator, size_t limit)
 {
-    return (uint32_t)((size_t)nrand48(generator->state) % limit);
+    return (uint32_t)((size_t)nrand48(generator->state) * limit >> 31);
 }
 
 static bool one_in(Generator *generator, uint32_t count)

@@ -175,7 +175,7 @@ void handle_call(Arguments *registers, Frame *frame)
 {
     CHECK((uintptr_t)frame % 16 == 0, "the stack is misaligned at a call");
     CallShape shape = {.bits = registers->general[0]};
-    uint64_t arguments[MOST_ARGUMENTS], results[2];
+    uint64_t arguments[MOST_ARGUMENTS] = {0}, results[2];
     Taken taken = {.general = 1};
     for (uint32_t index = 0; index < MOST_ARGUMENTS && shape_storage(shape, index); index++)
         arguments[index] = *next_place(&taken, shape_storage(shape, index), registers, frame->stack_arguments);
