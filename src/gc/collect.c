@@ -70,6 +70,17 @@ static void trace_and_move(GcRecord *record)
     record->survived_bytes = object_bytes() - uncollected;
 }
 
+/* Handles and finalizable objects stay on the young lists, which is harmless, until the next real collection. */
+static void promote_all(GcRecord *record)
+{
+    record->survived_bytes = space.generations[0].bytes + space.generations[1].bytes;
+    record->generation = 1;
+    collection.pins.count = 0;
+    space_promote_all();
+    space_clear_cards(0, space.block_top);
+    space_clear_cards(fixed_first_block(), fixed_end_block());
+}
+
 static void publish(GcRecord *record, uint64_t start)
 {
     measure(record->after);
@@ -93,7 +104,11 @@ static void run(unsigned generation, Cause cause)
     measure(record.before);
     if (settings.verify_heap)
         verify_heap();
-    trace_and_move(&record);
+    record.is_traced = generation == GC_OLDEST_GENERATION || cause != CAUSE_BUDGET || !policy_skips_tracing();
+    if (record.is_traced)
+        trace_and_move(&record);
+    else
+        promote_all(&record);
     /* Under stress the next collection's check comes soon enough. */
     if (settings.verify_heap && cause != CAUSE_STRESS)
         verify_heap();

@@ -3,7 +3,8 @@
  * C1  The world is stopped and space.lock is held in every function here but those that say otherwise.
  * C2  All roots are gathered, and byrefs resolved to objects, before anything moves.
  * C3  A collection of generation 0 or 1 evacuates (gc/evacuate.c). A full one marks (gc/mark.c), then compacts
- *     (gc/compact.c). Either way a survivor goes up one generation, unless a pin holds it back. */
+ *     (gc/compact.c). Either way a survivor goes up one generation, unless a pin holds it back.
+ * C4  While nearly everything survives, a young collection traces nothing, and makes all objects old where they lie. */
 #pragma once
 
 #include "gc/gc_handle.h"
@@ -63,6 +64,7 @@ static inline void roots_add(Object **slot)
 }
 
 void evacuate(void);
+
 void mark(void);
 void compact(void);
 

@@ -11,6 +11,8 @@
 
 #include <string.h>
 
+enum { TOLERATED_WASTE = 8, OBJECTS_AHEAD = 16 };
+
 /* A block that is at least this full stays where it is. */
 enum { DENSE = BLOCK_SIZE / 4 * 3, DENSE_ON_REQUEST = BLOCK_SIZE / 16 * 15 };
 
@@ -61,6 +63,9 @@ static CardMove move_group(uint8_t *card_start, uint64_t *starts, unsigned gener
 static void move_block(size_t index)
 {
     unsigned generation = generation_after(space.states[index] & BLOCK_GENERATION);
+    BlockWalk scout = block_walk(index);
+    for (const Object *object; (object = block_walk_next(&scout));)
+        __builtin_prefetch(object);
     size_t first = index * CARDS_PER_BLOCK, end = first + align_up(space.blocks[index].extent, CARD_SIZE) / CARD_SIZE;
     for (size_t card = first; card < end; card++)
         if (space.starts[card])
@@ -72,9 +77,21 @@ static void move_block(size_t index)
         space_free_block(index);
 }
 
-static void move_survivors(void)
+/* Moving anything costs a pass over every survivor, so it has to win back a fair part of the heap. */
+static bool is_worth_moving(void)
 {
-    size_t dense = settings.gc_stress ? SIZE_MAX : collection.cause == CAUSE_BUDGET ? DENSE : DENSE_ON_REQUEST;
+    size_t live = fixed.bytes, waste = 0;
+    for (size_t index = 0; index < space.block_top; index++) {
+        size_t bytes = space.blocks[index].live_bytes;
+        live += bytes;
+        waste += bytes && bytes < DENSE ? BLOCK_SIZE - bytes : 0;
+    }
+    return collection.cause != CAUSE_BUDGET || settings.gc_stress || waste > live / TOLERATED_WASTE;
+}
+
+/* Frees the empty blocks, and promotes where they lie those that hold at least `dense` bytes. */
+static void settle_blocks(size_t dense)
+{
     for (size_t index = 0; index < space.block_top; index++) {
         if (!(space.states[index] & BLOCK_CONDEMNED))
             continue;
@@ -83,6 +100,11 @@ static void move_survivors(void)
         else if (space.blocks[index].live_bytes >= dense)
             space_keep_block(index, generation_after(space.states[index] & BLOCK_GENERATION));
     }
+}
+
+static void move_survivors(void)
+{
+    settle_blocks(settings.gc_stress ? SIZE_MAX : collection.cause == CAUSE_BUDGET ? DENSE : DENSE_ON_REQUEST);
     for (size_t index = 0; index < space.block_top; index++)
         if (space.states[index] & BLOCK_CONDEMNED)
             move_block(index);
@@ -116,18 +138,20 @@ static ALWAYS_INLINE void visit(void *holder_generation, Object **slot)
 static void update_block(size_t index)
 {
     unsigned generation = space.states[index];
-    memset(card_of(block_start(index)), 0, CARDS_PER_BLOCK);
-    BlockWalk walk = block_walk(index);
-    for (Object *object; (object = block_walk_next(&walk));)
+    block_clear_cards(index);
+    BlockWalk walk = block_walk(index), scout = walk;
+    for (int lead = 0; lead < OBJECTS_AHEAD; lead++)
+        __builtin_prefetch(block_walk_next(&scout));
+    for (Object *object; (object = block_walk_next(&walk));) {
+        __builtin_prefetch(block_walk_next(&scout));
         scan_object(object->type, object, visit, &generation);
+    }
 }
 
 static void update_fixed_area(void)
 {
     unsigned generation = GC_OLDEST_GENERATION;
-    for (size_t index = fixed_first_block(); index < fixed_end_block(); index++)
-        if (space.states[index] != BLOCK_FREE)
-            memset(card_of(block_start(index)), 0, CARDS_PER_BLOCK);
+    space_clear_cards(fixed_first_block(), fixed_end_block());
     VECTOR_EACH (object, &fixed.objects)
         if (has_start(*object))
             scan_object((*object)->type, *object, visit, &generation);
@@ -135,6 +159,11 @@ static void update_fixed_area(void)
 
 void compact(void)
 {
+    if (!is_worth_moving()) {
+        /* Every block goes up one generation, so the cards are still right. */
+        settle_blocks(0);
+        return;
+    }
     has_moved = memory_allocate(space.block_top + 1);
     move_survivors();
     for (size_t index = 0; index < space.block_top; index++)

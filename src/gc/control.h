@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     uint64_t index; /* 1 for the first collection, 0 if there has been none. */
     int generation;
+    bool is_traced; /* False if it took every young object to be alive. */
     uint64_t pause_nanoseconds;
     GcPart before[GC_PART_COUNT], after[GC_PART_COUNT];
     size_t survived_bytes, committed_bytes, pin_count, finalizer_count;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { FORWARDED = 1, GENERATION_SHIFT = 1, TAG_MASK = 7, LONGEST_INLINE_COPY = 256 };
+enum { RUNS_AHEAD = 4, CACHE_LINE = 64 };
 
 /* Every loop works on a copy of this in its own frame, which the compiler keeps in registers. */
 typedef struct {
@@ -137,10 +138,10 @@ static bool survives(Object **slot)
 }
 
 /* Scans what lies on a run of cards, beginning with the object that reaches into it. */
-static void scan_cards(Span run, unsigned generation)
+static void scan_cards(Span run)
 {
     Evacuation evacuation = begin();
-    evacuation.holder = generation;
+    evacuation.holder = space.states[block_index(run.start)];
     const uint64_t *word = &space.starts[space_offset(run.start) / CARD_SIZE];
     Object *object = *word & 1 ? NULL : space_object_at(run.start);
     const uint8_t *card_start = run.start;
@@ -177,21 +178,43 @@ static bool has_card(const uint8_t *cards, uint8_t wanted)
     return any & wanted * (UINT64_MAX / UINT8_MAX);
 }
 
+/* Dirty cards are scattered, so each run of them is prefetched well before it is scanned. */
+typedef struct {
+    Span runs[RUNS_AHEAD];
+    size_t count;
+} RunQueue;
+
+static void queue_run(RunQueue *queue, Span run)
+{
+    Span *entry = &queue->runs[queue->count++ % RUNS_AHEAD];
+    if (run.start) {
+        __builtin_prefetch(&space.starts[space_offset(run.start) / CARD_SIZE]);
+        for (ptrdiff_t line = -CACHE_LINE; line < CARD_SIZE; line += CACHE_LINE)
+            __builtin_prefetch(run.start + line);
+    }
+    if (entry->start)
+        scan_cards(*entry);
+    *entry = run;
+}
+
 static void scan_blocks(size_t first, size_t end)
 {
+    RunQueue queue = {0};
     uint8_t wanted = (uint8_t)((2U << collection.generation) - 1);
     for (size_t index = first; index < end; index++) {
-        unsigned generation = space.states[index];
         uint8_t *start = block_start(index), *cards = card_of(start);
-        if (generation > GC_OLDEST_GENERATION || !has_card(cards, wanted))
+        if (space.states[index] > GC_OLDEST_GENERATION || !has_card(cards, wanted))
             continue;
+        space_index_block(index);
         for (size_t card = 0; (card = next_card(cards, card, wanted)) < CARDS_PER_BLOCK;) {
             uint8_t *run_start = start + card * CARD_SIZE;
             while (card < CARDS_PER_BLOCK && cards[card] & wanted)
                 cards[card++] = 0;
-            scan_cards((Span){run_start, start + card * CARD_SIZE}, generation);
+            queue_run(&queue, (Span){run_start, start + card * CARD_SIZE});
         }
     }
+    for (int left = 0; left < RUNS_AHEAD; left++)
+        queue_run(&queue, (Span){0});
 }
 
 static void forward_pins(void)
@@ -199,7 +222,7 @@ static void forward_pins(void)
     for (size_t index = 0; collection.pins.count && index < space.block_top; index++) {
         if (space.blocks[index].pin_weight) {
             memset(block_starts(index), 0, CARDS_PER_BLOCK * sizeof(uint64_t));
-            memset(card_of(block_start(index)), 0, CARDS_PER_BLOCK);
+            block_clear_cards(index);
         }
     }
     VECTOR_EACH (pin, &collection.pins)

@@ -30,6 +30,7 @@ typedef struct {
 
 static Budget budgets[GENERATION_COUNT] = {
     {.growth = SMALLEST_NURSERY}, {.growth = SMALLEST_NURSERY / 2}, {.growth = SMALLEST_OLD_BUDGET}};
+static size_t peak_bytes, untraced_until;
 static size_t memory_limit; /* 0 until first needed. */
 
 static struct {
@@ -150,16 +151,39 @@ unsigned policy_stress_generation(void)
     return collection_count() % 2;
 }
 
+/* What the collection kept of generation 0. */
+static size_t nursery_survivors(const GcRecord *record)
+{
+    return record->after[1].object_bytes - (record->generation == 0 ? record->before[1].object_bytes : 0);
+}
+
+/* Where most of the largest nursery survives, copying it gains little, and the next collections are left untraced.
+ * A wrong guess fills the old generation with garbage, so it lasts only while the heap is no larger than it has been
+ * before, or until it has grown by a quarter. */
+static void plan_tracing(const GcRecord *record, bool is_largest)
+{
+    size_t committed = heap_committed_bytes();
+    bool mostly_survives = nursery_survivors(record) >= record->before[0].object_bytes / 3 * 2;
+    untraced_until =
+        is_largest && mostly_survives ? larger(peak_bytes, committed + committed / 4 + budgets[0].growth) : 0;
+}
+
+bool policy_skips_tracing(void)
+{
+    return heap_committed_bytes() < untraced_until;
+}
+
 static void size_nursery(const GcRecord *record)
 {
-    size_t size = budgets[0].growth;
-    if (record->survived_bytes > size / GROWTH_RATIO)
-        size *= 2;
-    else if (record->survived_bytes < size / SHRINK_RATIO)
+    size_t size = budgets[0].growth, survivors = nursery_survivors(record);
+    size_t largest = smaller(LARGEST_NURSERY, larger(smaller(space.area_size, current_memory_limit()) / 16, MEGABYTE));
+    plan_tracing(record, size >= largest);
+    if (survivors > size / GROWTH_RATIO)
+        size *= survivors > size / 2 ? 4 : 2;
+    else if (survivors < size / SHRINK_RATIO)
         size -= size / 8;
     size = larger(size, larger(SMALLEST_NURSERY, mutators_count() * NURSERY_PER_THREAD));
-    size_t room = smaller(space.area_size, current_memory_limit()) / 16;
-    budgets[0].growth = smaller(size, smaller(LARGEST_NURSERY, larger(room, MEGABYTE)));
+    budgets[0].growth = smaller(size, largest);
     budgets[1].growth = budgets[0].growth / 2;
 }
 
@@ -180,7 +204,13 @@ void policy_collected(const GcRecord *record, Cause cause)
 {
     if (region.is_active && cause != CAUSE_STRESS)
         leave_region(cause == CAUSE_BUDGET ? REGION_EXCEEDED : REGION_COLLECTED);
-    if (cause == CAUSE_BUDGET && record->generation == 0)
+    size_t bytes_before = 0;
+    for (int part = 0; part < GC_PART_COUNT; part++)
+        bytes_before += record->before[part].object_bytes;
+    peak_bytes = larger(peak_bytes, bytes_before);
+    if (cause != CAUSE_BUDGET)
+        untraced_until = 0;
+    else if (record->is_traced && record->before[0].object_bytes >= budgets[0].growth / 2)
         size_nursery(record);
     if (record->generation == GC_OLDEST_GENERATION)
         size_old_generation(record, cause);

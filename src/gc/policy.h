@@ -10,6 +10,7 @@ enum { NOTHING_DUE = -1 };
 /* The generation to collect before `size` more bytes are taken, or NOTHING_DUE. */
 int policy_due(size_t size, bool is_fixed);
 unsigned policy_stress_generation(void);
+bool policy_skips_tracing(void); /* For a young collection that is due. */
 
 /* Whether the heap stays within the memory limit, or within `grace` bytes of it, if it grows by `size`. */
 bool policy_allows(size_t size, size_t grace);

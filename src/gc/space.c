@@ -99,7 +99,7 @@ static Span take_block(unsigned generation)
     space.blocks[index].is_resident = true;
     space.generations[generation].block_count++;
     if (generation > 0)
-        memset(card_of(block_start(index)), 0, CARDS_PER_BLOCK);
+        block_clear_cards(index);
     return (Span){block_start(index), block_start(index + 1)};
 }
 
@@ -154,15 +154,34 @@ void space_return(unsigned number, Span unused)
         add_hole(generation, unused);
 }
 
+static void empty(Generation *generation)
+{
+    generation->fresh = (Span){0};
+    generation->holes.count = generation->bytes = generation->block_count = 0;
+}
+
 void space_condemn(unsigned oldest)
 {
     for (size_t index = 0; index < space.block_top; index++)
         if (space.states[index] <= oldest)
             space.states[index] |= BLOCK_CONDEMNED;
-    for (Generation *generation = space.generations; generation <= space.generations + oldest; generation++) {
-        generation->fresh = (Span){0};
-        generation->holes.count = generation->bytes = generation->block_count = 0;
+    for (unsigned generation = 0; generation <= oldest; generation++)
+        empty(&space.generations[generation]);
+}
+
+void space_promote_all(void)
+{
+    Generation *old = &space.generations[GC_OLDEST_GENERATION];
+    for (Generation *young = space.generations; young < old; young++) {
+        old->bytes += young->bytes;
+        old->block_count += young->block_count;
+        VECTOR_EACH (hole, &young->holes)
+            add_hole(old, *hole);
+        empty(young);
     }
+    for (size_t index = 0; index < space.block_top; index++)
+        if (space.states[index] != BLOCK_FREE)
+            space.states[index] = GC_OLDEST_GENERATION;
 }
 
 void space_poison(Span span)
@@ -258,6 +277,13 @@ void space_release(size_t spare_bytes)
     }
 }
 
+void space_clear_cards(size_t first_block, size_t end_block)
+{
+    for (size_t index = first_block; index < end_block; index++)
+        if (space.states[index] != BLOCK_FREE)
+            block_clear_cards(index);
+}
+
 static void index_buffer(Span buffer)
 {
     while (buffer.start < buffer.end) {
@@ -268,13 +294,18 @@ static void index_buffer(Span buffer)
     }
 }
 
+void space_index_block(size_t index)
+{
+    Spans *buffers = &space.blocks[index].buffers;
+    VECTOR_EACH (buffer, buffers)
+        index_buffer(*buffer);
+    buffers->count = 0;
+}
+
 void space_walk(ObjectVisitor *visit, void *context)
 {
-    for (Block *block = space.blocks; block < space.blocks + space.block_top; block++) {
-        VECTOR_EACH (buffer, &block->buffers)
-            index_buffer(*buffer);
-        block->buffers.count = 0;
-    }
+    for (size_t index = 0; index < space.block_top; index++)
+        space_index_block(index);
     for (size_t index = 0; index < space.block_top; index++) {
         if (space.states[index] == BLOCK_FREE)
             continue;

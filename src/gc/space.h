@@ -16,6 +16,7 @@
 #include "gc/heap.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum {
     MEGABYTE = 1 << 20,
@@ -93,12 +94,18 @@ void space_free_block(size_t index);
 void space_keep_block(size_t index, unsigned generation);                  /* Block.live_bytes says what it holds. */
 void space_keep_pinned_block(size_t index, unsigned collected_generation); /* It holds the objects in `starts`. */
 
+/* Makes every block old. Then no card is needed, and the caller clears them. */
+void space_promote_all(void);
+
 /* The generation of a condemned block with pins once the collection is over. */
 unsigned space_pinned_generation(size_t index);
 
 /* Gives free blocks back to the system, but for the lowest `spare_bytes`. */
 void space_release(size_t spare_bytes);
 void space_release_blocks(size_t first, size_t end);
+
+void space_clear_cards(size_t first_block, size_t end_block);
+void space_index_block(size_t index);
 
 /* Every object of the moving area, in address order. It indexes them all first. */
 typedef void ObjectVisitor(Object *object, void *context);
@@ -158,10 +165,15 @@ static inline uint64_t *block_starts(size_t index)
     return space.starts + index * CARDS_PER_BLOCK;
 }
 
-/* The cards of one block are consecutive. */
 static inline uint8_t *card_of(const void *address)
 {
     return &gc_cards[((uintptr_t)address >> GC_CARD_SHIFT) & GC_CARD_MASK];
+}
+
+/* The cards of one block are consecutive. */
+static inline void block_clear_cards(size_t index)
+{
+    memset(card_of(block_start(index)), 0, CARDS_PER_BLOCK);
 }
 
 /* GENERATION_COUNT for null and for anything else outside the heap. */

@@ -209,22 +209,42 @@ static void collect_and_check(int generation)
             assert_true(!model.handles[index].handle->target && !model.handles[index].handle->dependent);
 }
 
-static void take_step(void)
+static void mutate(void)
 {
-    size_t choice = pick(1000);
-    if (choice < 800)
+    size_t choice = pick(100);
+    if (choice < 80)
         add_object();
-    else if (choice < 900)
+    else if (choice < 90)
         set_link(pick_object(), pick_object());
-    else if (choice < 940)
+    else if (choice < 94)
         set_root(pick(8) ? pick_object() : NULL);
-    else if (choice < 997)
+    else
         set_handle(pick(HANDLE_COUNT));
+}
+
+static void mutate_or_collect(void)
+{
+    if (pick(300))
+        mutate();
     else
         collect_and_check((int)pick(GC_OLDEST_GENERATION + 1));
 }
 
-static void run_model(uint32_t stress, size_t steps)
+static GcHandle *ballast;
+static size_t untraced_steps;
+
+/* So much survives that the collector stops tracing young objects, and leaves dense old blocks where they are. */
+static void mutate_and_grow(void)
+{
+    Array *link = gc_new_vector(types.references, 400, &error);
+    gc_write((Object **)array_data(link), ballast->target);
+    gc_handle_set(ballast, (Object *)link);
+    mutate();
+    GcRecord record = gc_statistics().last_young;
+    untraced_steps += record.index && !record.is_traced;
+}
+
+static void run_model(uint32_t stress, size_t steps, void (*take_step)(void))
 {
     const char *chosen = getenv("SEED");
     unsigned long long seed = chosen ? strtoull(chosen, NULL, 10) : (unsigned long long)time(NULL);
@@ -232,12 +252,14 @@ static void run_model(uint32_t stress, size_t steps)
     memset(&model, 0, sizeof(model));
     model.random = seed;
     settings.gc_stress = stress;
+    ballast = gc_handle_new(GC_HANDLE_STRONG, NULL);
     VECTOR_PUSH(&model.shadows, (Shadow){0});
     for (size_t index = 0; index < HANDLE_COUNT; index++)
         model.handles[index].handle = gc_handle_new(GC_HANDLE_WEAK, NULL);
 
     for (size_t step = 0; step < steps; step++)
         take_step();
+    gc_handle_free(ballast);
     collect_and_check(GC_OLDEST_GENERATION);
     for (size_t index = 0; index < HANDLE_COUNT; index++)
         gc_handle_free(model.handles[index].handle);
@@ -247,13 +269,20 @@ static void run_model(uint32_t stress, size_t steps)
 static void random_graphs_match_the_model(void **state)
 {
     (void)state;
-    run_model(0, STEPS);
+    run_model(0, STEPS, mutate_or_collect);
 }
 
 static void random_graphs_match_the_model_under_stress(void **state)
 {
     (void)state;
-    run_model(3, STEPS / 10);
+    run_model(3, STEPS / 10, mutate_or_collect);
+}
+
+static void random_graphs_match_the_model_in_a_growing_heap(void **state)
+{
+    (void)state;
+    run_model(0, STEPS, mutate_and_grow);
+    assert_true(untraced_steps > 0);
 }
 
 int main(void)
@@ -261,6 +290,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         HEAP_TEST(random_graphs_match_the_model),
         HEAP_TEST(random_graphs_match_the_model_under_stress),
+        HEAP_TEST(random_graphs_match_the_model_in_a_growing_heap),
     };
     return cmocka_run_group_tests(tests, start_heap, NULL);
 }
