@@ -14,7 +14,7 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
 add_library(runtime STATIC ${runtime_sources})
 # Each shared library costs start-up time, so the small ones are linked in.
-target_link_libraries(runtime PUBLIC libunistring.a libjansson.a m)
+target_link_libraries(runtime PUBLIC libz.a libnettle.a libunistring.a libjansson.a m)
 
 # LLVM is loaded at run time, when a method first gets hot, so only its headers are needed here.
 find_path(llvm_headers llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_PATH REQUIRED)

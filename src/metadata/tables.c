@@ -6,28 +6,29 @@
 
 #include <string.h>
 
-#define ATTRIBUTE_PARENTS                                                                                          \
-    TABLE_METHOD_DEF, TABLE_FIELD, TABLE_TYPE_REF, TABLE_TYPE_DEF, TABLE_PARAM, TABLE_INTERFACE_IMPL,              \
-        TABLE_MEMBER_REF, TABLE_MODULE, TABLE_SECURITY, TABLE_PROPERTY, TABLE_EVENT, TABLE_STANDALONE_SIG,         \
-        TABLE_MODULE_REF, TABLE_TYPE_SPEC, TABLE_ASSEMBLY, TABLE_ASSEMBLY_REF, TABLE_FILE, TABLE_EXPORTED_TYPE,    \
+#define ATTRIBUTE_PARENTS                                                                                       \
+    TABLE_METHOD_DEF, TABLE_FIELD, TABLE_TYPE_REF, TABLE_TYPE_DEF, TABLE_PARAM, TABLE_INTERFACE_IMPL,           \
+        TABLE_MEMBER_REF, TABLE_MODULE, TABLE_SECURITY, TABLE_PROPERTY, TABLE_EVENT, TABLE_STANDALONE_SIG,      \
+        TABLE_MODULE_REF, TABLE_TYPE_SPEC, TABLE_ASSEMBLY, TABLE_ASSEMBLY_REF, TABLE_FILE, TABLE_EXPORTED_TYPE, \
         TABLE_RESOURCE, TABLE_GENERIC_PARAM, TABLE_CONSTRAINT, TABLE_METHOD_SPEC
 
 /* Each coded index: the bits of its tag, and the table that each tag selects. */
-#define CODED_INDEXES(X)                                                                       \
-    X(TYPE, 2, TABLE_TYPE_DEF, TABLE_TYPE_REF, TABLE_TYPE_SPEC)                                \
-    X(HAS_CONSTANT, 2, TABLE_FIELD, TABLE_PARAM, TABLE_PROPERTY)                               \
-    X(HAS_ATTRIBUTE, 5, ATTRIBUTE_PARENTS)                                                     \
-    X(HAS_MARSHAL, 1, TABLE_FIELD, TABLE_PARAM)                                                \
-    X(HAS_SECURITY, 2, TABLE_TYPE_DEF, TABLE_METHOD_DEF, TABLE_ASSEMBLY)                       \
-    X(MEMBER_PARENT, 3, TABLE_TYPE_DEF, TABLE_TYPE_REF, TABLE_MODULE_REF, TABLE_METHOD_DEF, TABLE_TYPE_SPEC) \
-    X(HAS_SEMANTICS, 1, TABLE_EVENT, TABLE_PROPERTY)                                           \
-    X(METHOD, 1, TABLE_METHOD_DEF, TABLE_MEMBER_REF)                                           \
-    X(FORWARDED, 1, TABLE_FIELD, TABLE_METHOD_DEF)                                             \
-    X(IMPLEMENTATION, 2, TABLE_FILE, TABLE_ASSEMBLY_REF, TABLE_EXPORTED_TYPE)                  \
-    X(ATTRIBUTE_CONSTRUCTOR, 3, NO_TABLE, NO_TABLE, TABLE_METHOD_DEF, TABLE_MEMBER_REF)        \
-    X(RESOLUTION_SCOPE, 2, TABLE_MODULE, TABLE_MODULE_REF, TABLE_ASSEMBLY_REF, TABLE_TYPE_REF) \
-    X(GENERIC_OWNER, 1, TABLE_TYPE_DEF, TABLE_METHOD_DEF)                                      \
-    X(HAS_DEBUG, 5, ATTRIBUTE_PARENTS, TABLE_DOCUMENT, TABLE_LOCAL_SCOPE, TABLE_LOCAL_VARIABLE, TABLE_LOCAL_CONSTANT, TABLE_IMPORT_SCOPE)
+#define CODED_INDEXES(X)                                                                                              \
+    X(TYPE, 2, TABLE_TYPE_DEF, TABLE_TYPE_REF, TABLE_TYPE_SPEC)                                                       \
+    X(HAS_CONSTANT, 2, TABLE_FIELD, TABLE_PARAM, TABLE_PROPERTY)                                                      \
+    X(HAS_ATTRIBUTE, 5, ATTRIBUTE_PARENTS)                                                                            \
+    X(HAS_MARSHAL, 1, TABLE_FIELD, TABLE_PARAM)                                                                       \
+    X(HAS_SECURITY, 2, TABLE_TYPE_DEF, TABLE_METHOD_DEF, TABLE_ASSEMBLY)                                              \
+    X(MEMBER_PARENT, 3, TABLE_TYPE_DEF, TABLE_TYPE_REF, TABLE_MODULE_REF, TABLE_METHOD_DEF, TABLE_TYPE_SPEC)          \
+    X(HAS_SEMANTICS, 1, TABLE_EVENT, TABLE_PROPERTY)                                                                  \
+    X(METHOD, 1, TABLE_METHOD_DEF, TABLE_MEMBER_REF)                                                                  \
+    X(FORWARDED, 1, TABLE_FIELD, TABLE_METHOD_DEF)                                                                    \
+    X(IMPLEMENTATION, 2, TABLE_FILE, TABLE_ASSEMBLY_REF, TABLE_EXPORTED_TYPE)                                         \
+    X(ATTRIBUTE_CONSTRUCTOR, 3, NO_TABLE, NO_TABLE, TABLE_METHOD_DEF, TABLE_MEMBER_REF)                               \
+    X(RESOLUTION_SCOPE, 2, TABLE_MODULE, TABLE_MODULE_REF, TABLE_ASSEMBLY_REF, TABLE_TYPE_REF)                        \
+    X(GENERIC_OWNER, 1, TABLE_TYPE_DEF, TABLE_METHOD_DEF)                                                             \
+    X(HAS_DEBUG, 5, ATTRIBUTE_PARENTS, TABLE_DOCUMENT, TABLE_LOCAL_SCOPE, TABLE_LOCAL_VARIABLE, TABLE_LOCAL_CONSTANT, \
+      TABLE_IMPORT_SCOPE)
 
 /* What a column holds, where that is not a row of the table with that number. */
 enum {
