@@ -14,6 +14,7 @@
 enum { ALLOCATE_PINNED = 0x40 };                             /* GC_ALLOC_FLAGS */
 enum { COLLECT_OPTIMIZED = 0x4, COLLECT_AGGRESSIVE = 0x10 }; /* GC.Collect's mode bits */
 enum { LATENCY_INTERACTIVE = 1, LATENCY_NO_GC_REGION = 4 };  /* GCLatencyMode */
+enum { REGION_ENDED, REGION_NOT_IN_PROGRESS };               /* GC.EndNoGCRegionStatus */
 enum { COMPACTION_DEFAULT = 1 };                             /* GCLargeObjectHeapCompactionMode */
 enum {
     NOTIFIED,
@@ -80,6 +81,11 @@ static int32_t start_region(int64_t size, Bool32 has_large_size)
 {
     /* Without a share for large objects, either kind may use the whole amount. */
     return gc_start_region(has_large_size ? (uint64_t)size : 2 * (uint64_t)size);
+}
+
+static int32_t end_region(void)
+{
+    return gc_end_region() ? REGION_ENDED : REGION_NOT_IN_PROGRESS;
 }
 
 /* GC.NoGCRegionCallbackFinalizerWorkItem. Its callback frees it. */
@@ -215,7 +221,7 @@ const InternalCall gc_calls[] = {
     LEAF_CALL("GCInterface_ReRegisterForFinalize", register_finalizer),
     LEAF_CALL("System.GC::SuppressFinalizeInternal", gc_suppress_finalizer),
     RUNTIME_CALL("GCInterface_StartNoGCRegion", start_region),
-    RUNTIME_CALL("GCInterface_EndNoGCRegion", gc_end_region),
+    RUNTIME_CALL("GCInterface_EndNoGCRegion", end_region),
     RUNTIME_CALL("GCInterface_EnableNoGCRegionCallback", watch_region),
     LEAF_CALL("System.GC::_RegisterForFullGCNotification", register_for_notification),
     LEAF_CALL("System.GC::_CancelFullGCNotification", cancel_notification),

@@ -48,11 +48,10 @@ void gc_remove_pressure(uint64_t bytes);
 
 /* A region in which so many bytes can be allocated without a collection. The values are those of CoreLib's enums. */
 typedef enum { REGION_STARTED, REGION_NO_MEMORY, REGION_ALREADY_STARTED = 3 } RegionStart;
-typedef enum { REGION_ENDED, REGION_NOT_STARTED, REGION_COLLECTED, REGION_EXCEEDED } RegionEnd;
 typedef enum { WATCH_SET, WATCH_NO_REGION, WATCH_TOO_LATE, WATCH_ALREADY_SET } RegionWatch;
 
 RegionStart gc_start_region(uint64_t bytes); /* Collects. */
-RegionEnd gc_end_region(void);
+bool gc_end_region(void); /* False if there is none. A collection, or allocating too much, ends one early. */
 bool gc_is_in_region(void);
 
 /* Calls `notify` once: when the region has allocated `bytes`, or else when it ends. It may not call into gc/. */

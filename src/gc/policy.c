@@ -40,11 +40,10 @@ static struct {
 
 static struct {
     bool is_active;
-    RegionEnd ending;
     size_t start, size, watched_size;
     void (*notify)(void *context, bool was_reached);
     void *context;
-} region = {.ending = REGION_NOT_STARTED};
+} region;
 
 static size_t smaller(size_t first, size_t second)
 {
@@ -114,11 +113,10 @@ static void notify_watcher(bool was_reached)
     region.notify = NULL;
 }
 
-static void leave_region(RegionEnd ending)
+static void leave_region(void)
 {
     notify_watcher(false);
     region.is_active = false;
-    region.ending = ending;
 }
 
 static bool region_covers(size_t size)
@@ -127,7 +125,7 @@ static bool region_covers(size_t size)
     if (used >= region.watched_size)
         notify_watcher(true);
     if (used > region.size)
-        leave_region(REGION_EXCEEDED);
+        leave_region();
     return region.is_active;
 }
 
@@ -202,8 +200,7 @@ static void size_old_generation(const GcRecord *record, Cause cause)
 
 void policy_collected(const GcRecord *record, Cause cause)
 {
-    if (region.is_active && cause != CAUSE_STRESS)
-        leave_region(cause == CAUSE_BUDGET ? REGION_EXCEEDED : REGION_COLLECTED);
+    leave_region();
     size_t bytes_before = 0;
     for (int part = 0; part < GC_PART_COUNT; part++)
         bytes_before += record->before[part].object_bytes;
@@ -293,13 +290,13 @@ RegionStart gc_start_region(uint64_t bytes)
     return status;
 }
 
-RegionEnd gc_end_region(void)
+bool gc_end_region(void)
 {
     pthread_mutex_lock(&space.lock);
-    RegionEnd ending = region.is_active ? REGION_ENDED : region.ending;
-    leave_region(REGION_NOT_STARTED);
+    bool was_active = region.is_active;
+    leave_region();
     pthread_mutex_unlock(&space.lock);
-    return ending;
+    return was_active;
 }
 
 bool gc_is_in_region(void)

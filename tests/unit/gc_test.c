@@ -249,12 +249,26 @@ static void a_region_holds_collections_off(void **state)
     for (int round = 0; round < 70000; round++)
         new_bytes(1000);
     assert_int_equal(gc_statistics().counts[0], count);
-    assert_int_equal(gc_end_region(), REGION_ENDED);
-    assert_int_equal(gc_end_region(), REGION_NOT_STARTED);
+    assert_true(gc_end_region());
+    assert_false(gc_end_region());
 
     assert_int_equal(gc_start_region(MEGABYTE), REGION_STARTED);
     new_bytes(2 * MEGABYTE);
-    assert_int_equal(gc_end_region(), REGION_EXCEEDED);
+    assert_false(gc_end_region());
+}
+
+static void pressure_that_is_not_removed_collects(void **state)
+{
+    (void)state;
+    uint64_t count = gc_statistics().counts[GC_OLDEST_GENERATION];
+    for (int round = 0; round < 1000; round++) {
+        gc_add_pressure(MEGABYTE);
+        gc_remove_pressure(MEGABYTE);
+    }
+    assert_int_equal(gc_statistics().counts[GC_OLDEST_GENERATION], count);
+    while (gc_statistics().counts[GC_OLDEST_GENERATION] == count)
+        gc_add_pressure(MEGABYTE);
+    gc_remove_pressure(UINT64_MAX);
 }
 
 static void note_object(Object *object, void *context)
@@ -311,6 +325,7 @@ int main(void)
         HEAP_TEST(a_dead_weak_reference_frees_its_handle),
         HEAP_TEST(handles_cells_and_frames_are_roots),
         HEAP_TEST(a_region_holds_collections_off),
+        HEAP_TEST(pressure_that_is_not_removed_collects),
         HEAP_TEST(a_walk_goes_in_address_order),
         HEAP_TEST(the_heap_check_finds_a_missing_barrier),
     };
