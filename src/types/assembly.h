@@ -1,13 +1,13 @@
 /* types/assembly.h: loaded assemblies. Each has one module, and stays loaded for ever. */
 #pragma once
 
-#include "metadata/image.h"
+#include "types/identity.h"
 #include "types/method.h"
 
 struct Assembly {
     Image *image;
     const char *name; /* The simple name. */
-    const char *path; /* Absolute. */
+    const char *path; /* Absolute; "" for one that was loaded from memory. */
     bool is_framework;
 
     /* Run-time state, which belongs to corelib/. */
@@ -27,8 +27,16 @@ bool loader_start(const LoaderPaths *paths, Error *error);
 /* ERROR_FILE_NOT_FOUND and ERROR_BAD_IMAGE carry the file or assembly in Error.subject. */
 Assembly *assembly_load_path(const char *path, Error *error);
 Assembly *assembly_load_name(const char *simple_name, Error *error);
+Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error);
 
-/* `name` is a full name, with '+' before a nested type. Follows forwarders. */
+/* Takes over the image. Unless `is_named`, the assembly stands apart: no reference finds it, and others may share its
+ * name. */
+Assembly *assembly_load_image(Image *image, bool is_named, Error *error);
+
+/* One step of a name: the type nested in `enclosing`, or if that is NULL the outermost one. Not necessarily loaded. */
+Type *assembly_find_member_type(Assembly *assembly, Type *enclosing, const char *name, bool ignores_case, Error *error);
+
+/* `name` is a full name, with '+' before a nested type. Follows forwarders. The type is loaded. */
 Type *assembly_find_type(Assembly *assembly, const char *name, Error *error);
 Type *assembly_global_type(Assembly *assembly, Error *error); /* <Module> */
 Token assembly_entry_point(const Assembly *assembly);         /* 0 in a library. */

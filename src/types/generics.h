@@ -27,6 +27,12 @@ Method *variable_owner_method(const Type *variable, Error *error); /* Of an ELEM
 /* The types that it must derive from or implement, loaded, in terms of its owner's variables. */
 bool variable_constraints(Type *variable, TypeList *constraints, Error *error);
 
+/* Whether `argument` meets the constraints of `variable`, given what the variables in those stand for. */
+bool variable_accepts(Type *variable, Type *argument, TypeList type_arguments, TypeList method_arguments);
+
+/* Whether it is a reference type, or a variable that can only stand for one. */
+bool type_is_surely_reference(Type *type);
+
 /* Whether an instantiation's arguments may be type arguments and satisfy the definition's constraints. A type that
  * fails gives ERROR_TYPE_LOAD and a method ERROR_VERIFICATION, in CoreCLR's words. */
 bool type_check_constraints(Type *instantiation, Error *error);

@@ -12,3 +12,6 @@ void type_append_name(Text *text, const Type *type, unsigned format);
 /* The caller frees these. */
 char *type_name(const Type *type);       /* System.Collections.Generic.List`1[System.Int32] */
 char *method_name(const Method *method); /* Namespace.Type::Method[Arguments] */
+
+/* "Void Owner.Name(Int32, System.String)", as CoreCLR's messages have it, from a signature in `assembly`. */
+void signature_append_member(Text *text, const Assembly *assembly, Blob signature, const Type *owner, const char *name);

@@ -97,8 +97,8 @@ struct Type {
     TypeAuxiliary *auxiliary; /* Mirror. Identity. */
     Assembly *assembly;       /* Identity. For an array, pointer or byref, its element's. */
     union {
-        uintptr_t element_handle;         /* Mirror. */
-        Type *const *nullable_underlying; /* Mirror. */
+        uintptr_t element_handle;               /* Mirror. */
+        Type *const *const *nullable_arguments; /* Mirror. */
     };
     uint32_t nullable_value_offset, nullable_value_size; /* Mirror. */
 

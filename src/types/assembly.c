@@ -1,0 +1,223 @@
+/* types/assembly.c: finding and loading assemblies. */
+#include "types/assembly.h"
+
+#include "base/check.h"
+#include "base/text.h"
+#include "types/loader.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const uint8_t remembered_tables[] = {TABLE_TYPE_REF,    TABLE_TYPE_DEF,      TABLE_MEMBER_REF,  TABLE_TYPE_SPEC,
+                                            TABLE_METHOD_SPEC, TABLE_GENERIC_PARAM, TABLE_ASSEMBLY_REF};
+
+static char *framework_directory, *application_directory;
+static Assembly *_Atomic first_assembly, *last_assembly;
+
+Assembly *assembly_next(const Assembly *previous)
+{
+    return previous ? previous->details->next : first_assembly;
+}
+
+static bool is_in_directory(const char *path, const char *directory)
+{
+    size_t length = strlen(directory);
+    return !strncmp(path, directory, length) && path[length] == '/';
+}
+
+static Assembly *add_assembly(Image *image, bool is_named)
+{
+    Assembly *assembly = near_allocate(sizeof(Assembly));
+    assembly->image = image;
+    assembly->name = identity_of_image(image).name;
+    assembly->path = image->is_mapped ? image->path : "";
+    assembly->is_framework = is_in_directory(assembly->path, framework_directory);
+    assembly->details = near_allocate(sizeof(AssemblyDetails));
+    assembly->details->is_named = is_named;
+    for (size_t index = 0; index < COUNT_OF(remembered_tables); index++) {
+        uint8_t table = remembered_tables[index];
+        assembly->details->resolved[table] = near_allocate((image_row_count(image, table) + 1) * sizeof(uint32_t));
+    }
+    *(last_assembly ? &last_assembly->details->next : &first_assembly) = assembly;
+    last_assembly = assembly;
+    return assembly;
+}
+
+static Assembly *find_loaded(const AssemblyIdentity *wanted)
+{
+    for (Assembly *assembly = first_assembly; assembly; assembly = assembly_next(assembly))
+        if (assembly->details->is_named && !strcasecmp(assembly->name, wanted->name) &&
+            !strcasecmp(identity_of_image(assembly->image).culture, wanted->culture))
+            return assembly;
+    return NULL;
+}
+
+static bool is_same_build(const Image *left, const Image *right)
+{
+    Token module = token_make(TABLE_MODULE, 1);
+    Blob one = image_guid(left, module, MODULE_VERSION_ID), other = image_guid(right, module, MODULE_VERSION_ID);
+    return one.size && one.size == other.size && !memcmp(one.bytes, other.bytes, one.size);
+}
+
+static void *fail_to_load(const AssemblyIdentity *identity, ErrorKind kind, const char *reason, Error *error)
+{
+    if (error_is_set(error))
+        return NULL;
+    char *name = identity_format(identity);
+    error_set(error, kind, "Could not load file or assembly '%s'. %s", name, reason);
+    error->subject = name;
+    return NULL;
+}
+
+static Assembly *adopt(Image *image, bool is_named, Error *error)
+{
+    AssemblyIdentity identity = identity_of_image(image);
+    if (!*identity.name || !image_row_count(image, TABLE_TYPE_DEF)) {
+        image_malformed(image, "it has no assembly manifest", error);
+        return NULL;
+    }
+    Assembly *loaded = is_named ? find_loaded(&identity) : NULL;
+    if (!loaded)
+        return add_assembly(image, is_named);
+    if (is_same_build(loaded->image, image))
+        return loaded;
+    return fail_to_load(&identity, ERROR_FILE_LOAD, "Assembly with same name is already loaded", error);
+}
+
+Assembly *assembly_load_image(Image *image, bool is_named, Error *error)
+{
+    loader_lock();
+    Assembly *assembly = adopt(image, is_named, error);
+    loader_unlock();
+    if (!assembly || assembly->image != image)
+        image_close(image);
+    return assembly;
+}
+
+/* A path that leads nowhere stays as it is, for the message that it will appear in. */
+static char *absolute_path(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+    return absolute ? absolute : text_printf("%s", path);
+}
+
+Assembly *assembly_load_path(const char *path, Error *error)
+{
+    char *absolute = absolute_path(path);
+    Image *image = image_open(absolute, error);
+    free(absolute);
+    return image ? assembly_load_image(image, true, error) : NULL;
+}
+
+/* NULL, with no error, if the file is absent or holds some other assembly. */
+static Assembly *probe_file(const char *directory, const char *file, const AssemblyIdentity *wanted, Error *error)
+{
+    Error problem = {0};
+    char *path = text_printf("%s/%s", directory, file);
+    Image *image = image_open(path, &problem);
+    free(path);
+    if (!image) {
+        if (problem.kind != ERROR_FILE_NOT_FOUND)
+            error_copy(error, &problem);
+        error_clear(&problem);
+        return NULL;
+    }
+    AssemblyIdentity found = identity_of_image(image);
+    if (identity_satisfies(&found, wanted))
+        return assembly_load_image(image, true, error);
+    image_close(image);
+    return NULL;
+}
+
+static Assembly *probe_any_case(const char *directory, const char *file, const AssemblyIdentity *wanted, Error *error)
+{
+    DIR *listing = opendir(directory);
+    if (!listing)
+        return NULL;
+    Assembly *assembly = NULL;
+    for (const struct dirent *entry; !assembly && (entry = readdir(listing));)
+        if (!strcasecmp(entry->d_name, file))
+            assembly = probe_file(directory, entry->d_name, wanted, error);
+    closedir(listing);
+    return assembly;
+}
+
+/* Listing a directory is slow, so the name is first tried as it is written. Satellites lie in their culture's folder.
+ */
+static Assembly *probe(const AssemblyIdentity *wanted, Error *error)
+{
+    if (strchr(wanted->name, '/') || strchr(wanted->culture, '/'))
+        return NULL;
+    const char *directories[] = {framework_directory, application_directory};
+    char *file = text_printf("%s%s%s.dll", wanted->culture, *wanted->culture ? "/" : "", wanted->name);
+    Assembly *assembly = NULL;
+    for (size_t attempt = 0; attempt < 2 * COUNT_OF(directories) && !assembly && !error_is_set(error); attempt++) {
+        const char *directory = directories[attempt % COUNT_OF(directories)];
+        if (directory)
+            assembly = (attempt < COUNT_OF(directories) ? probe_file : probe_any_case)(directory, file, wanted, error);
+    }
+    free(file);
+    return assembly;
+}
+
+Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error)
+{
+    loader_lock();
+    Assembly *assembly = find_loaded(wanted);
+    if (!assembly)
+        assembly = probe(wanted, error);
+    loader_unlock();
+    if (assembly) {
+        AssemblyIdentity found = identity_of_image(assembly->image);
+        if (identity_satisfies(&found, wanted))
+            return assembly;
+    }
+    return fail_to_load(wanted, ERROR_FILE_NOT_FOUND, "The system cannot find the file specified.\n", error);
+}
+
+Assembly *assembly_load_name(const char *simple_name, Error *error)
+{
+    return assembly_load_identity(&(AssemblyIdentity){.name = simple_name,
+                                                      .culture = "",
+                                                      .version = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}},
+                                  error);
+}
+
+Assembly *assembly_reference(Assembly *assembly, Token reference, Error *error)
+{
+    if (token_table(reference) != TABLE_ASSEMBLY_REF || !image_has(assembly->image, reference))
+        return loader_bad_token(assembly, reference, error);
+    Assembly *known = loader_recall(assembly, reference);
+    if (known)
+        return known;
+    AssemblyIdentity wanted = identity_read(assembly->image, reference);
+    return loader_remember(assembly, reference, assembly_load_identity(&wanted, error));
+}
+
+const char *assembly_full_name(Assembly *assembly)
+{
+    loader_lock();
+    if (!assembly->details->full_name) {
+        AssemblyIdentity identity = identity_of_image(assembly->image);
+        assembly->details->full_name = identity_format(&identity);
+    }
+    loader_unlock();
+    return assembly->details->full_name;
+}
+
+Token assembly_entry_point(const Assembly *assembly)
+{
+    return token_table(assembly->image->entry_point) == TABLE_METHOD_DEF ? assembly->image->entry_point : 0;
+}
+
+bool loader_start(const LoaderPaths *paths, Error *error)
+{
+    framework_directory = absolute_path(paths->framework_directory);
+    application_directory = paths->application_directory ? absolute_path(paths->application_directory) : NULL;
+    char *path = text_printf("%s/System.Private.CoreLib.dll", framework_directory);
+    Image *image = image_open(path, error);
+    free(path);
+    Assembly *assembly = image ? assembly_load_image(image, true, error) : NULL;
+    return assembly && core_start(assembly, error);
+}

@@ -1,0 +1,321 @@
+/* types/dispatch.c: ECMA-335 II.10.3 and II.12.2, with its addenda on default and static interface methods.
+ *
+ * Signatures are compared between generic definitions, so that M(T) and M(int) stay apart when T is int. All methods
+ * here are uninstantiated: dispatch_resolve() puts a generic method's arguments back at the end. */
+#include "types/dispatch.h"
+
+#include "base/check.h"
+#include "base/vector.h"
+#include "types/cast.h"
+#include "types/core.h"
+#include "types/generics.h"
+#include "types/loader.h"
+#include "types/names.h"
+
+#include <string.h>
+
+static ScopedSignature signature_of(const Type *owner, Token method, TypeList arguments)
+{
+    Scope scope = {.assembly = owner->assembly, .type_arguments = arguments};
+    return (ScopedSignature){scope, image_blob(owner->assembly->image, method, METHOD_DEF_SIGNATURE)};
+}
+
+/* Steps backwards through the virtual methods of `type` that have a name. Start with `*position` at 0. */
+static Token next_virtual(const Type *type, const char *name, uint32_t *position)
+{
+    const MethodSummary *summary = type_method_summary(type);
+    while (*position < summary->virtual_count) {
+        Token row = summary->virtuals[summary->virtual_count - ++*position];
+        if (!strcmp(image_string(type->assembly->image, row, METHOD_DEF_NAME), name))
+            return row;
+    }
+    return 0;
+}
+
+/* The virtual method of `type` with that name, and with a signature that is in terms of the definition of `viewer`. */
+static Method *find_virtual(Type *type, Type *viewer, const char *name, ScopedSignature signature, bool must_be_public)
+{
+    uint32_t position = 0;
+    for (Token row; (row = next_virtual(type, name, &position));) {
+        uint32_t access = image_number(type->assembly->image, row, METHOD_DEF_FLAGS) & METHOD_ATTRIBUTE_ACCESS_MASK;
+        if ((!must_be_public || access == METHOD_ATTRIBUTE_PUBLIC) &&
+            signatures_match(signature, signature_of(type, row, type_arguments_seen_from(viewer, type))))
+            return type_method_of_token(type, row);
+    }
+    return NULL;
+}
+
+/* Slots */
+
+/* The method that reserved the slot which `method` fills. */
+static Method *slot_owner(Method *method)
+{
+    Method *owner = method->slot_owner;
+    if (owner)
+        return owner;
+    Type *type = method->owner;
+    Method *overridden = NULL;
+    if (!(method->attributes & METHOD_ATTRIBUTE_NEW_SLOT)) {
+        ScopedSignature signature = signature_of(type, method->token, type->definition->arguments);
+        for (Type *base = type->parent; base && !overridden; base = base->parent)
+            overridden = find_virtual(base, type, method->name, signature, false);
+    }
+    return method->slot_owner = overridden ? slot_owner(overridden) : method;
+}
+
+uint32_t type_slot_count(const Type *type)
+{
+    return type->details->slot_count;
+}
+
+static uint32_t first_own_slot(const Type *type)
+{
+    return type->parent ? type_slot_count(type->parent) : 0;
+}
+
+bool dispatch_slot(Method *method, uint32_t *slot, Error *error)
+{
+    if (!method_is_virtual(method))
+        return error_set(error, ERROR_INVALID_PROGRAM, "The method '%s' is not virtual.", method->name);
+    const Method *owner = slot_owner(method->definition);
+    const Token *virtuals = type_method_summary(owner->owner)->virtuals;
+    uint32_t index = 0;
+    while (virtuals[index] != owner->token)
+        index++;
+    *slot = first_own_slot(owner->owner) + index;
+    return true;
+}
+
+Method *dispatch_slot_declaration(Type *type, uint32_t slot)
+{
+    CHECK(slot < type_slot_count(type), "a slot lies past the end of its type's");
+    while (slot < first_own_slot(type))
+        type = type->parent;
+    return type_method_of_token(type, type_method_summary(type)->virtuals[slot - first_own_slot(type)]);
+}
+
+/* Explicit overrides */
+
+typedef struct {
+    Method *declared;
+    bool allows_variance;
+    Error *error;
+} Search;
+
+static bool is_wanted_interface(const Search *search, Type *interface)
+{
+    Type *wanted = search->declared->owner;
+    return interface == wanted || (search->allows_variance && type_varies_to(interface, wanted));
+}
+
+static bool is_wanted(const Search *search, Method *declaration)
+{
+    if (!type_is_interface(search->declared->owner))
+        return method_is_virtual(declaration) && slot_owner(declaration) == search->declared;
+    return declaration->token == search->declared->token && is_wanted_interface(search, declaration->owner);
+}
+
+static Method *body_of_override(Type *type, Token row, Error *error)
+{
+    Scope scope = scope_of_type(type);
+    Token token = image_token(type->assembly->image, row, METHOD_IMPL_BODY);
+    Method *body = type_method_of_token(type, token);
+    return body ? body : resolve_method(&scope, token, error);
+}
+
+/* The body of the MethodImpl of `type` for the declared method, or NULL. */
+static Method *find_explicit(const Search *search, Type *type)
+{
+    const Image *image = type->assembly->image;
+    Scope scope = scope_of_type(type);
+    TokenRange rows = type_method_summary(type)->overrides;
+    for (Token row = rows.first; row < rows.end && !error_is_set(search->error); row++) {
+        Token token = image_token(image, row, METHOD_IMPL_DECLARATION);
+        Column name = token_table(token) == TABLE_METHOD_DEF ? METHOD_DEF_NAME : MEMBER_REF_NAME;
+        if (strcmp(image_string(image, token, name), search->declared->name) != 0)
+            continue;
+        Method *declaration = resolve_method(&scope, token, search->error);
+        if (declaration && is_wanted(search, declaration))
+            return body_of_override(type, row, search->error);
+    }
+    return NULL;
+}
+
+/* Classes */
+
+static Method *find_implicit_override(Type *type, const Method *declared)
+{
+    uint32_t position = 0;
+    for (Token row; (row = next_virtual(type, declared->name, &position));) {
+        Method *candidate = type_method_of_token(type, row);
+        if (slot_owner(candidate) == declared)
+            return candidate;
+    }
+    return NULL;
+}
+
+/* The last override of `method` in `type` and those of its ancestors that derive from `limit`, else `method`. */
+static Method *find_override(Type *type, const Type *limit, Method *method, Error *error)
+{
+    if (!method_is_virtual(method))
+        return method;
+    Search search = {.declared = slot_owner(method), .error = error};
+    for (Type *level = type; level && level != limit; level = level->parent) {
+        /* An explicit override has a slot of its own, which a class further down may override in turn. */
+        Method *found = find_explicit(&search, level);
+        if (found)
+            return find_override(type, level, found, error);
+        if ((found = find_implicit_override(level, search.declared)))
+            return found;
+    }
+    return method;
+}
+
+/* Interfaces */
+
+static bool implements(Type *type, const Type *interface, Error *error)
+{
+    TypeList interfaces;
+    return type && type_interfaces(type, &interfaces, error) && type_list_contains(interfaces, interface);
+}
+
+/* `listed` is the interface as the definition of `type` names it. Base classes are searched only for an interface that
+ * is new in `type`: for any other, they have their own say. */
+static Method *find_by_name(const Search *search, Type *type, Type *listed, const Type *interface)
+{
+    ScopedSignature signature = signature_of(listed, search->declared->token, listed->arguments);
+    Method *found = find_virtual(type, type, search->declared->name, signature, true);
+    if (found || implements(type->parent, interface, search->error))
+        return found;
+    for (Type *base = type->parent; base && !found; base = base->parent)
+        found = find_virtual(base, type, search->declared->name, signature, true);
+    return found;
+}
+
+/* What one class of the hierarchy says of the declared method, or NULL. */
+static Method *find_in_class(const Search *search, Type *type)
+{
+    Method *found = search->allows_variance ? NULL : find_explicit(search, type);
+    TypeList listed;
+    if (found || !type_declared_interfaces(type->definition, &listed, search->error))
+        return found;
+    for (uint32_t index = 0; index < listed.count && !found; index++) {
+        if (listed.items[index]->definition != search->declared->owner->definition)
+            continue;
+        Type *interface = type_substitute(listed.items[index], type->arguments, (TypeList){0});
+        if (!is_wanted_interface(search, interface) || !type_load(interface, search->error))
+            continue;
+        /* Of several variants, the first listed wins, whether its method is explicit or not. */
+        Search exact = {type_method_of_token(interface, search->declared->token), false, search->error};
+        found = search->allows_variance ? find_explicit(&exact, type) : NULL;
+        if (!found && !method_is_static(search->declared))
+            found = find_by_name(search, type, listed.items[index], interface);
+    }
+    return found;
+}
+
+static Method *find_in_classes(Type *type, Method *declared, Error *error)
+{
+    Search exact = {declared, false, error}, variant = {declared, true, error};
+    bool has_variance = type_has_variance(declared->owner);
+    for (Type *level = type; level && !type_is_interface(level); level = level->parent) {
+        Method *found = find_in_class(&exact, level);
+        if (!found && has_variance)
+            found = find_in_class(&variant, level);
+        if (found)
+            return find_override(type, found->owner, found, error);
+    }
+    return NULL;
+}
+
+/* The body, or the re-abstraction, that one interface gives the declared method; or NULL. */
+static Method *find_in_interface(const Search *search, Type *interface)
+{
+    if (!is_wanted_interface(search, interface))
+        return find_explicit(search, interface);
+    if (search->declared->attributes & METHOD_ATTRIBUTE_ABSTRACT)
+        return NULL;
+    return type_method_of_token(interface, search->declared->token);
+}
+
+static void fail_to_dispatch(const Type *type, const Method *declared, ErrorKind kind, const char *reason, Error *error)
+{
+    char *interface = type_name(declared->owner), *name = type_name(type);
+    error_set(error, kind,
+              "Could not call method '%s.%s()' on interface '%s' with type '%s' from assembly '%s' because %s.",
+              interface, declared->name, interface, name, assembly_full_name(type->assembly), reason);
+    free(interface);
+    free(name);
+}
+
+/* The most specific default: the one whose interface no other candidate's extends. */
+static Method *find_default(const Search *search, Type *type)
+{
+    TypeList interfaces;
+    if (!type_interfaces(type, &interfaces, search->error))
+        return NULL;
+    VECTOR(Method *) candidates = {0};
+    for (uint32_t index = !type_is_interface(type); index <= interfaces.count; index++) {
+        Method *candidate = find_in_interface(search, index ? interfaces.items[index - 1] : type);
+        if (candidate)
+            VECTOR_PUSH(&candidates, candidate);
+    }
+    Method *best = NULL;
+    VECTOR_EACH (candidate, &candidates) {
+        bool is_hidden = false;
+        VECTOR_EACH (other, &candidates)
+            is_hidden |= implements((*other)->owner, (*candidate)->owner, search->error);
+        if (!is_hidden && !best)
+            best = *candidate;
+        else if (!is_hidden && !search->allows_variance)
+            fail_to_dispatch(type, search->declared, ERROR_AMBIGUOUS_IMPLEMENTATION,
+                             "there are multiple incompatible interface methods overriding this method", search->error);
+    }
+    VECTOR_FREE(&candidates);
+    return best;
+}
+
+static Method *find_implementation(Type *type, Method *declared, Error *error)
+{
+    Method *found = find_in_classes(type, declared, error);
+    if (!found)
+        found = find_default(&(Search){declared, false, error}, type);
+    if (!found && type_has_variance(declared->owner))
+        found = find_default(&(Search){declared, true, error}, type);
+    if (!found)
+        error_set_default(error, ERROR_ENTRY_POINT_NOT_FOUND);
+    else if (type_is_interface(found->owner) && found->attributes & METHOD_ATTRIBUTE_ABSTRACT)
+        fail_to_dispatch(type, declared, ERROR_ENTRY_POINT_NOT_FOUND, "there is no implementation for the method",
+                         error);
+    return found;
+}
+
+/* As on CoreCLR, vectors of references share the methods for Object, except the one whose result shows the type. */
+static Method *find_vector_helper(const Method *declared)
+{
+    Method *helper = type_find_method(CORE_CACHED(core_type("System.SZArrayHelper")), declared->name, -1);
+    CHECK(helper, "SZArrayHelper lacks a method of a vector's interfaces");
+    Type *element = declared->owner->arguments.items[0];
+    if (element->storage == STORAGE_REFERENCE && strcmp(declared->name, "GetEnumerator") != 0)
+        element = core.object;
+    return method_instantiate(helper, (TypeList){&element, 1});
+}
+
+Method *dispatch_resolve(Type *type, Method *declared, Error *error)
+{
+    if (!method_is_virtual(declared))
+        return declared;
+    if (type->kind == ELEMENT_VECTOR && type_is_vector_interface(declared->owner))
+        return find_vector_helper(declared);
+    Error failure = {0};
+    Method *found = type_is_interface(declared->owner)
+                        ? find_implementation(type, declared->definition, &failure)
+                        : find_override(type, declared->owner, declared->definition, &failure);
+    if (found && found->arguments.count != declared->arguments.count)
+        loader_bad_token(found->owner->assembly, found->token, &failure);
+    if (found && !error_is_set(&failure))
+        return method_instantiate(found, declared->arguments);
+    error_copy(error, &failure);
+    error_clear(&failure);
+    return NULL;
+}

@@ -1,0 +1,412 @@
+/* types/layout.c: where each field lies, by CoreCLR's rules. docs/types.md states them. */
+#include "base/check.h"
+#include "base/text.h"
+#include "base/vector.h"
+#include "metadata/attribute.h"
+#include "types/core.h"
+#include "types/loader.h"
+
+#include <string.h>
+
+enum { WORD = 8, LARGEST_TYPE = (1 << 27) - WORD, LARGEST_PACK = 128 };
+
+/* A field that is being placed. */
+typedef struct {
+    Field *field;
+    const Type *type; /* From field_storage_type(). */
+    uint32_t size, alignment;
+    bool is_placed;
+} Member;
+
+typedef struct {
+    Type *type;
+    Member *members;
+    uint32_t count;
+    uint64_t end; /* Of what has been placed. */
+    uint32_t alignment;
+    uint32_t pack, declared_size; /* 0 if not declared. */
+    bool has_references;
+} Layout;
+
+typedef VECTOR(uint32_t) Offsets;
+
+#define EACH_MEMBER(member, layout) \
+    for (Member *member = (layout)->members; member < (layout)->members + (layout)->count; member++)
+
+static const uint8_t scalar_sizes[] = {
+    [STORAGE_VOID] = 1, [STORAGE_I8] = 1,        [STORAGE_U8] = 1,    [STORAGE_I16] = 2,
+    [STORAGE_U16] = 2,  [STORAGE_I32] = 4,       [STORAGE_I64] = 8,   [STORAGE_F32] = 4,
+    [STORAGE_F64] = 8,  [STORAGE_REFERENCE] = 8, [STORAGE_BYREF] = 8,
+};
+
+/* CoreLib's structs that are aligned more strictly than their fields. */
+static const struct {
+    const char *name;
+    uint32_t alignment;
+} special_alignments[] = {
+    {"Int128", 16}, {"UInt128", 16}, {"Vector128`1", 16}, {"Vector256`1", 32}, {"Vector512`1", 64}};
+
+static uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+static bool is_struct(const Member *member)
+{
+    return member->type->storage == STORAGE_STRUCT;
+}
+
+/* Of a variable of this type. */
+static OffsetList pointers_in(const Type *type, Storage kind)
+{
+    static const uint32_t whole[] = {0};
+    if (type->storage == STORAGE_STRUCT)
+        return kind == STORAGE_REFERENCE ? type->references : type->byrefs;
+    return (OffsetList){whole, type->storage == kind};
+}
+
+static bool holds_references(const Member *member)
+{
+    return pointers_in(member->type, STORAGE_REFERENCE).count != 0;
+}
+
+static bool add_member(Layout *layout, Field *field, Error *error)
+{
+    const Type *type = field_storage_type(field, error);
+    if (!type)
+        return false;
+    if (type->storage == STORAGE_VOID)
+        return loader_bad_type(layout->type, " because the format is invalid", error);
+    if ((type->storage == STORAGE_BYREF || (type->storage == STORAGE_STRUCT && type_is_byref_like(type))) &&
+        (field->home != FIELD_INSTANCE || !type_is_byref_like(layout->type)))
+        return error_set(error, ERROR_TYPE_LOAD, "A ByRef or ByRef-like type cannot be used as the type for %s.",
+                         field->home == FIELD_INSTANCE ? "an instance field in a non-ByRef-like type"
+                                                       : "a static field");
+    Member *member = &layout->members[layout->count++];
+    *member = (Member){.field = field, .type = type};
+    member->size = is_struct(member) ? type->size : scalar_sizes[type->storage];
+    member->alignment = is_struct(member) ? type->alignment : member->size;
+    layout->has_references |= holds_references(member);
+    return true;
+}
+
+/* The caller frees `members`, whatever the result. */
+static bool gather_members(Layout *layout, FieldHome home, Error *error)
+{
+    FieldList fields = layout->type->details->fields;
+    layout->members = memory_allocate((fields.count + 1) * sizeof(Member));
+    for (uint32_t index = 0; index < fields.count; index++)
+        if (fields.items[index].home == home && !add_member(layout, &fields.items[index], error))
+            return false;
+    return true;
+}
+
+static void place_at(Layout *layout, Member *member, uint64_t offset, uint32_t alignment)
+{
+    member->field->offset = (uint32_t)offset;
+    member->is_placed = true;
+    layout->end = larger(layout->end, offset + member->size);
+    layout->alignment = larger(layout->alignment, alignment);
+}
+
+static void place_next(Layout *layout, Member *member, uint32_t alignment)
+{
+    place_at(layout, member, align_up(layout->end, alignment), alignment);
+}
+
+/* Automatic layout */
+
+/* The first of the widest scalars still to place that are no wider than `limit`, or NULL. */
+static Member *widest_scalar(const Layout *layout, uint32_t limit)
+{
+    Member *widest = NULL;
+    EACH_MEMBER (member, layout)
+        if (!member->is_placed && !is_struct(member) && member->size <= limit &&
+            (!widest || member->size > widest->size))
+            widest = member;
+    return widest;
+}
+
+/* Small fields go into the gap after the base class, for as long as a wider one would leave it empty. */
+static void fill_gap(Layout *layout)
+{
+    while (layout->end % WORD) {
+        uint32_t room = (uint32_t)(layout->end & -layout->end);
+        Member *filler = widest_scalar(layout, room);
+        if (!filler || widest_scalar(layout, WORD)->size <= room)
+            return;
+        place_next(layout, filler, filler->size);
+    }
+}
+
+/* In a struct of more than a word, any scalar counts as aligned to a word. */
+static void place_automatically(Layout *layout)
+{
+    fill_gap(layout);
+    EACH_MEMBER (member, layout)
+        if (member->type->storage == STORAGE_REFERENCE)
+            place_next(layout, member, WORD);
+    for (uint32_t size = WORD; size; size /= 2)
+        EACH_MEMBER (member, layout)
+            if (!member->is_placed && !is_struct(member) && member->size == size)
+                place_at(layout, member, align_up(layout->end, size), WORD);
+    EACH_MEMBER (member, layout)
+        if (!member->is_placed)
+            place_next(layout, member, holds_references(member) ? WORD : member->alignment);
+}
+
+static void round_automatic_struct(Layout *layout)
+{
+    if (layout->end <= WORD)
+        for (layout->alignment = 1; layout->alignment < layout->end;)
+            layout->alignment *= 2;
+    else if (layout->has_references)
+        layout->alignment = WORD;
+    layout->end = align_up(larger(layout->end, 1), layout->alignment);
+}
+
+/* Declared layout */
+
+static uint32_t packed_alignment(const Layout *layout, uint32_t alignment)
+{
+    return layout->pack && layout->pack < alignment ? layout->pack : alignment;
+}
+
+static bool place_as_declared(Layout *layout, bool is_explicit, Error *error)
+{
+    const Image *image = layout->type->assembly->image;
+    uint64_t start = layout->end;
+    EACH_MEMBER (member, layout) {
+        uint32_t alignment = packed_alignment(layout, member->alignment);
+        Token row = is_explicit ? image_find(image, FIELD_LAYOUT_FIELD, member->field->token) : 0;
+        if (row)
+            place_at(layout, member, start + image_number(image, row, FIELD_LAYOUT_OFFSET), alignment);
+        else if (!is_explicit)
+            place_next(layout, member, alignment);
+        else
+            return loader_bad_type(layout->type, " because the format is invalid", error);
+    }
+    if (layout->type->is_value_type || !is_explicit)
+        layout->end = layout->declared_size ? larger(layout->end, start + layout->declared_size)
+                                            : align_up(layout->end, layout->alignment);
+    if (layout->has_references)
+        layout->end = align_up(layout->end, layout->alignment = WORD);
+    layout->type->details->is_empty = !layout->end;
+    layout->end = larger(layout->end, 1);
+    return true;
+}
+
+static int compare_offsets(const void *left, const void *right)
+{
+    uint32_t one = *(const uint32_t *)left, other = *(const uint32_t *)right;
+    return (one > other) - (one < other);
+}
+
+/* Whether the member leaves the word at `offset` alone, or has the same kind of pointer there. */
+static bool agrees_with_pointer(const Member *member, uint32_t offset, Storage kind)
+{
+    if (offset + WORD <= member->field->offset || offset >= member->field->offset + member->size)
+        return true;
+    OffsetList own = pointers_in(member->type, kind);
+    uint32_t relative = offset - member->field->offset;
+    return own.count && bsearch(&relative, own.offsets, own.count, sizeof(uint32_t), compare_offsets);
+}
+
+static bool check_pointers(const Layout *layout, OffsetList pointers, Storage kind, Error *error)
+{
+    for (uint32_t index = 0; index < pointers.count; index++) {
+        uint32_t offset = pointers.offsets[index];
+        bool is_sound = offset % WORD == 0;
+        EACH_MEMBER (member, layout)
+            is_sound &= agrees_with_pointer(member, offset, kind);
+        if (is_sound)
+            continue;
+        char *reason = text_printf(" because it contains an object field at offset %u that is incorrectly aligned or "
+                                   "overlapped by a non-object field",
+                                   offset);
+        loader_bad_type(layout->type, reason, error);
+        free(reason);
+        return false;
+    }
+    return true;
+}
+
+/* Pointer maps */
+
+static void append_offsets(Offsets *offsets, OffsetList list, uint32_t shift)
+{
+    for (uint32_t index = 0; index < list.count; index++)
+        VECTOR_PUSH(offsets, list.offsets[index] + shift);
+}
+
+/* Where the pointers of one kind lie, in `repeats` copies of the members. */
+static OffsetList map_pointers(const Layout *layout, OffsetList inherited, Storage kind, uint32_t repeats)
+{
+    Offsets offsets = {0};
+    append_offsets(&offsets, inherited, 0);
+    for (uint32_t repeat = 0; repeat < repeats && (!repeat || offsets.count); repeat++)
+        EACH_MEMBER (member, layout)
+            append_offsets(&offsets, pointers_in(member->type, kind), repeat * layout->end + member->field->offset);
+    if (!offsets.count)
+        return (OffsetList){0};
+    qsort(offsets.items, offsets.count, sizeof(uint32_t), compare_offsets);
+    uint32_t count = 1; /* Explicit fields may share a place. */
+    for (size_t index = 1; index < offsets.count; index++)
+        if (offsets.items[index] != offsets.items[count - 1])
+            offsets.items[count++] = offsets.items[index];
+    OffsetList list = {loader_keep(offsets.items, count * sizeof(uint32_t)), count};
+    VECTOR_FREE(&offsets);
+    return list;
+}
+
+/* Instances */
+
+/* The base class, if it can have fields. */
+static const Type *laid_out_base(const Type *type)
+{
+    return type->is_value_type || type->parent == core.object ? NULL : type->parent;
+}
+
+static bool depends_on_other_assembly(const Type *type, const Type *part)
+{
+    return part->assembly != type->assembly || part->details->spans_assemblies;
+}
+
+static void note_other_assemblies(const Layout *layout)
+{
+    const Type *type = layout->type, *base = laid_out_base(type);
+    bool spans = base && depends_on_other_assembly(type, base);
+    EACH_MEMBER (member, layout)
+        spans |= member->type->kind == ELEMENT_VALUE_TYPE && depends_on_other_assembly(type, member->type);
+    type->details->spans_assemblies = spans;
+}
+
+static bool read_declared_layout(Layout *layout, Error *error)
+{
+    const Image *image = layout->type->assembly->image;
+    Token row = image_find(image, CLASS_LAYOUT_PARENT, layout->type->token);
+    layout->pack = image_number(image, row, CLASS_LAYOUT_PACK);
+    layout->declared_size = image_number(image, row, CLASS_LAYOUT_SIZE);
+    if (layout->pack > LARGEST_PACK || layout->pack & (layout->pack - 1))
+        return loader_bad_type(layout->type, " because the format is invalid", error);
+    return true;
+}
+
+static bool place_members(Layout *layout, Error *error)
+{
+    Type *type = layout->type;
+    const Type *base = laid_out_base(type);
+    if (base) {
+        layout->end = base->details->is_empty ? 0 : base->field_bytes;
+        layout->has_references |= base->references.count != 0;
+    }
+    uint32_t declared = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    bool is_explicit = declared == TYPE_ATTRIBUTE_EXPLICIT;
+    if (is_explicit || (declared && !layout->has_references && (!base || base->details->is_sequential))) {
+        if (!read_declared_layout(layout, error))
+            return false;
+        type->details->is_sequential = !is_explicit;
+        type->has_opaque_bytes = is_explicit || layout->declared_size;
+        layout->alignment = base ? packed_alignment(layout, base->details->field_alignment) : 1;
+        return place_as_declared(layout, is_explicit, error);
+    }
+    /* Precompiled code must survive changes to another assembly, so CoreCLR starts such a class on a fresh word. */
+    if (base && type->assembly->image->is_ready_to_run && depends_on_other_assembly(type, base))
+        layout->end = align_up(layout->end, WORD);
+    place_automatically(layout);
+    if (type->is_value_type)
+        round_automatic_struct(layout);
+    return true;
+}
+
+/* How many times an inline array repeats its one field; 0 for any other type. */
+static uint32_t inline_array_length(const Layout *layout)
+{
+    const Image *image = layout->type->assembly->image;
+    if (layout->type->storage != STORAGE_STRUCT || layout->count != 1)
+        return 0;
+    Token attribute =
+        attribute_find(image, layout->type->token, "System.Runtime.CompilerServices", "InlineArrayAttribute");
+    Cursor arguments = cursor_of(attribute_arguments(image, attribute));
+    return cursor_u32(&arguments);
+}
+
+static uint32_t value_alignment(const Layout *layout)
+{
+    if (layout->type->assembly == core.assembly)
+        for (size_t index = 0; index < COUNT_OF(special_alignments); index++)
+            if (!strcmp(layout->type->name, special_alignments[index].name))
+                return special_alignments[index].alignment;
+    return layout->alignment;
+}
+
+static bool check_size(const Layout *layout, uint32_t repeats, Error *error)
+{
+    if (layout->end <= LARGEST_TYPE / repeats)
+        return true;
+    return loader_bad_type(layout->type, " because it is too large", error);
+}
+
+static bool finish_instance(const Layout *layout, Error *error)
+{
+    Type *type = layout->type;
+    uint32_t length = inline_array_length(layout), repeats = larger(length, 1);
+    if (!check_size(layout, repeats, error))
+        return false;
+    type->has_opaque_bytes |= length != 0;
+    type->field_bytes = layout->end * repeats;
+    type->details->field_alignment = layout->alignment;
+    if (type->is_value_type) {
+        type->size = type->field_bytes;
+        type->alignment = value_alignment(layout);
+    }
+    const Type *base = laid_out_base(type);
+    type->references = map_pointers(layout, base ? base->references : (OffsetList){0}, STORAGE_REFERENCE, repeats);
+    type->byrefs = map_pointers(layout, (OffsetList){0}, STORAGE_BYREF, repeats);
+    note_other_assemblies(layout);
+    if (type->is_enum && layout->count != 1)
+        return loader_bad_type(type, " because the format is invalid", error);
+    return !type->has_opaque_bytes || length ||
+           (check_pointers(layout, type->references, STORAGE_REFERENCE, error) &&
+            check_pointers(layout, type->byrefs, STORAGE_BYREF, error));
+}
+
+bool layout_instance(Type *type, Error *error)
+{
+    Layout layout = {.type = type, .alignment = 1};
+    bool is_done = gather_members(&layout, FIELD_INSTANCE, error) && place_members(&layout, error) &&
+                   finish_instance(&layout, error);
+    free(layout.members);
+    return is_done;
+}
+
+/* Statics */
+
+static const StaticsLayout *lay_out_statics(Type *type, FieldHome home, Error *error)
+{
+    Layout layout = {.type = type, .alignment = 1};
+    const StaticsLayout *result = NULL;
+    if (gather_members(&layout, home, error)) {
+        place_automatically(&layout);
+        if (check_size(&layout, 1, error)) {
+            StaticsLayout statics = {layout.end, layout.alignment,
+                                     map_pointers(&layout, (OffsetList){0}, STORAGE_REFERENCE, 1)};
+            result = loader_keep(&statics, sizeof statics);
+        }
+    }
+    free(layout.members);
+    return result;
+}
+
+const StaticsLayout *type_statics_layout(Type *type, FieldHome home, Error *error)
+{
+    const StaticsLayout *_Atomic *known =
+        home == FIELD_STATIC ? &type->details->statics : &type->details->thread_statics;
+    if (*known || !type_load(type, error))
+        return *known;
+    loader_lock();
+    if (!*known)
+        *known = lay_out_statics(type, home, error);
+    loader_unlock();
+    return *known;
+}

@@ -1,0 +1,120 @@
+/* types/loader.h: what the files of types/ share. Private to that folder.
+ *
+ * L1  One recursive lock guards all that is made lazily. No other lock is taken while it is held.
+ * L2  A finished result is published through an atomic, so reading it again takes no lock. */
+#pragma once
+
+#include "types/assembly.h"
+#include "types/resolve.h"
+
+/* Deeper chains of base types, nested structs, enclosing types or forwarders are taken to be cycles. */
+enum { LOADER_DEEPEST = 500 };
+
+/* More generic arguments, or parameters of a function pointer, are refused: they are held on the stack. */
+enum { LOADER_LONGEST_LIST = 1024 };
+
+typedef enum __attribute__((packed)) { TYPE_MADE, TYPE_LOADING, TYPE_LOADED, TYPE_FAILED } LoadState;
+
+/* What one pass over a definition's MethodDef rows tells. Its instantiations share it. */
+typedef struct {
+    Token class_constructor;
+    bool has_default_constructor, overrides_finalize;
+    TokenRange overrides; /* Its MethodImpl rows. */
+    uint32_t virtual_count;
+    const Token *virtuals; /* Ascending. */
+} MethodSummary;
+
+typedef struct TypeDetails {
+    _Atomic LoadState state;
+    Error *failure;
+    Type *_Atomic base, *_Atomic vector;
+
+    TokenRange method_rows;
+    _Atomic uint32_t *_Atomic methods; /* Per method, its near address or 0. */
+    const MethodSummary *_Atomic summary;
+    uint32_t slot_count;
+
+    FieldList fields;
+    uint32_t field_alignment;
+    bool is_sequential;    /* Its fields really are in declaration order. */
+    bool is_empty;         /* Its one byte is padding, which a derived class reuses. */
+    bool spans_assemblies; /* Its layout depends on another assembly. */
+    const StaticsLayout *_Atomic statics, *_Atomic thread_statics;
+
+    const TypeList *_Atomic declared_interfaces, *_Atomic interfaces;
+    const TypeList *_Atomic constraints; /* Of a variable. */
+} TypeDetails;
+
+typedef struct AssemblyDetails {
+    Assembly *_Atomic next;
+    bool is_named; /* Whether loading its name finds it. */
+    const char *_Atomic full_name;
+    const struct NameIndex *_Atomic name_index;
+    struct Symbols *_Atomic symbols;
+    _Atomic uint32_t *resolved[TABLE_LIMIT]; /* Per table and row, a near address or 0. */
+} AssemblyDetails;
+
+void loader_lock(void);
+void loader_unlock(void);
+
+/* What a row was found to mean. The token is within one of the tables that assembly.c lists. */
+static inline void *loader_recall(const Assembly *assembly, Token token)
+{
+    return (void *)(uintptr_t)assembly->details->resolved[token_table(token)][token_row(token)];
+}
+
+static inline void *loader_remember(const Assembly *assembly, Token token, void *meaning)
+{
+    if (meaning)
+        assembly->details->resolved[token_table(token)][token_row(token)] = near_address(meaning);
+    return meaning;
+}
+
+void *loader_keep(const void *items, size_t size); /* A permanent copy. */
+
+static inline TypeList type_list_keep(TypeList list)
+{
+    return (TypeList){loader_keep(list.items, list.count * sizeof(Type *)), list.count};
+}
+
+bool type_lists_equal(TypeList left, TypeList right);
+bool type_list_contains(TypeList list, const Type *type);
+
+/* Both set the error and return NULL. */
+void *loader_bad_token(const Assembly *assembly, Token token, Error *error);
+void *loader_bad_type(const Type *type, const char *reason, Error *error); /* "Could not load type ...<reason>." */
+
+bool core_start(Assembly *assembly, Error *error);
+
+/* The variables that a TypeDef or MethodDef declares. */
+TypeList type_variables_of(Assembly *assembly, Token owner);
+
+Type *type_of_reference(Assembly *assembly, Token reference, Error *error); /* A TypeRef. */
+
+/* The base class of a type from metadata, or NULL for none, without loading either. */
+bool type_base(Type *type, Type **base, Error *error);
+
+/* The arguments of `ancestor`, in terms of the variables of the definition of the loaded type `derived`. */
+TypeList type_arguments_seen_from(Type *derived, const Type *ancestor);
+
+/* The interfaces that a type lists itself, with those that they extend. All are loaded. */
+bool type_declared_interfaces(Type *type, TypeList *interfaces, Error *error);
+
+bool type_is_vector_interface(const Type *interface); /* IList<T>, IReadOnlyList<T> or one that they extend. */
+bool type_varies_to(Type *source, Type *target);      /* The same type, or convertible by variance alone. */
+
+const MethodSummary *type_method_summary(const Type *type);
+
+void fields_create(Type *type);
+/* The type of a field if it is a value type, loaded; otherwise one with the same storage, with nothing resolved. */
+Type *field_storage_type(Field *field, Error *error);
+bool layout_instance(Type *type, Error *error);
+
+/* A signature blob, and what its type variables stand for. */
+typedef struct {
+    Scope scope;
+    Blob blob;
+} ScopedSignature;
+
+/* Whether two method or field signatures are the same, custom modifiers included. `use` may have variable arguments. */
+bool signatures_match(ScopedSignature use, ScopedSignature definition);

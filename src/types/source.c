@@ -1,0 +1,45 @@
+#include "types/source.h"
+
+#include "metadata/pdb.h"
+#include "types/loader.h"
+
+typedef struct Symbols {
+    Image *pdb;   /* Or NULL. */
+    char **files; /* By row of the Document table; each is made when first needed. */
+} Symbols;
+
+static const Symbols *symbols_of(Assembly *assembly)
+{
+    loader_lock();
+    if (!assembly->details->symbols) {
+        Symbols symbols = {.pdb = pdb_open(assembly->image)};
+        if (symbols.pdb)
+            symbols.files = near_allocate((image_row_count(symbols.pdb, TABLE_DOCUMENT) + 1) * sizeof(char *));
+        assembly->details->symbols = loader_keep(&symbols, sizeof symbols);
+    }
+    loader_unlock();
+    return assembly->details->symbols;
+}
+
+const Image *assembly_pdb(Assembly *assembly)
+{
+    return symbols_of(assembly)->pdb;
+}
+
+bool method_source_position(const Method *method, uint32_t offset, SourcePosition *position)
+{
+    if (!method->token)
+        return false;
+    const Symbols *symbols = symbols_of(method->owner->assembly);
+    SequencePoint point;
+    if (!symbols->pdb || !pdb_find_point(symbols->pdb, method->token, offset, &point) ||
+        !image_has(symbols->pdb, point.document))
+        return false;
+    char **file = &symbols->files[token_row(point.document)];
+    loader_lock();
+    if (!*file)
+        *file = pdb_document_name(symbols->pdb, point.document);
+    loader_unlock();
+    *position = (SourcePosition){*file, point.line, point.column};
+    return true;
+}

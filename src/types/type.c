@@ -1,0 +1,328 @@
+/* types/type.c: making each Type once, with its identity. Loading is in load.c. */
+#include "types/type.h"
+
+#include "base/table.h"
+#include "types/core.h"
+#include "types/generics.h"
+#include "types/loader.h"
+
+#include <string.h>
+
+_Static_assert(offsetof(Type, flags) == 0 && offsetof(Type, base_size) == 4 && offsetof(Type, parent) == 16 &&
+                   offsetof(Type, auxiliary) == 32 && offsetof(Type, element_handle) == 48 &&
+                   offsetof(Type, nullable_value_offset) == 56 && offsetof(Type, nullable_value_size) == 60,
+               "CoreLib reads a Type as its MethodTable");
+_Static_assert(offsetof(TypeAuxiliary, unread) == 8 && offsetof(TypeAuxiliary, runtime_type) == 16,
+               "CoreLib reads this as its MethodTableAuxiliaryData, and from `unread` on as its TypeDesc");
+
+enum { DESCRIPTOR_TAG = 2, DESCRIPTOR_OFFSET = offsetof(Type, auxiliary_record.unread) + DESCRIPTOR_TAG };
+
+static Table constructed_types;
+
+uintptr_t type_handle(const Type *type)
+{
+    return (uintptr_t)type + (type_is_descriptor(type) ? DESCRIPTOR_OFFSET : 0);
+}
+
+Type *type_from_handle(uintptr_t handle)
+{
+    return (Type *)(handle & DESCRIPTOR_TAG ? handle - DESCRIPTOR_OFFSET : handle);
+}
+
+static Type *new_type(Assembly *assembly, ElementType kind, Storage storage, uint32_t stable_hash)
+{
+    Type *type = near_allocate(sizeof(Type) + sizeof(TypeDetails));
+    type->details = (TypeDetails *)(type + 1);
+    type->auxiliary = &type->auxiliary_record;
+    type->assembly = assembly;
+    type->kind = kind;
+    type->storage = storage;
+    type->stable_hash = stable_hash;
+    type->name = type->namespace = "";
+    type->definition = type;
+    return type;
+}
+
+/* Definitions and variables */
+
+static Type *make_variable(Assembly *assembly, Token row, Token owner, uint32_t index)
+{
+    ElementType kind = token_table(owner) == TABLE_TYPE_DEF ? ELEMENT_TYPE_VARIABLE : ELEMENT_METHOD_VARIABLE;
+    Type *variable = new_type(assembly, kind, STORAGE_REFERENCE, hash_mix(hash_text(assembly->name), row));
+    variable->token = row;
+    variable->name = image_string(assembly->image, row, GENERIC_PARAM_NAME);
+    variable->variable_index = index;
+    variable->is_open = true;
+    return loader_remember(assembly, row, variable);
+}
+
+TypeList type_variables_of(Assembly *assembly, Token owner)
+{
+    TokenRange rows = image_find_all(assembly->image, GENERIC_PARAM_OWNER, owner);
+    uint32_t count = range_count(rows);
+    if (!count)
+        return (TypeList){0};
+    Type **variables = near_allocate(count * sizeof(Type *));
+    loader_lock();
+    for (uint32_t index = 0; index < count; index++)
+        if (!(variables[index] = loader_recall(assembly, rows.first + index)))
+            variables[index] = make_variable(assembly, rows.first + index, owner, index);
+    loader_unlock();
+    return (TypeList){variables, count};
+}
+
+static Token enclosing_token(const Image *image, Token token)
+{
+    return image_token(image, image_find(image, NESTED_CLASS_NESTED, token), NESTED_CLASS_ENCLOSING);
+}
+
+/* Fails if the chain of enclosing types is broken, so that nothing else need check it. */
+static bool hash_full_name(const Assembly *assembly, Token token, uint32_t *hash)
+{
+    const Image *image = assembly->image;
+    *hash = hash_text(assembly->name);
+    for (int depth = 0; image_has(image, token) && depth < LOADER_DEEPEST; depth++) {
+        *hash = hash_mix(*hash, (uint64_t)hash_text(image_string(image, token, TYPE_DEF_NAMESPACE)) << 32 |
+                                    hash_text(image_string(image, token, TYPE_DEF_NAME)));
+        token = enclosing_token(image, token);
+    }
+    return !token;
+}
+
+/* By name alone, so that no other assembly is loaded. type_load() checks that the base is what it seemed. */
+static bool extends_system_type(const Type *type, const char *name)
+{
+    const Image *image = type->assembly->image;
+    Token base = image_token(image, type->token, TYPE_DEF_EXTENDS);
+    bool is_local = token_table(base) == TABLE_TYPE_DEF;
+    return (!is_local || type->assembly == core.assembly) &&
+           !strcmp(image_string(image, base, is_local ? TYPE_DEF_NAME : TYPE_REF_NAME), name) &&
+           !strcmp(image_string(image, base, is_local ? TYPE_DEF_NAMESPACE : TYPE_REF_NAMESPACE), "System");
+}
+
+/* The type of an enum's one instance field, or NULL if that is no primitive. */
+static Type *underlying_type(const Type *type)
+{
+    const Image *image = type->assembly->image;
+    TokenRange fields = image_list(image, type->token, TYPE_DEF_FIELDS);
+    Token field = fields.first;
+    while (field < fields.end && image_number(image, field, FIELD_FLAGS) & FIELD_ATTRIBUTE_STATIC)
+        field++;
+    Cursor cursor = cursor_at(image_blob(image, field < fields.end ? field : 0, FIELD_SIGNATURE), 1);
+    signature_skip_modifiers(&cursor);
+    Type *primitive = type_of_element(cursor_u8(&cursor));
+    return primitive && primitive->storage > STORAGE_VOID && primitive->storage < STORAGE_REFERENCE ? primitive : NULL;
+}
+
+static bool classify(Type *type)
+{
+    bool is_system_enum = type->assembly == core.assembly && !strcmp(type->name, "Enum");
+    type->is_enum = extends_system_type(type, "Enum");
+    type->is_value_type = type->is_enum || (extends_system_type(type, "ValueType") && !is_system_enum);
+    if (!type->is_value_type)
+        return true;
+    type->kind = ELEMENT_VALUE_TYPE;
+    type->element = type->is_enum ? underlying_type(type) : NULL;
+    type->storage = type->element ? type->element->storage : STORAGE_STRUCT;
+    return !type->is_enum || type->element;
+}
+
+static Type *make_definition(Assembly *assembly, Token token, Error *error)
+{
+    const Image *image = assembly->image;
+    uint32_t hash;
+    if (!hash_full_name(assembly, token, &hash))
+        return loader_bad_token(assembly, token, error);
+    Type *type = new_type(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash);
+    type->token = token;
+    type->attributes = image_number(image, token, TYPE_DEF_FLAGS);
+    type->name = image_string(image, token, TYPE_DEF_NAME);
+    type->namespace = image_string(image, token, TYPE_DEF_NAMESPACE);
+    type->arguments = type_variables_of(assembly, token);
+    type->is_open = type->arguments.count != 0;
+    type->details->method_rows = image_list(image, token, TYPE_DEF_METHODS);
+    if (!classify(type))
+        return loader_bad_type(type, " because the format is invalid", error);
+    return loader_remember(assembly, token, type);
+}
+
+Type *type_definition(Assembly *assembly, Token token, Error *error)
+{
+    if (token_table(token) != TABLE_TYPE_DEF || !image_has(assembly->image, token))
+        return loader_bad_token(assembly, token, error);
+    Type *type = loader_recall(assembly, token);
+    if (type)
+        return type;
+    loader_lock();
+    if (!(type = loader_recall(assembly, token)))
+        type = make_definition(assembly, token, error);
+    loader_unlock();
+    return type;
+}
+
+Type *type_enclosing(const Type *type)
+{
+    Token token = enclosing_token(type->assembly->image, type->token);
+    Error ignored = {0};
+    Type *enclosing = token ? type_definition(type->assembly, token, &ignored) : NULL;
+    error_clear(&ignored);
+    return enclosing;
+}
+
+/* Constructed types */
+
+/* What tells one constructed type from another. */
+typedef struct {
+    ElementType kind; /* ELEMENT_INSTANTIATION for any instantiation. */
+    Type *head;       /* The definition, the element, or a function's result. */
+    TypeList tail;    /* The arguments, or a function's parameters. */
+    uint32_t number;  /* The rank, or a function's convention and SIGNATURE_HAS_THIS. */
+} Recipe;
+
+static Recipe recipe_of_signature(const Signature *signature)
+{
+    bool is_managed = signature->convention == SIGNATURE_MANAGED || signature->convention == SIGNATURE_VARARG;
+    uint32_t flags =
+        (is_managed ? signature->convention : SIGNATURE_UNMANAGED) | (signature->has_this ? SIGNATURE_HAS_THIS : 0);
+    return (Recipe){ELEMENT_FUNCTION_POINTER, signature->result, signature->parameters, flags};
+}
+
+/* `head` is NULL for a variable or a type that is not generic. A definition is its own instantiation. */
+static Recipe recipe_of(const Type *type)
+{
+    if (type->arguments.count)
+        return (Recipe){ELEMENT_INSTANTIATION, type->definition, type->arguments, 0};
+    if (type->signature)
+        return recipe_of_signature(type->signature);
+    return (Recipe){.kind = type->kind, .head = type->is_enum ? NULL : type->element, .number = type->rank};
+}
+
+static bool follows_recipe(const void *item, const void *key)
+{
+    const Recipe *wanted = key, own = recipe_of(item);
+    return own.kind == wanted->kind && own.head == wanted->head && own.number == wanted->number &&
+           type_lists_equal(own.tail, wanted->tail);
+}
+
+static Type *make_instantiation(Type *definition, TypeList arguments, uint32_t hash)
+{
+    Type *type = new_type(definition->assembly, definition->kind, definition->storage, hash);
+    type->is_value_type = definition->is_value_type;
+    type->is_enum = definition->is_enum;
+    type->element = definition->element;
+    type->token = definition->token;
+    type->attributes = definition->attributes;
+    type->name = definition->name;
+    type->namespace = definition->namespace;
+    type->definition = definition;
+    type->arguments = type_list_keep(arguments);
+    type->details->method_rows = definition->details->method_rows;
+    return type;
+}
+
+static Type *make_function_pointer(const Recipe *recipe, uint32_t hash)
+{
+    Signature signature = {.convention = recipe->number & SIGNATURE_KIND_MASK,
+                           .has_this = recipe->number & SIGNATURE_HAS_THIS,
+                           .result = recipe->head,
+                           .parameters = type_list_keep(recipe->tail)};
+    Type *type = new_type(recipe->head->assembly, ELEMENT_FUNCTION_POINTER, STORAGE_I64, hash);
+    type->signature = loader_keep(&signature, sizeof signature);
+    return type;
+}
+
+static Type *make_from_element(const Recipe *recipe, uint32_t hash)
+{
+    enum { ARRAY_ATTRIBUTES = 0x2001 | TYPE_ATTRIBUTE_SEALED }; /* Public and serializable too. */
+    Storage storage = recipe->number ? STORAGE_REFERENCE : recipe->kind == ELEMENT_BYREF ? STORAGE_BYREF : STORAGE_I64;
+    Type *type = new_type(recipe->head->assembly, recipe->kind, storage, hash);
+    type->element = recipe->head;
+    type->rank = (uint8_t)recipe->number;
+    type->attributes = type->rank ? ARRAY_ATTRIBUTES : 0;
+    return type;
+}
+
+static Type *construct(Recipe recipe)
+{
+    uint32_t hash = hash_mix(recipe.head->stable_hash, recipe.kind | recipe.number << 8);
+    bool is_open = recipe.kind != ELEMENT_INSTANTIATION && recipe.head->is_open;
+    for (uint32_t index = 0; index < recipe.tail.count; index++) {
+        hash = hash_mix(hash, recipe.tail.items[index]->stable_hash);
+        is_open |= recipe.tail.items[index]->is_open;
+    }
+    loader_lock();
+    Type *type = table_find(&constructed_types, hash, follows_recipe, &recipe);
+    if (!type) {
+        type = recipe.kind == ELEMENT_INSTANTIATION      ? make_instantiation(recipe.head, recipe.tail, hash)
+               : recipe.kind == ELEMENT_FUNCTION_POINTER ? make_function_pointer(&recipe, hash)
+                                                         : make_from_element(&recipe, hash);
+        type->is_open = is_open;
+        table_insert(&constructed_types, hash, type);
+    }
+    loader_unlock();
+    return type;
+}
+
+Type *type_instantiate(Type *definition, TypeList arguments)
+{
+    if (type_lists_equal(arguments, definition->arguments))
+        return definition;
+    return construct((Recipe){ELEMENT_INSTANTIATION, definition, arguments, 0});
+}
+
+Type *type_vector_of(Type *element)
+{
+    Type *vector = element->details->vector;
+    return vector
+               ? vector
+               : (element->details->vector = construct((Recipe){.kind = ELEMENT_VECTOR, .head = element, .number = 1}));
+}
+
+Type *type_array_of(Type *element, uint32_t rank)
+{
+    return construct((Recipe){.kind = ELEMENT_ARRAY, .head = element, .number = rank});
+}
+
+Type *type_pointer_to(Type *element)
+{
+    return construct((Recipe){.kind = ELEMENT_POINTER, .head = element});
+}
+
+Type *type_byref_to(Type *element)
+{
+    return construct((Recipe){.kind = ELEMENT_BYREF, .head = element});
+}
+
+Type *type_function_pointer(const Signature *signature)
+{
+    return construct(recipe_of_signature(signature));
+}
+
+Type *type_substitute(Type *type, TypeList type_arguments, TypeList method_arguments)
+{
+    if (!type->is_open)
+        return type;
+    if (type_is_variable(type)) {
+        TypeList arguments = type->kind == ELEMENT_TYPE_VARIABLE ? type_arguments : method_arguments;
+        return type->variable_index < arguments.count ? arguments.items[type->variable_index] : type;
+    }
+    Recipe recipe = recipe_of(type);
+    Type *tail[recipe.tail.count + 1];
+    for (uint32_t index = 0; index < recipe.tail.count; index++)
+        tail[index] = type_substitute(recipe.tail.items[index], type_arguments, method_arguments);
+    recipe.tail.items = tail;
+    if (recipe.kind == ELEMENT_INSTANTIATION)
+        return type_instantiate(recipe.head, recipe.tail);
+    recipe.head = type_substitute(recipe.head, type_arguments, method_arguments);
+    return construct(recipe);
+}
+
+Type *type_nullable_underlying(const Type *type)
+{
+    return type->definition == core.nullable ? type->arguments.items[0] : NULL;
+}
+
+bool type_is_delegate(const Type *type)
+{
+    return type->parent == core.multicast_delegate;
+}
