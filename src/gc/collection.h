@@ -41,6 +41,7 @@ typedef struct {
     RootVisitor visitor; /* Adds to `roots` and `pins`. */
     unsigned generation;
     Cause cause;
+    size_t visit_count; /* Of the slots reported, whatever they held. */
     VECTOR(Root) roots; /* Only those that lead to condemned objects. */
     VECTOR(Pin) pins;   /* Each object once. All are condemned and in the moving area. */
     Objects work;       /* The tracers' stack; only its capacity matters between them. */

@@ -13,6 +13,8 @@ enum {
     GROWTH_RATIO = 32,
     SHRINK_RATIO = 256,
     NURSERY_PER_THREAD = 8 * BUFFER_SIZE,
+    NURSERY_PER_ROOT = 512,
+    NURSERY_PER_CARD = 16,
     SMALLEST_OLD_BUDGET = 24 * MEGABYTE,
     /* Finding the limit reads a file, which a heap this small does without. */
     ALWAYS_ALLOWED = 8 * MEGABYTE,
@@ -62,6 +64,7 @@ size_t gc_default_memory_limit(void)
     if (!file)
         return limit;
     char line[32];
+    /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the kernel answers at once. */
     size_t container = fgets(line, sizeof(line), file) ? strtoull(line, NULL, 10) : 0; /* "max" gives 0. */
     fclose(file);
     return container ? smaller(limit, container / 4 * 3) : limit;
@@ -171,6 +174,13 @@ bool policy_skips_tracing(void)
     return heap_committed_bytes() < untraced_until;
 }
 
+/* Each young collection visits every thread, root and card, so the more there are, the rarer it has to be. */
+static size_t smallest_nursery(void)
+{
+    size_t size = mutators_count() * NURSERY_PER_THREAD + collection.visit_count * NURSERY_PER_ROOT;
+    return larger(SMALLEST_NURSERY, size + size_of(GC_OLDEST_GENERATION) / CARD_SIZE * NURSERY_PER_CARD);
+}
+
 static void size_nursery(const GcRecord *record)
 {
     size_t size = budgets[0].growth, survivors = nursery_survivors(record);
@@ -180,8 +190,7 @@ static void size_nursery(const GcRecord *record)
         size *= survivors > size / 2 ? 4 : 2;
     else if (survivors < size / SHRINK_RATIO)
         size -= size / 8;
-    size = larger(size, larger(SMALLEST_NURSERY, mutators_count() * NURSERY_PER_THREAD));
-    budgets[0].growth = smaller(size, largest);
+    budgets[0].growth = smaller(larger(size, smallest_nursery()), largest);
     budgets[1].growth = budgets[0].growth / 2;
 }
 

@@ -31,6 +31,7 @@ static Object *condemned_referent(void *pointer, RootKind kind)
 static void visit(RootVisitor *visitor, void **slot, RootKind kind)
 {
     (void)visitor;
+    collection.visit_count++;
     if (settings.verify_heap)
         verify_root(slot, kind);
     Object *object = condemned_referent(*slot, kind);
@@ -47,7 +48,7 @@ static void visit(RootVisitor *visitor, void **slot, RootKind kind)
 void roots_gather(void)
 {
     collection.visitor.visit = visit;
-    collection.roots.count = collection.pins.count = 0;
+    collection.visit_count = collection.roots.count = collection.pins.count = 0;
     space.host.scan_roots(&collection.visitor);
     mutators_report();
     statics_report();

@@ -85,11 +85,11 @@ bool space_start(Error *error);
 
 /* Between `least` and `most` bytes for a generation, not zeroed. space_return() takes back an unused end. */
 Span space_take(unsigned generation, size_t least, size_t most);
-void space_return(unsigned generation, Span unused);
+void space_return(unsigned number, Span unused);
 size_t space_block_count(void);
 
-/* Empties the generations up to `generation`. Each of their blocks must then be freed or kept. */
-void space_condemn(unsigned generation);
+/* Empties the generations up to `oldest`. Each of their blocks must then be freed or kept. */
+void space_condemn(unsigned oldest);
 void space_free_block(size_t index);
 void space_keep_block(size_t index, unsigned generation);                  /* Block.live_bytes says what it holds. */
 void space_keep_pinned_block(size_t index, unsigned collected_generation); /* It holds the objects in `starts`. */
