@@ -19,7 +19,7 @@ static void make_types(Translator *translator)
 {
     LLVMContextRef context = translator->context;
     translator->types[STORAGE_VOID] = llvm.VoidTypeInContext(context);
-    for (Storage storage = STORAGE_I8; storage <= STORAGE_I64; storage++)
+    for (int storage = STORAGE_I8; storage <= STORAGE_I64; storage++)
         translator->types[storage] = llvm.IntTypeInContext(context, storage_size(storage) * 8);
     translator->types[STORAGE_F32] = llvm.FloatTypeInContext(context);
     translator->types[STORAGE_F64] = llvm.DoubleTypeInContext(context);

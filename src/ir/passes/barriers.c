@@ -88,7 +88,8 @@ static bool allocates_small_object(const IrInstruction *instruction)
         return instruction->type->base_size < GC_LARGE_OBJECT_SIZE / 2;
     if (instruction->op != IR_NEW_VECTOR || instruction->a.kind != OPERAND_INTEGER)
         return false;
-    return (uint64_t)instruction->a.integer < GC_LARGE_OBJECT_SIZE / 2 / type_component_size(instruction->type);
+    uint64_t length = (uint64_t)instruction->a.integer;
+    return length < GC_LARGE_OBJECT_SIZE && length * type_component_size(instruction->type) < GC_LARGE_OBJECT_SIZE / 2;
 }
 
 static void step(Fresh *fresh, const IrInstruction *instruction)

@@ -52,14 +52,12 @@ Graph graph_of(IrFunction *function)
         if (filter && !graph.nodes[filter->index].is_reachable)
             append_in_postorder(function, &graph, filter);
     }
-    IrBlock **blocks = graph.order.items;
-    for (size_t low = 0, high = graph.order.count - 1; low < high; low++, high--) {
-        IrBlock *block = blocks[low];
-        blocks[low] = blocks[high];
-        blocks[high] = block;
+    IrBlock **postorder = graph.order.items;
+    graph.order.items = ARENA_ARRAY(function->arena, IrBlock *, graph.order.capacity);
+    for (uint32_t position = 0; position < graph.order.count; position++) {
+        graph.order.items[position] = postorder[graph.order.count - 1 - position];
+        graph.nodes[graph.order.items[position]->index].position = position;
     }
-    for (uint32_t position = 0; position < graph.order.count; position++)
-        graph.nodes[blocks[position]->index].position = position;
     return graph;
 }
 
