@@ -2,6 +2,7 @@
 #pragma once
 
 #include "types/assembly.h"
+#include "types/object.h"
 
 /* Both can collect. */
 Object *assembly_object(Assembly *assembly, Error *error); /* A RuntimeAssembly. */
@@ -10,3 +11,18 @@ Object *module_object(Assembly *assembly, Error *error);   /* A RuntimeModule. *
 /* The Assembly behind a RuntimeAssembly or a RuntimeModule. */
 Assembly *assembly_of_object(const Object *runtime_assembly);
 Assembly *assembly_of_module_object(const Object *runtime_module);
+
+/* CoreLib's NativeAssemblyNameParts. */
+typedef struct {
+    const uint16_t *name;
+    uint16_t version[4];
+    const uint16_t *culture;
+    const uint8_t *key;
+    int32_t key_size;
+    uint32_t flags;
+} AssemblyNameParts;
+
+Object *assembly_name_new(const AssemblyIdentity *identity, Error *error); /* An AssemblyName. */
+
+/* The types that an assembly defines, less <Module>, as a RuntimeType[], or only the public ones as a Type[]. */
+Array *assembly_types(Assembly *assembly, bool only_public, Error *error);

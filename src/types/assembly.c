@@ -26,7 +26,7 @@ static bool is_in_directory(const char *path, const char *directory)
     return !strncmp(path, directory, length) && path[length] == '/';
 }
 
-static Assembly *add_assembly(Image *image, bool is_named)
+static Assembly *add_assembly(Image *image, uintptr_t context)
 {
     Assembly *assembly = near_allocate(sizeof(Assembly));
     assembly->image = image;
@@ -34,7 +34,7 @@ static Assembly *add_assembly(Image *image, bool is_named)
     assembly->path = image->is_mapped ? image->path : "";
     assembly->is_framework = is_in_directory(assembly->path, framework_directory);
     assembly->details = near_allocate(sizeof(AssemblyDetails));
-    assembly->details->is_named = is_named;
+    assembly->context = context;
     for (size_t index = 0; index < COUNT_OF(remembered_tables); index++) {
         uint8_t table = remembered_tables[index];
         assembly->details->resolved[table] = near_allocate((image_row_count(image, table) + 1) * sizeof(uint32_t));
@@ -44,10 +44,10 @@ static Assembly *add_assembly(Image *image, bool is_named)
     return assembly;
 }
 
-static Assembly *find_loaded(const AssemblyIdentity *wanted)
+Assembly *assembly_find_loaded(const AssemblyIdentity *wanted, uintptr_t context)
 {
     for (Assembly *assembly = first_assembly; assembly; assembly = assembly_next(assembly))
-        if (assembly->details->is_named && !strcasecmp(assembly->name, wanted->name) &&
+        if (assembly->context == context && !strcasecmp(assembly->name, wanted->name) &&
             !strcasecmp(identity_of_image(assembly->image).culture, wanted->culture))
             return assembly;
     return NULL;
@@ -70,25 +70,25 @@ static void *fail_to_load(const AssemblyIdentity *identity, ErrorKind kind, cons
     return NULL;
 }
 
-static Assembly *adopt(Image *image, bool is_named, Error *error)
+static Assembly *adopt(Image *image, uintptr_t context, Error *error)
 {
     AssemblyIdentity identity = identity_of_image(image);
     if (!*identity.name || !image_row_count(image, TABLE_TYPE_DEF)) {
         image_malformed(image, "it has no assembly manifest", error);
         return NULL;
     }
-    Assembly *loaded = is_named ? find_loaded(&identity) : NULL;
+    Assembly *loaded = assembly_find_loaded(&identity, context);
     if (!loaded)
-        return add_assembly(image, is_named);
+        return add_assembly(image, context);
     if (is_same_build(loaded->image, image))
         return loaded;
     return fail_to_load(&identity, ERROR_FILE_LOAD, "Assembly with same name is already loaded", error);
 }
 
-Assembly *assembly_load_image(Image *image, bool is_named, Error *error)
+Assembly *assembly_load_image(Image *image, uintptr_t context, Error *error)
 {
     loader_lock();
-    Assembly *assembly = adopt(image, is_named, error);
+    Assembly *assembly = adopt(image, context, error);
     loader_unlock();
     if (!assembly || assembly->image != image)
         image_close(image);
@@ -107,7 +107,7 @@ Assembly *assembly_load_path(const char *path, Error *error)
     char *absolute = absolute_path(path);
     Image *image = image_open(absolute, error);
     free(absolute);
-    return image ? assembly_load_image(image, true, error) : NULL;
+    return image ? assembly_load_image(image, DEFAULT_CONTEXT, error) : NULL;
 }
 
 /* NULL, with no error, if the file is absent or holds some other assembly. */
@@ -125,7 +125,7 @@ static Assembly *probe_file(const char *directory, const char *file, const Assem
     }
     AssemblyIdentity found = identity_of_image(image);
     if (identity_satisfies(&found, wanted))
-        return assembly_load_image(image, true, error);
+        return assembly_load_image(image, DEFAULT_CONTEXT, error);
     image_close(image);
     return NULL;
 }
@@ -164,7 +164,7 @@ static Assembly *probe(const AssemblyIdentity *wanted, Error *error)
 Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error)
 {
     loader_lock();
-    Assembly *assembly = find_loaded(wanted);
+    Assembly *assembly = assembly_find_loaded(wanted, DEFAULT_CONTEXT);
     if (!assembly)
         assembly = probe(wanted, error);
     loader_unlock();
@@ -192,7 +192,9 @@ Assembly *assembly_reference(Assembly *assembly, Token reference, Error *error)
     if (known)
         return known;
     AssemblyIdentity wanted = identity_read(assembly->image, reference);
-    return loader_remember(assembly, reference, assembly_load_identity(&wanted, error));
+    Assembly *neighbour =
+        assembly->context == DEFAULT_CONTEXT ? NULL : assembly_find_loaded(&wanted, assembly->context);
+    return loader_remember(assembly, reference, neighbour ? neighbour : assembly_load_identity(&wanted, error));
 }
 
 const char *assembly_full_name(Assembly *assembly)
@@ -218,6 +220,6 @@ bool loader_start(const LoaderPaths *paths, Error *error)
     char *path = text_printf("%s/System.Private.CoreLib.dll", framework_directory);
     Image *image = image_open(path, error);
     free(path);
-    Assembly *assembly = image ? assembly_load_image(image, true, error) : NULL;
+    Assembly *assembly = image ? assembly_load_image(image, DEFAULT_CONTEXT, error) : NULL;
     return assembly && core_start(assembly, error);
 }

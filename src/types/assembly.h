@@ -4,11 +4,14 @@
 #include "types/identity.h"
 #include "types/method.h"
 
+enum { DEFAULT_CONTEXT = 0 };
+
 struct Assembly {
     Image *image;
     const char *name; /* The simple name. */
     const char *path; /* Absolute; "" for one that was loaded from memory. */
     bool is_framework;
+    uintptr_t context; /* Its load context. Names are unique within one. */
 
     /* Run-time state, which belongs to corelib/. */
     Object **_Atomic assembly_object, **_Atomic module_object;
@@ -29,9 +32,9 @@ Assembly *assembly_load_path(const char *path, Error *error);
 Assembly *assembly_load_name(const char *simple_name, Error *error);
 Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error);
 
-/* Takes over the image. Unless `is_named`, the assembly stands apart: no reference finds it, and others may share its
- * name. */
-Assembly *assembly_load_image(Image *image, bool is_named, Error *error);
+/* Takes over the image. The references of an assembly in a context of its own look there first, then in the default. */
+Assembly *assembly_load_image(Image *image, uintptr_t context, Error *error);
+Assembly *assembly_find_loaded(const AssemblyIdentity *wanted, uintptr_t context); /* Of any version, or NULL. */
 
 /* One step of a name: the type nested in `enclosing`, or if that is NULL the outermost one. Not necessarily loaded. */
 Type *assembly_find_member_type(Assembly *assembly, Type *enclosing, const char *name, bool ignores_case, Error *error);

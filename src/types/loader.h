@@ -47,7 +47,6 @@ typedef struct TypeDetails {
 
 typedef struct AssemblyDetails {
     Assembly *_Atomic next;
-    bool is_named; /* Whether loading its name finds it. */
     const char *_Atomic full_name;
     const struct NameIndex *_Atomic name_index;
     struct Symbols *_Atomic symbols;
