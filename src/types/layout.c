@@ -175,7 +175,7 @@ static uint32_t packed_alignment(const Layout *layout, uint32_t alignment)
 static bool place_as_declared(Layout *layout, bool is_explicit, Error *error)
 {
     const Image *image = layout->type->assembly->image;
-    uint64_t start = layout->end;
+    uint64_t start = is_explicit ? 2 * layout->end : layout->end; /* CoreCLR counts an explicit class's base twice. */
     EACH_MEMBER (member, layout) {
         uint32_t alignment = packed_alignment(layout, member->alignment);
         Token row = is_explicit ? image_find(image, FIELD_LAYOUT_FIELD, member->field->token) : 0;
@@ -277,7 +277,7 @@ static void note_other_assemblies(const Layout *layout)
     const Type *type = layout->type, *base = laid_out_base(type);
     bool spans = base && depends_on_other_assembly(type, base);
     EACH_MEMBER (member, layout)
-        spans |= member->type->kind == ELEMENT_VALUE_TYPE && depends_on_other_assembly(type, member->type);
+        spans |= is_struct(member) && depends_on_other_assembly(type, member->type);
     type->details->spans_assemblies = spans;
 }
 
