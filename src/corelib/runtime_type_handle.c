@@ -19,7 +19,7 @@ enum {
     ATTRIBUTE_SERIALIZABLE = 0x2000
 };
 
-enum { MOST_DIMENSIONS = 32 };
+enum { MOST_DIMENSIONS = 32, MOST_NAMED_DIMENSIONS = 256 };
 
 static uintptr_t loaded_handle(Type *type)
 {
@@ -221,10 +221,13 @@ static void make_array(uintptr_t handle, int32_t rank, Handle result)
         return_type(result, type_array_of(element, (uint32_t)rank));
         return;
     }
-    char *name = type_name(element);
-    error_set(thread_error(), ERROR_TYPE_LOAD, "'%s' from assembly '%s' has too many dimensions.", name,
+    Text name = {0};
+    type_append_name(&name, element, NAME_NAMESPACE);
+    for (int32_t i = 0; i < rank && i < MOST_NAMED_DIMENSIONS; i++)
+        text_append(&name, i == 0 ? "[" : ",");
+    error_set(thread_error(), ERROR_TYPE_LOAD, "'%s]' from assembly '%s' has too many dimensions.", name.bytes,
               assembly_full_name(element->assembly));
-    free(name);
+    free(name.bytes);
 }
 
 static void make_vector(uintptr_t handle, Handle result)

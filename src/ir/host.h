@@ -30,7 +30,7 @@ enum {
     X(REMAINDER_F64,          remainder_f64,          HELPER_LEAF) \
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
     X(METHOD_IS_HOT,          method_is_hot,          0)             /* (method) */ \
-    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (method, offset, frame) -> code or null */ \
+    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (method, offset or -1, frame, has pointers) -> code or null */ \
     X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
     X(RETHROW,                rethrow,                HELPER_THROWS) /* (exception) */ \
     X(RESUME_UNWINDING,       resume_unwinding,       HELPER_THROWS) /* (exception, target frame, target region) */ \
@@ -40,6 +40,8 @@ enum {
     X(THROW_OUT_OF_RANGE,     throw_out_of_range,     HELPER_THROWS) \
     X(THROW_OVERFLOW,         throw_overflow,         HELPER_THROWS) \
     X(THROW_DIVIDE_BY_ZERO,   throw_divide_by_zero,   HELPER_THROWS) \
+    X(THROW_NULL_TARGET,      throw_null_target,      HELPER_THROWS) \
+    X(THROW_WRONG_TYPE,       throw_wrong_type,       HELPER_THROWS) \
     X(THROW_TYPE_MISMATCH,    throw_type_mismatch,    HELPER_THROWS)
 /* clang-format on */
 
@@ -78,18 +80,17 @@ typedef struct {
 typedef struct {
     Code helpers[HELPER_COUNT];
     const void *safepoint_requested;                                                     /* A near 32-bit flag. */
-    IrOperand exception, unwind_frame, unwind_region, unwind_landing, last_native_error; /* Thread-local. */
+    IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target; /* Thread-local. */
 
     void (*prepare_type)(Type *type);       /* Gives it a vtable. */
     void (*prepare_entry)(Method *method);  /* Makes Method.entry callable. */
     Code (*method_address)(Method *method); /* What ldftn gives. */
     Method *(*method_at_address)(Code address);
-    DelegateForm (*delegate_form)(Type *delegate_type, Method *method);
+    bool (*delegate_form)(Type *delegate_type, Method *method, DelegateForm *form, Error *error);
 
-    /* An internal call or P/Invoke, and a function pointer's call. `stack_words` is how many arguments overflow the
-     * registers; the latter takes the function as an extra, last argument. */
-    bool (*bind_foreign)(Method *method, uint32_t stack_words, ForeignCall *call, Error *error);
-    Code (*indirect_native_call)(uint32_t argument_count, uint32_t stack_words);
+    /* The way to an internal call or P/Invoke that is given these arguments, and to the C function at `native_target`. */
+    bool (*bind_foreign)(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
+    Code (*bind_native_target)(const IrOperand *arguments, uint32_t count);
 
     /* The type of the object that a root holds, or NULL. */
     Type *(*type_in_root)(Object *const *root);

@@ -1,0 +1,17 @@
+/* ir/import.h: from a method to high-level IR. This is where CIL's meaning is written.
+ *
+ * The importer folds as it reads, never reads a dead branch, and inlines by importing the callee in place. The tier
+ * decides how much is inlined and whether the code counts or uses a profile; it never changes what is allocated.
+ * It runs no managed code and never collects. */
+#pragma once
+
+#include "ir/ir.h"
+
+/* Where optimised code takes over a running baseline frame. */
+typedef struct {
+    uint32_t offset;                 /* Of a loop's head. */
+    const int32_t *variable_offsets; /* The baseline code's. */
+    bool keeps_memory_in_place;      /* Something points at the frame's variables, so they cannot be copied. */
+} LoopEntry;
+
+IrFunction *ir_import(Arena *arena, Method *method, Tier tier, const LoopEntry *loop_entry_or_null, Error *error);

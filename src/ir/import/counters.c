@@ -1,0 +1,154 @@
+/* Profiles: the counting that baseline code does, its exits to the optimising tier, and the use of the counts. */
+#include "base/settings.h"
+#include "ir/import/importer.h"
+
+static bool is_counting(const Importer *importer)
+{
+    return !is_optimizing(importer) && settings.tiering != TIERING_BASELINE &&
+           !(importer->function->method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION);
+}
+
+static MethodProfile *own_profile(Importer *importer)
+{
+    return profile_make(importer->frame->method, (uint32_t)importer->frame->scan.blocks.count);
+}
+
+static IrOperand add_to_counter(Importer *importer, void *counter, int32_t amount)
+{
+    IrBuilder *builder = &importer->builder;
+    IrOperand count = ir_load(builder, STORAGE_I32, ir_symbol(counter), ALIAS_RUNTIME);
+    count = ir_binary(builder, IR_ADD, count, ir_int32(amount));
+    ir_store(builder, STORAGE_I32, ir_symbol(counter), count, ALIAS_RUNTIME);
+    return count;
+}
+
+/* Goes on in a cold block that is reached when the counter runs out, and gives the block for when it has not. */
+static IrBlock *count_down(Importer *importer, int32_t *counter)
+{
+    IrBuilder *builder = &importer->builder;
+    IrBlock *expired = ir_new_cold_block(builder), *rest = ir_new_block(builder);
+    ir_branch(builder, IR_LESS, add_to_counter(importer, counter, -1), ir_int32(0), expired, rest);
+    ir_enter_block(builder, expired);
+    return rest;
+}
+
+void count_entry(Importer *importer)
+{
+    if (!is_counting(importer))
+        return;
+    IrBuilder *builder = &importer->builder;
+    MethodProfile *profile = own_profile(importer);
+    if (importer->frame->scan.blocks.count > 1)
+        add_to_counter(importer, &profile->block_counts[0], 1);
+    IrBlock *rest = count_down(importer, &profile->calls_left);
+    IR_CALL_HELPER(builder, HELPER_METHOD_IS_HOT, STORAGE_VOID, ir_symbol(importer->frame->method));
+    join(importer, rest);
+}
+
+/* The optimised code runs the rest of the method, handlers included, so the call lies in no region. */
+static void return_through(Importer *importer, IrOperand code, IrOperand frame)
+{
+    IrBuilder *builder = &importer->builder;
+    const Storage *results = importer->function->results;
+    builder->block->region = IR_NO_REGION;
+    IrInstruction *call = ir_call(builder, code, results[0], &frame, 1);
+    IrVariable *second = results[1] == STORAGE_VOID ? NULL : ir_new_variable(importer->function, results[1]);
+    call->call->second_result = second;
+    ir_emit(builder, IR_RETURN, NULL, call->result ? ir_variable(call->result) : ir_none, second ? ir_variable(second) : ir_none);
+}
+
+static void count_iteration(Importer *importer, const Label *label)
+{
+    IrBuilder *builder = &importer->builder;
+    const Frame *frame = importer->frame;
+    IrBlock *rest = count_down(importer, &own_profile(importer)->iterations_left);
+    /* Only arguments and locals can be handed over. */
+    bool can_leave = !label->in_handler && importer->stack.count == 0 && pass_is_enabled(PASS_LOOP_ENTRY) &&
+                     !(frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED);
+    IrOperand address = ir_unary(builder, IR_FRAME_ADDRESS, STORAGE_I64, ir_none, 0);
+    IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64, ir_symbol(frame->method),
+                                    ir_int32(can_leave ? (int64_t)builder->origin.offset : -1), address,
+                                    ir_int32(frame->scan.takes_pointer_to_variable));
+    leave_if(importer, IR_EQUAL, code, ir_int64(0), rest);
+    return_through(importer, code, address);
+    ir_enter_block(builder, rest);
+}
+
+/* Called at the start of each CIL block. */
+void count_label(Importer *importer, Label *label)
+{
+    const Frame *frame = importer->frame;
+    size_t index = (size_t)(label - frame->labels);
+    bool is_loop_head = frame->scan.blocks.items[index].loop_end != 0;
+    if (is_loop_head)
+        ir_emit(&importer->builder, IR_POLL, NULL, ir_none, ir_none);
+    if (frame->caller || !is_counting(importer))
+        return;
+    if (is_loop_head && !label->in_filter)
+        count_iteration(importer, label);
+    if (index > 0 || is_loop_head)
+        add_to_counter(importer, &own_profile(importer)->block_counts[index + 1], 1);
+}
+
+void count_receiver(Importer *importer, IrOperand receiver)
+{
+    if (!is_counting(importer) || !importer->frame->labels)
+        return;
+    ReceiverCounts *counts = profile_make_receivers(own_profile(importer), importer->frame->instruction.offset);
+    IR_CALL_HELPER(&importer->builder, HELPER_COUNT_RECEIVER, STORAGE_VOID, ir_symbol(counts), receiver);
+}
+
+static uint32_t block_count(const Frame *frame, size_t index)
+{
+    bool is_entry = index == 0 && !frame->scan.blocks.items[0].loop_end;
+    return frame->profile->block_counts[is_entry ? 0 : index + 1];
+}
+
+/* Without counts, a loop is taken to run this often. */
+enum { ASSUMED_ITERATIONS = 4 };
+
+/* A block that never ran is cold, unless it is in a loop that never ran: that is a later phase of the method, which
+ * will not be compiled again. */
+static void weigh_by_counts(Frame *frame, float weight_per_count)
+{
+    uint32_t unvisited_until = 0;
+    for (size_t index = 0; index < frame->scan.blocks.count; index++) {
+        ScannedBlock block = frame->scan.blocks.items[index];
+        Label *label = &frame->labels[index];
+        uint32_t count = block_count(frame, index);
+        if (!count && block.loop_end > unvisited_until)
+            unvisited_until = block.loop_end;
+        if (count)
+            label->weight = (float)count * weight_per_count;
+        else if (block.offset >= unvisited_until)
+            label->is_cold = true;
+    }
+}
+
+static void weigh_by_loops(Frame *frame)
+{
+    uint32_t loop_end = 0;
+    for (size_t index = 0; index < frame->scan.blocks.count; index++) {
+        ScannedBlock block = frame->scan.blocks.items[index];
+        loop_end = block.loop_end > loop_end ? block.loop_end : loop_end;
+        if (block.offset < loop_end)
+            frame->labels[index].weight *= ASSUMED_ITERATIONS;
+    }
+}
+
+void weigh_labels(Importer *importer)
+{
+    /* Fewer runs than this say little about which blocks are cold. */
+    enum { TELLING_COUNT = 50 };
+    Frame *frame = importer->frame;
+    if (!is_optimizing(importer))
+        return;
+    frame->profile = profile_of(frame->method);
+    uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
+    if (!frame->caller && importer->loop_entry)
+        weigh_by_counts(frame, ASSUMED_ITERATIONS / (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->offset) - frame->labels)));
+    else if (entries >= (frame->caller ? TELLING_COUNT : 1))
+        weigh_by_counts(frame, importer->weight / (float)entries);
+    else
+        weigh_by_loops(frame);
+}

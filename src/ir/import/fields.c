@@ -1,0 +1,212 @@
+/* Instance and static fields, and the class constructors that they trigger (ECMA-335 I.8.9.5). */
+#include "base/settings.h"
+#include "gc/statics.h"
+#include "ir/import/importer.h"
+
+#include <string.h>
+
+static bool has_precise_constructor(const Type *type)
+{
+    return !(type->attributes & TYPE_ATTRIBUTE_BEFORE_FIELD_INIT);
+}
+
+/* Whether a method of that type being on the stack shows that its class constructor has started. */
+static bool shows_initialized(Method *method, Type *type)
+{
+    return method->owner == type && method->kind == METHOD_DEFINED &&
+           (has_precise_constructor(type) || method == type_class_constructor(type));
+}
+
+static void initialize_unless_shown(Importer *importer, Type *type, const Frame *frame)
+{
+    if (type->initialized || !type_class_constructor(type))
+        return;
+    for (; frame; frame = frame->caller)
+        if (shows_initialized(frame->method, type))
+            return;
+    ir_emit(&importer->builder, IR_INITIALIZE_CLASS, NULL, ir_none, ir_none)->type = type;
+}
+
+void ensure_initialized(Importer *importer, Type *type)
+{
+    initialize_unless_shown(importer, type, importer->frame);
+}
+
+void initialize_owner_on_entry(Importer *importer)
+{
+    Method *method = importer->frame->method;
+    Type *owner = method->owner;
+    if (!has_precise_constructor(owner) || method == type_class_constructor(owner))
+        return;
+    if (method_is_static(method) || owner->is_value_type || type_is_interface(owner) || !strcmp(method->name, ".ctor"))
+        initialize_unless_shown(importer, owner, importer->frame->caller);
+}
+
+Field *token_field(Importer *importer)
+{
+    Field *field = resolve_field(&importer->frame->scope, importer->frame->instruction.token, importer->error);
+    if (!field)
+        import_fail(importer);
+    return field;
+}
+
+static Type *type_of_field(Importer *importer, Field *field)
+{
+    return sized_type(importer, field_type(field, importer->error));
+}
+
+/* Fields are told apart by offset, not by name, as Unsafe.As may give one object several classes. */
+static uint32_t alias_of(const Field *field)
+{
+    const Type *owner = field->owner;
+    if (owner == core.string && field->offset == 0)
+        return ALIAS_HEADER;
+    bool may_overlap = owner->is_value_type || owner->has_opaque_bytes || owner == core.string;
+    return may_overlap ? ALIAS_DATA : ALIAS_FIRST_FIELD + field->offset;
+}
+
+Place field_place(Importer *importer, IrOperand object, Field *field)
+{
+    const Type *owner = field->owner;
+    IrOperand address = ir_displace(&importer->builder, object, field->offset + (owner->is_value_type ? 0 : sizeof(Object)));
+    return (Place){type_of_field(importer, field), address, alias_of(field), type_is_byref_like(owner)};
+}
+
+static IrOperand static_address(Importer *importer, Field *field)
+{
+    Type *owner = field->owner;
+    if (field->home == FIELD_IN_IMAGE)
+        return image_data_address(importer, field);
+    require(importer, field->home == FIELD_STATIC || field->home == FIELD_THREAD_STATIC);
+    if (!type_statics_layout(owner, field->home, importer->error))
+        import_fail(importer);
+    ensure_initialized(importer, owner);
+    if (field->home == FIELD_THREAD_STATIC) {
+        IrOperand block = IR_CALL_HELPER(&importer->builder, HELPER_THREAD_STATICS, STORAGE_I64, ir_symbol(owner));
+        return ir_displace(&importer->builder, block, field->offset);
+    }
+    uint8_t *block = statics_of(owner, importer->error);
+    if (!block)
+        import_fail(importer);
+    return ir_symbol(block + field->offset);
+}
+
+static Place static_place(Importer *importer, Field *field)
+{
+    return (Place){type_of_field(importer, field), static_address(importer, field), ALIAS_DATA, true};
+}
+
+/* The instance opcodes accept a static field too, and ignore the instance. */
+static Place pop_field_place(Importer *importer, Field *field)
+{
+    /* A fault at a greater offset from null would not be known for a null reference. */
+    enum { LARGEST_FAULTING_OFFSET = 2048 };
+    Value holder = pop(importer);
+    if (field->home != FIELD_INSTANCE)
+        return static_place(importer, field);
+    if (holder.storage == STORAGE_STRUCT)
+        return field_place(importer, holder.operand, field);
+    if (!field->owner->is_value_type || field->offset > LARGEST_FAULTING_OFFSET)
+        return field_place(importer, checked_object(importer, holder), field);
+    return field_place(importer, checked_address(importer, holder), field);
+}
+
+void import_load_field(Importer *importer)
+{
+    Field *field = token_field(importer);
+    Value holder = *peek(importer, 0);
+    bool is_primitive_itself = field->owner->is_value_type && field->home == FIELD_INSTANCE &&
+                               field->owner->storage != STORAGE_STRUCT && holder.type == field->owner;
+    if (is_primitive_itself)
+        return;
+    push(importer, load_place(importer, pop_field_place(importer, field)));
+}
+
+void import_store_field(Importer *importer)
+{
+    Value value = pop(importer);
+    require(importer, peek(importer, 0)->storage != STORAGE_STRUCT);
+    store_place(importer, pop_field_place(importer, token_field(importer)), value);
+}
+
+void import_field_address(Importer *importer)
+{
+    Field *field = token_field(importer);
+    Value holder = *peek(importer, 0);
+    require(importer, holder.storage != STORAGE_STRUCT);
+    if (field->home != FIELD_INSTANCE || !field->owner->is_value_type) {
+        push_address(importer, pop_field_place(importer, field).address);
+        return;
+    }
+    /* A field of a struct at null is near null, and faults when it is used. */
+    Value address = scalar_value(pop_field_place(importer, field).address);
+    address.is_non_null = holder.is_non_null;
+    address.is_owned = false;
+    push(importer, address);
+}
+
+static IrOperand read_constant(const void *address, Storage storage)
+{
+    switch (storage) {
+    case STORAGE_I8: return ir_int32(*(const int8_t *)address);
+    case STORAGE_U8: return ir_int32(*(const uint8_t *)address);
+    case STORAGE_I16: return ir_int32(*(const int16_t *)address);
+    case STORAGE_U16: return ir_int32(*(const uint16_t *)address);
+    case STORAGE_I32: return ir_int32(*(const int32_t *)address);
+    case STORAGE_I64: return ir_int64(*(const int64_t *)address);
+    case STORAGE_F32: return ir_float(storage, *(const float *)address);
+    default: return ir_float(storage, *(const double *)address);
+    }
+}
+
+/* An initialised `static readonly` keeps its number, or its object's type, for ever. Pointers and native integers may
+ * be addresses, which IR must not hold (I5). */
+static Value load_readonly(Importer *importer, Place place)
+{
+    const Type *type = place.type;
+    bool is_number = type->is_value_type && type->storage != STORAGE_STRUCT && type != core.native_int && type != core.native_uint;
+    if (is_number)
+        return typed_value(place.type, read_constant(place.address.symbol, type->storage));
+    Value value = load_place(importer, place);
+    Type *exact = type->storage == STORAGE_REFERENCE ? ir_host.type_in_root(place.address.symbol) : NULL;
+    return exact ? object_value(exact, value.operand) : value;
+}
+
+/* These have no class constructor to set them, or one that is not worth running. */
+static bool push_known_static(Importer *importer, const Field *field)
+{
+    const Type *owner = field->owner;
+    if (owner->assembly != core.assembly)
+        return false;
+    if (owner == core.string && !strcmp(field->name, "Empty"))
+        push(importer, literal_value(importer, (Blob){(const uint8_t *)"", 0}));
+    else if ((owner == core.native_int || owner == core.native_uint) && !strcmp(field->name, "Zero"))
+        push_operand(importer, ir_int64(0));
+    else if (!strcmp(field->name, "IsLittleEndian") && !strcmp(owner->name, "BitConverter"))
+        push_operand(importer, ir_int32(1));
+    else
+        return false;
+    return true;
+}
+
+void import_load_static(Importer *importer)
+{
+    Field *field = token_field(importer);
+    if (push_known_static(importer, field))
+        return;
+    bool is_settled = field->home == FIELD_STATIC && field->attributes & FIELD_ATTRIBUTE_INIT_ONLY &&
+                      field->owner->initialized && pass_is_enabled(PASS_READONLY);
+    Place place = static_place(importer, field);
+    push(importer, is_settled ? load_readonly(importer, place) : load_place(importer, place));
+}
+
+void import_store_static(Importer *importer)
+{
+    Value value = pop(importer);
+    store_place(importer, static_place(importer, token_field(importer)), value);
+}
+
+void import_static_address(Importer *importer)
+{
+    push_address(importer, convert_implicitly(importer, static_address(importer, token_field(importer)), STORAGE_BYREF));
+}

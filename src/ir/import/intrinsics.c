@@ -1,0 +1,92 @@
+/* Chooses the expander of a method. */
+#include "ir/import/intrinsics.h"
+
+#include <string.h>
+
+void take_arguments(Importer *importer, Method *method)
+{
+    prepare_arguments(importer, signature_of(importer, method), method->owner);
+}
+
+Type *parameter_type(Importer *importer, Method *method, uint32_t index)
+{
+    TypeList parameters = signature_of(importer, method)->parameters;
+    return index < parameters.count ? parameters.items[index] : NULL;
+}
+
+Type *type_argument(Importer *importer, Method *method)
+{
+    return loaded_type(importer, method->arguments.items[0]);
+}
+
+bool push_boolean(Importer *importer, bool value)
+{
+    push(importer, typed_value(core.boolean, ir_int32(value)));
+    return true;
+}
+
+bool expand_to_false(Importer *importer, Method *method)
+{
+    (void)method;
+    return push_boolean(importer, false);
+}
+
+static bool expand_unsupported_instruction(Importer *importer, Method *method)
+{
+    const Signature *signature = signature_of(importer, method);
+    drop(importer, signature->parameters.count + signature->has_this);
+    emit_failure(importer, &(Error){.kind = ERROR_PLATFORM_NOT_SUPPORTED});
+    push_unreached(importer, signature->result);
+    return true;
+}
+
+static bool is_instruction_set(const Type *type)
+{
+    while (!*type->namespace && type->token && type_enclosing(type))
+        type = type_enclosing(type);
+    return !strcmp(type->namespace, "System.Runtime.Intrinsics.X86");
+}
+
+static Expander *intrinsic_for(const Method *method)
+{
+#define INTRINSIC_AS_ENTRY(table, namespace, name) {namespace, name, table##_intrinsics},
+    static const struct {
+        const char *namespace, *name;
+        const Intrinsic *intrinsics;
+    } types[] = {INTRINSIC_TYPES(INTRINSIC_AS_ENTRY)};
+#undef INTRINSIC_AS_ENTRY
+    const Type *owner = method->owner;
+    for (size_t index = 0; index < COUNT_OF(types); index++) {
+        if (*types[index].name != *owner->name || strcmp(types[index].name, owner->name) != 0 ||
+            strcmp(types[index].namespace, owner->namespace) != 0)
+            continue;
+        for (const Intrinsic *intrinsic = types[index].intrinsics; intrinsic->name; intrinsic++)
+            if (!strcmp(intrinsic->name, method->name))
+                return intrinsic->expander;
+    }
+    if (!is_instruction_set(owner))
+        return NULL;
+    return strcmp(method->name, "get_IsSupported") ? expand_unsupported_instruction : expand_to_false;
+}
+
+static bool is_internal_call(const Method *method)
+{
+    NativeImport import;
+    return method->implementation & METHOD_IMPLEMENTATION_INTERNAL_CALL ||
+           (method_native_import(method, &import) && !strcmp(import.library, "QCall"));
+}
+
+Expander *expander_for(Method *method)
+{
+    if (method->kind != METHOD_DEFINED)
+        return method->kind == METHOD_STUB || method->kind == METHOD_ARRAY_CONSTRUCTOR ? NULL : expand_array_accessor;
+    if (!method->rva && type_is_delegate(method->owner)) {
+        if (!strcmp(method->name, "Invoke"))
+            return expand_delegate_invoke;
+        return strcmp(method->name, ".ctor") ? NULL : expand_delegate_constructor;
+    }
+    if (method->owner->assembly != core.assembly)
+        return NULL;
+    Expander *intrinsic = intrinsic_for(method);
+    return intrinsic || !is_internal_call(method) ? intrinsic : expand_internal_call;
+}

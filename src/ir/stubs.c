@@ -1,0 +1,65 @@
+#include "ir/stubs.h"
+
+#include "base/table.h"
+#include "types/core.h"
+
+#include <pthread.h>
+
+/* A leaf lock. */
+static pthread_mutex_t stubs_lock = PTHREAD_MUTEX_INITIALIZER;
+static Table stubs;
+
+static const char *const stub_names[] = {
+    [STUB_INVOKE] = "<invoke>",       [STUB_CALL_VIRTUAL] = "<call virtual>", [STUB_OPEN_DELEGATE] = "<open delegate>",
+    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",
+};
+
+static Signature signature_of_stub(StubKind kind, const Method *target)
+{
+    static Type *two_pointers[2];
+    Signature signature = *target->signature;
+    if (kind == STUB_INVOKE) {
+        two_pointers[0] = two_pointers[1] = core.native_int;
+        signature = (Signature){.result = core.void_type, .parameters = {two_pointers, 2}};
+    } else if (kind == STUB_NEW_ARRAY) {
+        signature.has_this = false;
+        signature.result = target->owner;
+    }
+    return signature;
+}
+
+static Stub *make_stub(StubKind kind, Method *target)
+{
+    Stub *stub = near_allocate(sizeof(Stub));
+    stub->kind = kind;
+    stub->target = target;
+    stub->signature = signature_of_stub(kind, target);
+    Method *method = &stub->method;
+    method->kind = METHOD_STUB;
+    method->owner = target->owner;
+    method->name = stub_names[kind];
+    method->attributes = stub->signature.has_this ? 0 : METHOD_ATTRIBUTE_STATIC;
+    method->stable_hash = hash_mix(target->stable_hash, kind);
+    method->definition = method;
+    method->signature = &stub->signature;
+    return stub;
+}
+
+static bool stub_matches(const void *item, const void *key)
+{
+    const Stub *stub = item, *wanted = key;
+    return stub->kind == wanted->kind && stub->target == wanted->target;
+}
+
+Method *stub_for(StubKind kind, Method *target)
+{
+    uint32_t hash = hash_mix(kind, (uintptr_t)target);
+    pthread_mutex_lock(&stubs_lock);
+    Stub *stub = table_find(&stubs, hash, stub_matches, &(Stub){.kind = kind, .target = target});
+    if (!stub) {
+        stub = make_stub(kind, target);
+        table_insert(&stubs, hash, stub);
+    }
+    pthread_mutex_unlock(&stubs_lock);
+    return &stub->method;
+}

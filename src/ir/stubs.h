@@ -1,0 +1,27 @@
+/* ir/stubs.h: methods that the runtime writes. Each is made once, and compiled like any other. Thread-safe. */
+#pragma once
+
+#include "types/method.h"
+
+typedef enum {
+    STUB_INVOKE,        /* static void (void **arguments, void *result): calls the target as vm/invoke.h says. */
+    STUB_CALL_VIRTUAL,  /* The target's signature: looks the target up on `this`. */
+    STUB_OPEN_DELEGATE, /* The target is a delegate's Invoke: calls _methodPtrAux without `this`. */
+    STUB_MULTICAST,     /* The target is a delegate's Invoke: calls each entry of the list. */
+    STUB_NEW_ARRAY,     /* The target is an array's constructor: static, and returns the array. */
+} StubKind;
+
+typedef struct {
+    Method method; /* Of kind METHOD_STUB. */
+    StubKind kind;
+    Method *target;
+    Signature signature;
+} Stub;
+
+/* The target's signature has been read. */
+Method *stub_for(StubKind kind, Method *target);
+
+static inline const Stub *stub_of(const Method *method)
+{
+    return method->kind == METHOD_STUB ? (const Stub *)method : NULL;
+}
