@@ -1,43 +1,11 @@
 #include "corelib/support.h"
 
-#include "base/check.h"
-#include "base/text.h"
+#include "gc/heap.h"
 #include "gc/immortal.h"
 #include "types/core.h"
-#include "vm/invoke.h"
-#include "vm/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-String *string_from_utf16(const void *units, size_t length, Error *error)
-{
-    if (length == 0)
-        return (String *)*immortal_literal("", 0);
-    String *string = gc_new_string((int64_t)length, error);
-    if (string)
-        memcpy(string->characters, units, length * sizeof(uint16_t));
-    return string;
-}
-
-String *string_from_utf8_bytes(const char *bytes, size_t length, Error *error)
-{
-    size_t unit_count = 0;
-    uint16_t *units = text_to_utf16(bytes, length, &unit_count);
-    String *string = string_from_utf16(units, unit_count, error);
-    free(units);
-    return string;
-}
-
-String *string_from_utf8(const char *text, Error *error)
-{
-    return string_from_utf8_bytes(text, strlen(text), error);
-}
-
-char *string_to_utf8(const String *string)
-{
-    return string ? text_from_utf16(string->characters, (size_t)string->length) : NULL;
-}
 
 Object *type_object(Type *type, Error *error)
 {
@@ -182,45 +150,4 @@ Method *method_of_info(const Object *info)
 Field *field_of_info(const Object *info)
 {
     return *field_stub_value(info);
-}
-
-bool signature_has_parameters(const Signature *signature, TypeList parameters)
-{
-    bool same = signature->parameters.count == parameters.count;
-    for (uint32_t i = 0; same && i < parameters.count; i++)
-        same = signature->parameters.items[i] == parameters.items[i];
-    return same;
-}
-
-Method *core_constructor(Type *type, TypeList parameters, Error *error)
-{
-    for (uint32_t i = 0; i < type_method_count(type); i++) {
-        Method *method = type_method_at(type, i);
-        if (strcmp(method->name, ".ctor") != 0)
-            continue;
-        const Signature *signature = method_signature(method, error);
-        if (!signature)
-            return NULL;
-        if (signature_has_parameters(signature, parameters))
-            return method;
-    }
-    fatal("this CoreLib's %s lacks a constructor that the runtime needs", type->name);
-}
-
-bool throw_new(const char *type_name, TypeList parameters, void *const *arguments, Error *error)
-{
-    enum { MOST_ARGUMENTS = 4 };
-    CHECK(parameters.count <= MOST_ARGUMENTS, "too many arguments for an exception");
-    Type *type = core_type(type_name);
-    Method *constructor = core_constructor(type, parameters, error);
-    Handle exception = handle_new(constructor ? gc_new_object(type, error) : NULL);
-    if (!handle_get(exception))
-        return false;
-    void *all_arguments[MOST_ARGUMENTS + 1] = {exception.slot};
-    for (uint32_t i = 0; i < parameters.count; i++)
-        all_arguments[i + 1] = arguments[i];
-    if (!invoke(constructor, all_arguments, NULL, error))
-        return false;
-    current_thread.exception = handle_get(exception);
-    return error_set_default(error, ERROR_THROWN);
 }

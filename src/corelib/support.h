@@ -3,17 +3,13 @@
 #pragma once
 
 #include "gc/handle.h"
+#include "gc/strings.h"
+#include "types/core.h"
 #include "types/field.h"
-#include "types/method.h"
+#include "vm/exception.h"
 
 /* Interop.BOOL, and any bool that a QCall marshals. */
 typedef int32_t Bool32;
-
-/* The sources lie outside the heap. What is ill-formed in UTF-8 becomes U+FFFD. */
-String *string_from_utf16(const void *units, size_t length, Error *error); /* Possibly unaligned. */
-String *string_from_utf8_bytes(const char *bytes, size_t length, Error *error);
-String *string_from_utf8(const char *text, Error *error);
-char *string_to_utf8(const String *string); /* The caller frees it. NULL for null. */
 
 /* Loads `type` and gives its RuntimeType, which never moves. Does not collect. */
 Object *type_object(Type *type, Error *error);
@@ -50,12 +46,3 @@ Object *field_stub_new(Field *field, Error *error);
 /* What an IRuntimeMethodInfo or IRuntimeFieldInfo stands for. */
 Method *method_of_info(const Object *info);
 Field *field_of_info(const Object *info);
-
-bool signature_has_parameters(const Signature *signature, TypeList parameters);
-
-/* The constructor of one of CoreLib's types whose parameters have exactly these types. Does not collect. */
-Method *core_constructor(Type *type, TypeList parameters, Error *error);
-
-/* Makes the exception of CoreLib's class `type_name` from arguments as invoke() takes them, less `this`, and sets it
- * as ERROR_THROWN. Returns false. */
-bool throw_new(const char *type_name, TypeList parameters, void *const *arguments, Error *error);

@@ -106,18 +106,12 @@ static bool make_arguments(const Launch *launch, const VitroProgram *program, Ha
     return succeeded;
 }
 
-static bool initialize_module(Assembly *assembly, Error *error)
-{
-    Type *module = assembly_global_type(assembly, error);
-    return module && class_initialize(module, error);
-}
-
 static _Noreturn void run_main(const Launch *launch, const VitroProgram *program)
 {
     Error error = {0};
     Handle arguments = handle_new(NULL);
     if (!config_apply(launch->properties, &error) || !make_arguments(launch, program, arguments, &error) ||
-        !initialize_module(launch->assembly, &error)) {
+        !module_initialize(launch->assembly, &error)) {
         unhandled_report(unhandled_unwrap(exception_from_error(&error)));
         unhandled_exit();
     }

@@ -94,6 +94,8 @@ static inline IrOperand ir_address_of(IrVariable *variable)
 /* The same variable of whichever thread runs the code, given its address in the calling thread. */
 static inline IrOperand ir_thread_local(const void *address)
 {
+    /* GCC would fold the subtraction into a 32-bit relocation that the linker refuses. */
+    __asm__("" : "+r"(address));
     int32_t offset = (int32_t)((intptr_t)address - (intptr_t)__builtin_thread_pointer());
     return (IrOperand){OPERAND_THREAD, STORAGE_I64, .offset = offset};
 }

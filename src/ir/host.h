@@ -30,7 +30,7 @@ enum {
     X(REMAINDER_F64,          remainder_f64,          HELPER_LEAF) \
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
     X(METHOD_IS_HOT,          method_is_hot,          0)             /* (method) */ \
-    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (method, offset or -1, frame, has pointers) -> code or null */ \
+    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (offset or -1, shares variables) -> code or null */ \
     X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
     X(RETHROW,                rethrow,                HELPER_THROWS) /* (exception) */ \
     X(RESUME_UNWINDING,       resume_unwinding,       HELPER_THROWS) /* (exception, target frame, target region) */ \
@@ -79,7 +79,7 @@ typedef struct {
 
 typedef struct {
     Code helpers[HELPER_COUNT];
-    const void *safepoint_requested;                                                     /* A near 32-bit flag. */
+    const void *safepoint_requested;                                                 /* A near 32-bit flag. */
     IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target; /* Thread-local. */
 
     void (*prepare_type)(Type *type);       /* Gives it a vtable. */
@@ -88,7 +88,8 @@ typedef struct {
     Method *(*method_at_address)(Code address);
     bool (*delegate_form)(Type *delegate_type, Method *method, DelegateForm *form, Error *error);
 
-    /* The way to an internal call or P/Invoke that is given these arguments, and to the C function at `native_target`. */
+    /* The way to an internal call or P/Invoke that is given these arguments, and to the C function at `native_target`.
+     */
     bool (*bind_foreign)(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
     Code (*bind_native_target)(const IrOperand *arguments, uint32_t count);
 

@@ -3,6 +3,8 @@
 #include "base/check.h"
 #include "types/loader.h"
 
+#include <string.h>
+
 Core core;
 
 static const struct {
@@ -89,4 +91,27 @@ Field *core_field(const char *type_name, const char *name)
     if (!field)
         fatal("this CoreLib is not supported: it lacks the field %s::%s", type_name, name);
     return field;
+}
+
+bool signature_has_parameters(const Signature *signature, TypeList parameters)
+{
+    bool same = signature->parameters.count == parameters.count;
+    for (uint32_t i = 0; same && i < parameters.count; i++)
+        same = signature->parameters.items[i] == parameters.items[i];
+    return same;
+}
+
+Method *core_constructor(Type *type, TypeList parameters, Error *error)
+{
+    for (uint32_t i = 0; i < type_method_count(type); i++) {
+        Method *method = type_method_at(type, i);
+        if (strcmp(method->name, ".ctor") != 0)
+            continue;
+        const Signature *signature = method_signature(method, error);
+        if (!signature)
+            return NULL;
+        if (signature_has_parameters(signature, parameters))
+            return method;
+    }
+    fatal("this CoreLib's %s lacks a constructor that the runtime needs", type->name);
 }

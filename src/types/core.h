@@ -47,6 +47,11 @@ Type *core_type(const char *name);
 Method *core_method(const char *type_name, const char *name, int parameter_count);
 Field *core_field(const char *type_name, const char *name);
 
+bool signature_has_parameters(const Signature *signature, TypeList parameters);
+
+/* The constructor of one of CoreLib's types whose parameters have exactly these types. */
+Method *core_constructor(Type *type, TypeList parameters, Error *error);
+
 /* Keeps the result of a lookup at this place in the code. Racing threads find the same thing. */
 #define CORE_CACHED(lookup)                      \
     __extension__({                              \

@@ -1,8 +1,7 @@
 /* vm/delegate.h: the fields of delegates, in the forms that CoreLib interprets. Nothing here collects. */
 #pragma once
 
-#include "types/method.h"
-#include "types/object.h"
+#include "ir/host.h"
 
 /* The signatures are known to agree. A closed delegate calls exactly `method`, with `target` as its first argument.
  * An open one passes its own arguments alone, and looks a virtual method up on the first. */
@@ -12,3 +11,10 @@ void delegate_bind_open(Object *delegate, Method *method);
 Method *delegate_method(const Object *delegate); /* Of one that is not multicast. */
 Method *delegate_invoke_method(Type *delegate_type);
 Code delegate_multicast_address(Type *delegate_type);
+
+/* For IrHost: the form that the constructor gives a delegate of `method`. */
+bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error);
+
+/* The constructor, for an address that the importer did not know. */
+bool delegate_construct(Object *delegate, Object *target, Code address, Error *error);
+bool delegate_refuse_null_target(Error *error); /* Returns false. */

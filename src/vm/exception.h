@@ -11,3 +11,7 @@ uint32_t exception_count(void);
 
 /* Sets the error that CoreCLR gives when an object of `source` is cast to `target`. */
 void exception_set_invalid_cast(Error *error, const Type *source, const Type *target);
+
+/* Makes the exception of CoreLib's class `type_name` from arguments as invoke() takes them, less `this`, and sets it
+ * as ERROR_THROWN. Returns false. */
+bool throw_new(const char *type_name, TypeList parameters, void *const *arguments, Error *error);

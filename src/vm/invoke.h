@@ -19,3 +19,6 @@ void invoke_outermost(Method *method, void *const *arguments, void *result);
 
 /* Runs a loaded type's class constructor unless it has run, or is running on this thread or one that waits for it. */
 bool class_initialize(Type *type, Error *error);
+
+/* Runs the initialiser of an assembly's module in the same way, if it has one. */
+bool module_initialize(Assembly *assembly, Error *error);

@@ -107,6 +107,23 @@ void threads_each(void (*visit)(Thread *thread, void *context), void *context)
         visit(thread, context);
 }
 
+static bool is_running(void)
+{
+    return current_thread.is_attached && current_thread.mode == THREAD_RUNNING;
+}
+
+void thread_begin_glance(void)
+{
+    if (!is_running())
+        pthread_mutex_lock(&threads_lock);
+}
+
+void thread_end_glance(void)
+{
+    if (!is_running())
+        pthread_mutex_unlock(&threads_lock);
+}
+
 /* Stacks */
 
 size_t thread_default_stack_size(void)

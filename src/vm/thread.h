@@ -24,6 +24,7 @@ typedef struct Thread {
     struct Entry *entry;           /* The innermost call from C into managed code. */
     _Atomic uint32_t mode;         /* A ThreadMode. */
     Error error;                   /* If set when a runtime call returns, it is thrown. */
+    void *native_target;           /* Of the call through a function pointer that is about to be made. */
 
     Object *exception; /* In flight, or the one that ERROR_THROWN stands for. A root. */
     UnwindTarget unwind;
@@ -68,3 +69,7 @@ void threads_resume_world(void);
 
 /* Every attached thread, while the world is stopped. */
 void threads_each(void (*visit)(Thread *thread, void *context), void *context);
+
+/* Lets any thread look at the heap: no collection runs between the two. The code between waits for nothing. */
+void thread_begin_glance(void);
+void thread_end_glance(void);

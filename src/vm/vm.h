@@ -28,5 +28,7 @@ typedef struct {
     void (*exit_unhandled)(void);
 } VmHost;
 
+extern const VmHost *vm_host;
+
 /* Needs loader_start(). Starts the collector, and attaches the calling thread. Runs no managed code. */
 bool vm_start(const VmHost *host, Error *error);

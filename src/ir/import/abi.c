@@ -23,7 +23,8 @@ static bool add_fields(Importer *importer, Type *type, uint32_t offset, Pieces *
     FieldList fields = type_fields(type);
     for (Field *field = fields.items; field < fields.items + fields.count; field++)
         if (field->home == FIELD_INSTANCE &&
-            !add_fields(importer, sized_type(importer, field_type(field, importer->error)), offset + field->offset, pieces))
+            !add_fields(importer, sized_type(importer, field_type(field, importer->error)), offset + field->offset,
+                        pieces))
             return false;
     return true;
 }
@@ -68,7 +69,8 @@ uint32_t load_pieces(Importer *importer, Value value, IrOperand *operands)
     IrBuilder *builder = &importer->builder;
     Pieces pieces = pieces_of(importer, value.type);
     for (uint32_t index = 0; index < pieces.count; index++)
-        operands[index] = ir_load(builder, pieces.storages[index], ir_displace(builder, value.operand, pieces.offsets[index]), ALIAS_DATA);
+        operands[index] = ir_load(builder, pieces.storages[index],
+                                  ir_displace(builder, value.operand, pieces.offsets[index]), ALIAS_DATA);
     return pieces.count;
 }
 
@@ -82,7 +84,8 @@ void prepare_arguments(Importer *importer, const Signature *signature, Type *own
         Value receiver = make_box(importer, *peek(importer, count));
         require(importer, storage_is_word(receiver.storage));
         if (owner_or_null && owner_or_null->is_value_type)
-            receiver.storage = (receiver.operand = convert_implicitly(importer, receiver.operand, STORAGE_BYREF)).storage;
+            receiver.storage =
+                (receiver.operand = convert_implicitly(importer, receiver.operand, STORAGE_BYREF)).storage;
         *peek(importer, count) = receiver;
     }
     for (uint32_t index = 0; index < count; index++) {
@@ -114,7 +117,8 @@ static uint32_t flatten(Importer *importer, Value value, const CallTarget *targe
     return count;
 }
 
-static IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands, uint32_t count)
+static IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result,
+                                        const IrOperand *operands, uint32_t count)
 {
     IrBuilder *builder = &importer->builder;
     ForeignCall foreign = {0};
@@ -145,7 +149,8 @@ static void store_pieces(Importer *importer, IrInstruction *call, Pieces pieces,
         call->call->second_result = ir_new_variable(importer->function, storage_widened(pieces.storages[1]));
     for (uint32_t index = 0; index < pieces.count; index++) {
         IrOperand piece = ir_variable(index ? call->call->second_result : call->result);
-        ir_store(builder, pieces.storages[index], ir_displace(builder, result.operand, pieces.offsets[index]), piece, ALIAS_DATA);
+        ir_store(builder, pieces.storages[index], ir_displace(builder, result.operand, pieces.offsets[index]), piece,
+                 ALIAS_DATA);
     }
 }
 
@@ -158,7 +163,7 @@ static void end_after_call(Importer *importer, IrInstruction *call)
 }
 
 /* Replaces the prepared arguments with the result. */
-void emit_call(Importer *importer, const Signature *signature, CallTarget target)
+void make_call(Importer *importer, const Signature *signature, CallTarget target)
 {
     uint32_t argument_count = signature->parameters.count + signature->has_this, count = 0;
     IrOperand *operands = ARENA_ARRAY(importer->arena, IrOperand, 2 * argument_count + 1);

@@ -6,9 +6,9 @@
 Type *primitive_type(CilPrimitive primitive)
 {
     static Type *const *const types[] = {
-        [CIL_I1] = &core.int8,       [CIL_U1] = &core.uint8,       [CIL_I2] = &core.int16,   [CIL_U2] = &core.uint16,
-        [CIL_I4] = &core.int32,      [CIL_U4] = &core.uint32,      [CIL_I8] = &core.int64,   [CIL_U8] = &core.uint64,
-        [CIL_I] = &core.native_int,  [CIL_U] = &core.native_uint,  [CIL_R4] = &core.float32, [CIL_R8] = &core.float64,
+        [CIL_I1] = &core.int8,      [CIL_U1] = &core.uint8,      [CIL_I2] = &core.int16,   [CIL_U2] = &core.uint16,
+        [CIL_I4] = &core.int32,     [CIL_U4] = &core.uint32,     [CIL_I8] = &core.int64,   [CIL_U8] = &core.uint64,
+        [CIL_I] = &core.native_int, [CIL_U] = &core.native_uint, [CIL_R4] = &core.float32, [CIL_R8] = &core.float64,
         [CIL_REF] = &core.object,
     };
     return *types[primitive];
@@ -21,7 +21,8 @@ void import_constant(Importer *importer)
     case CIL_NULL: push_operand(importer, ir_null()); break;
     case CIL_INT32: push_operand(importer, ir_int32(instruction->integer)); break;
     case CIL_INT64: push_operand(importer, ir_int64(instruction->integer)); break;
-    default: push_operand(importer, ir_float(instruction->op == CIL_FLOAT32 ? STORAGE_F32 : STORAGE_F64, instruction->real));
+    default:
+        push_operand(importer, ir_float(instruction->op == CIL_FLOAT32 ? STORAGE_F32 : STORAGE_F64, instruction->real));
     }
 }
 
@@ -52,7 +53,8 @@ static void check_overflow(Importer *importer, IrOp op, IrOperand a, IrOperand b
     IrBuilder *builder = &importer->builder;
     a = ir_plain(builder, a);
     IrVariable *overflows = ir_new_variable(importer->function, STORAGE_I32);
-    ir_emit(builder, op, overflows, a, ir_plain(builder, b))->flags = has_detail(importer, CIL_UNSIGNED) ? IR_UNSIGNED : 0;
+    ir_emit(builder, op, overflows, a, ir_plain(builder, b))->flags =
+        has_detail(importer, CIL_UNSIGNED) ? IR_UNSIGNED : 0;
     check(importer, IR_NOT_EQUAL, ir_variable(overflows), ir_int32(0), HELPER_THROW_OVERFLOW);
 }
 
@@ -77,7 +79,8 @@ static IrOperand divide(Importer *importer, bool is_remainder, IrOperand a, IrOp
 
 static IrOperand float_arithmetic(Importer *importer, CilOp op, IrOp operation, IrOperand a, IrOperand b)
 {
-    require(importer, operation >= IR_ADD && operation <= IR_REMAINDER && !has_detail(importer, CIL_CHECKED | CIL_UNSIGNED));
+    require(importer,
+            operation >= IR_ADD && operation <= IR_REMAINDER && !has_detail(importer, CIL_CHECKED | CIL_UNSIGNED));
     if (op != CIL_REMAINDER)
         return ir_binary(&importer->builder, operation, a, b);
     Helper helper = a.storage == STORAGE_F32 ? HELPER_REMAINDER_F32 : HELPER_REMAINDER_F64;
@@ -90,7 +93,11 @@ static IrOperand integer_arithmetic(Importer *importer, CilOp op, IrOp operation
     if (op == CIL_DIVIDE || op == CIL_REMAINDER)
         return divide(importer, op == CIL_REMAINDER, a, b);
     if (has_detail(importer, CIL_CHECKED))
-        check_overflow(importer, op == CIL_ADD ? IR_ADD_OVERFLOWS : op == CIL_SUBTRACT ? IR_SUBTRACT_OVERFLOWS : IR_MULTIPLY_OVERFLOWS, a, b);
+        check_overflow(importer,
+                       op == CIL_ADD        ? IR_ADD_OVERFLOWS
+                       : op == CIL_SUBTRACT ? IR_SUBTRACT_OVERFLOWS
+                                            : IR_MULTIPLY_OVERFLOWS,
+                       a, b);
     bool a_is_traced = storage_is_traced(a.storage), b_is_traced = storage_is_traced(b.storage);
     if (op == CIL_ADD && a_is_traced != b_is_traced)
         return ir_index(builder, a_is_traced ? a : b, a_is_traced ? b : a, 1);
@@ -102,8 +109,14 @@ static IrOperand integer_arithmetic(Importer *importer, CilOp op, IrOp operation
 void import_arithmetic(Importer *importer)
 {
     static const IrOp operations[CIL_OP_COUNT] = {
-        [CIL_ADD] = IR_ADD, [CIL_SUBTRACT] = IR_SUBTRACT, [CIL_MULTIPLY] = IR_MULTIPLY, [CIL_DIVIDE] = IR_DIVIDE,
-        [CIL_REMAINDER] = IR_REMAINDER, [CIL_AND] = IR_AND, [CIL_OR] = IR_OR, [CIL_XOR] = IR_XOR,
+        [CIL_ADD] = IR_ADD,
+        [CIL_SUBTRACT] = IR_SUBTRACT,
+        [CIL_MULTIPLY] = IR_MULTIPLY,
+        [CIL_DIVIDE] = IR_DIVIDE,
+        [CIL_REMAINDER] = IR_REMAINDER,
+        [CIL_AND] = IR_AND,
+        [CIL_OR] = IR_OR,
+        [CIL_XOR] = IR_XOR,
     };
     CilOp op = importer->frame->instruction.op;
     IrOperand b = pop_scalar(importer), a = pop_scalar(importer);
@@ -146,8 +159,8 @@ static IrOperand pop_for_null_test(Importer *importer)
 IrCondition pop_comparison(Importer *importer, IrOperand *a, IrOperand *b)
 {
     static const IrCondition conditions[][2] = {
-        [CIL_EQUAL] = {IR_EQUAL, IR_EQUAL},   [CIL_NOT_EQUAL] = {IR_NOT_EQUAL, IR_NOT_EQUAL},
-        [CIL_LESS] = {IR_LESS, IR_BELOW},     [CIL_LESS_OR_EQUAL] = {IR_LESS_OR_EQUAL, IR_BELOW_OR_EQUAL},
+        [CIL_EQUAL] = {IR_EQUAL, IR_EQUAL},     [CIL_NOT_EQUAL] = {IR_NOT_EQUAL, IR_NOT_EQUAL},
+        [CIL_LESS] = {IR_LESS, IR_BELOW},       [CIL_LESS_OR_EQUAL] = {IR_LESS_OR_EQUAL, IR_BELOW_OR_EQUAL},
         [CIL_GREATER] = {IR_GREATER, IR_ABOVE}, [CIL_GREATER_OR_EQUAL] = {IR_GREATER_OR_EQUAL, IR_ABOVE_OR_EQUAL},
     };
     int8_t detail = importer->frame->instruction.detail;

@@ -46,7 +46,8 @@ static Place place_at(Importer *importer, IrOperand array, size_t data_offset, I
 {
     IrBuilder *builder = &importer->builder;
     IrOperand address = ir_index(builder, ir_displace(builder, array, (int64_t)data_offset), index, element->size);
-    return (Place){element, address, element->storage == STORAGE_STRUCT ? ALIAS_DATA : ALIAS_FIRST_ELEMENT + element->size, false};
+    return (Place){element, address,
+                   element->storage == STORAGE_STRUCT ? ALIAS_DATA : ALIAS_FIRST_ELEMENT + element->size, false};
 }
 
 static Place pop_vector_element(Importer *importer, Type *element, Value *vector)
@@ -56,7 +57,8 @@ static Place pop_vector_element(Importer *importer, Type *element, Value *vector
     *vector = pop(importer);
     IrOperand array = checked_object(importer, *vector);
     bool is_narrow = index.storage == STORAGE_I32;
-    IrOperand length = is_narrow ? load_header_word(importer, array, offsetof(Array, length)) : load_length(importer, array);
+    IrOperand length =
+        is_narrow ? load_header_word(importer, array, offsetof(Array, length)) : load_length(importer, array);
     check(importer, IR_ABOVE_OR_EQUAL, index, length, HELPER_THROW_OUT_OF_RANGE);
     return place_at(importer, array, sizeof(Array), is_narrow ? widen(importer, index) : index, element);
 }
@@ -74,10 +76,13 @@ static Place pop_bounded_element(Importer *importer, Type *type, Value *array)
         IrOperand index = ir_binary(builder, IR_SUBTRACT, peek(importer, rank - 1 - dimension)->operand, lower);
         check(importer, IR_ABOVE_OR_EQUAL, index, length, HELPER_THROW_OUT_OF_RANGE);
         index = widen(importer, index);
-        flat = dimension ? ir_binary(builder, IR_ADD, ir_binary(builder, IR_MULTIPLY, flat, widen(importer, length)), index) : index;
+        flat = dimension
+                   ? ir_binary(builder, IR_ADD, ir_binary(builder, IR_MULTIPLY, flat, widen(importer, length)), index)
+                   : index;
     }
     drop(importer, rank + 1);
-    return place_at(importer, object, type->base_size - sizeof(ObjectHeader), flat, loaded_type(importer, type->element));
+    return place_at(importer, object, type->base_size - sizeof(ObjectHeader), flat,
+                    loaded_type(importer, type->element));
 }
 
 static IrOperand load_element_type(Importer *importer, IrOperand array)
@@ -99,7 +104,8 @@ static Type *exact_element_type(Value array)
 static void check_covariant_store(Importer *importer, Value array, Value value)
 {
     Type *known = exact_element_type(array);
-    if (ir_is_integer(value.operand, 0) || known == core.object || (known && value.type && type_can_cast(value.type, known)))
+    if (ir_is_integer(value.operand, 0) || known == core.object ||
+        (known && value.type && type_can_cast(value.type, known)))
         return;
     IrBuilder *builder = &importer->builder;
     IrBlock *done = ir_new_block(builder);
@@ -126,8 +132,10 @@ static void store_element(Importer *importer, Value array, Place place, Value va
 /* A byref could store anything of its type, so the array must have just that element type. */
 static void push_element_address(Importer *importer, Value array, Place place)
 {
-    if (place.type->storage == STORAGE_REFERENCE && !importer->frame->prefixes.is_readonly && exact_element_type(array) != place.type)
-        check(importer, IR_NOT_EQUAL, load_element_type(importer, array.operand), ir_symbol(place.type), HELPER_THROW_TYPE_MISMATCH);
+    if (place.type->storage == STORAGE_REFERENCE && !importer->frame->prefixes.is_readonly &&
+        exact_element_type(array) != place.type)
+        check(importer, IR_NOT_EQUAL, load_element_type(importer, array.operand), ir_symbol(place.type),
+              HELPER_THROW_TYPE_MISMATCH);
     push_address(importer, place.address);
 }
 
@@ -135,7 +143,8 @@ void import_load_element(Importer *importer)
 {
     Value vector;
     Value element = load_place(importer, pop_vector_element(importer, accessed_type(importer), &vector));
-    if (element.type == core.object && vector.type && vector.type->kind == ELEMENT_VECTOR && !vector.type->element->is_value_type)
+    if (element.type == core.object && vector.type && vector.type->kind == ELEMENT_VECTOR &&
+        !vector.type->element->is_value_type)
         element.type = vector.type->element;
     push(importer, element);
 }
@@ -159,8 +168,9 @@ bool expand_array_accessor(Importer *importer, Method *method)
     Type *type = method->owner;
     prepare_arguments(importer, signature_of(importer, method), type);
     Value value = method->kind == METHOD_ARRAY_SET ? pop(importer) : (Value){0}, array;
-    Place place = type->kind == ELEMENT_VECTOR ? pop_vector_element(importer, loaded_type(importer, type->element), &array)
-                                               : pop_bounded_element(importer, type, &array);
+    Place place = type->kind == ELEMENT_VECTOR
+                      ? pop_vector_element(importer, loaded_type(importer, type->element), &array)
+                      : pop_bounded_element(importer, type, &array);
     if (method->kind == METHOD_ARRAY_SET)
         store_element(importer, array, place, value);
     else if (method->kind == METHOD_ARRAY_GET)

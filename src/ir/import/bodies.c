@@ -9,7 +9,7 @@ bool expand_internal_call(Importer *importer, Method *method)
 {
     const Signature *signature = signature_of(importer, method);
     prepare_arguments(importer, signature, method->owner);
-    emit_call(importer, signature, (CallTarget){.callee = method, .is_foreign = true});
+    make_call(importer, signature, (CallTarget){.callee = method, .is_foreign = true});
     return true;
 }
 
@@ -49,7 +49,8 @@ static void deliver_invoke_result(Importer *importer, Type *type)
 static void emit_invoke(Importer *importer, Method *target)
 {
     const Signature *signature = signature_of(importer, target);
-    bool makes_object = (target->owner == core.string || type_is_array(target->owner)) && !strcmp(target->name, ".ctor");
+    bool makes_object =
+        (target->owner == core.string || type_is_array(target->owner)) && !strcmp(target->name, ".ctor");
     uint32_t index = 0;
     if (signature->has_this && !makes_object)
         push_invoke_argument(importer, index++, this_type(target->owner));
@@ -63,11 +64,12 @@ static void emit_invoke(Importer *importer, Method *target)
 
 static void emit_open_delegate(Importer *importer)
 {
-    IrOperand code = load_place(importer, delegate_field(importer, parameter_operand(importer, 0), "_methodPtrAux")).operand;
+    IrOperand code =
+        load_place(importer, delegate_field(importer, parameter_operand(importer, 0), "_methodPtrAux")).operand;
     Signature signature = *importer->frame->signature;
     signature.has_this = false;
     push_arguments(importer, 1);
-    emit_call(importer, &signature, (CallTarget){.code = code});
+    make_call(importer, &signature, (CallTarget){.code = code});
 }
 
 /* The last call's result is left on the stack. */
@@ -81,7 +83,8 @@ static void emit_multicast(Importer *importer, Method *invoke)
     IrBlock *loop = ir_new_block(builder);
     ir_move(builder, index, ir_int64(0));
     join(importer, loop);
-    IrOperand entry = ir_index(builder, ir_displace(builder, list, sizeof(Array)), ir_variable(index), sizeof(Object *));
+    IrOperand entry =
+        ir_index(builder, ir_displace(builder, list, sizeof(Array)), ir_variable(index), sizeof(Object *));
     push(importer, load_place(importer, (Place){core.object, entry, ALIAS_DATA, false}));
     push_arguments(importer, 1);
     call_method(importer, invoke);
@@ -95,8 +98,10 @@ static void emit_new_array(Importer *importer, Type *type)
     uint32_t count = importer->frame->argument_count;
     IrOperand bounds = ir_unary(builder, IR_STACK_ALLOCATE, STORAGE_I64, ir_int64((int64_t)sizeof(int32_t) * count), 0);
     for (uint32_t index = 0; index < count; index++)
-        ir_store(builder, STORAGE_I32, ir_displace(builder, bounds, (int64_t)sizeof(int32_t) * index), parameter_operand(importer, index), ALIAS_DATA);
-    push_operand(importer, IR_CALL_HELPER(builder, HELPER_NEW_ARRAY, STORAGE_REFERENCE, ir_symbol(type), ir_int32(count), bounds));
+        ir_store(builder, STORAGE_I32, ir_displace(builder, bounds, (int64_t)sizeof(int32_t) * index),
+                 parameter_operand(importer, index), ALIAS_DATA);
+    push_operand(importer, IR_CALL_HELPER(builder, HELPER_NEW_ARRAY, STORAGE_REFERENCE, ir_symbol(type),
+                                          ir_int32(count), bounds));
 }
 
 static void emit_stub(Importer *importer, const Stub *stub)
@@ -106,9 +111,7 @@ static void emit_stub(Importer *importer, const Stub *stub)
     case STUB_OPEN_DELEGATE: emit_open_delegate(importer); break;
     case STUB_MULTICAST: emit_multicast(importer, stub->target); break;
     case STUB_NEW_ARRAY: emit_new_array(importer, stub->target->owner); break;
-    case STUB_CALL_VIRTUAL:
-        push_arguments(importer, 0);
-        call_virtual(importer, stub->target);
+    case STUB_CALL_VIRTUAL: push_arguments(importer, 0); call_virtual(importer, stub->target);
     }
 }
 
@@ -120,7 +123,8 @@ static _Noreturn void fail_without_body(Importer *importer, Method *method)
     else if (type_is_delegate(method->owner))
         error_set_default(importer->error, ERROR_PLATFORM_NOT_SUPPORTED);
     else if (method_has_attribute(method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute"))
-        error_set(importer->error, ERROR_NOT_SUPPORTED, "vitro does not implement UnsafeAccessor, which %s uses.", name);
+        error_set(importer->error, ERROR_NOT_SUPPORTED, "vitro does not implement UnsafeAccessor, which %s uses.",
+                  name);
     else
         error_set(importer->error, ERROR_TYPE_LOAD, "The method %s has no implementation.", name);
     free(name);
@@ -154,6 +158,6 @@ bool import_supplied_body(Importer *importer)
         push_arguments(importer, 0);
         emit_native_call(importer, importer->frame->signature, (CallTarget){.callee = method});
     }
-    emit_return(importer);
+    make_return(importer);
     return true;
 }

@@ -18,8 +18,12 @@ Value box(Importer *importer, Value value, Type *type)
     if (!type->is_value_type)
         return value;
     value = coerce(importer, value, loaded_type(importer, type));
-    return (Value){.operand = value.operand, .storage = STORAGE_REFERENCE, .is_deferred_box = true, .type = type,
-                   .is_owned = value.is_owned, .box_offset = importer->builder.origin.offset};
+    return (Value){.operand = value.operand,
+                   .storage = STORAGE_REFERENCE,
+                   .is_deferred_box = true,
+                   .type = type,
+                   .is_owned = value.is_owned,
+                   .box_offset = importer->builder.origin.offset};
 }
 
 Value boxed_contents(Value deferred_box)

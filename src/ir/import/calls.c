@@ -9,7 +9,8 @@
 static bool never_returns(Importer *importer, Method *method)
 {
     enum { LARGEST_THROW_HELPER = 48 };
-    return facts_of(method)->code_size <= LARGEST_THROW_HELPER && facts_shape(method, importer->arena) == SHAPE_NEVER_RETURNS;
+    return facts_of(method)->code_size <= LARGEST_THROW_HELPER &&
+           facts_shape(method, importer->arena) == SHAPE_NEVER_RETURNS;
 }
 
 /* Replaces the arguments on the stack with the result of calling exactly this method. */
@@ -25,7 +26,7 @@ void call_method(Importer *importer, Method *method)
     ir_host.prepare_entry(method);
     CallTarget target = {ir_symbol(&method->entry), method, .through_cell = true};
     target.never_returns = !expander && never_returns(importer, method);
-    emit_call(importer, signature, target);
+    make_call(importer, signature, target);
 }
 
 /* Where there is none, this emits the exception that the call would throw, and gives NULL. */
@@ -51,14 +52,15 @@ void import_call(Importer *importer)
 void import_call_indirect(Importer *importer)
 {
     const Frame *frame = importer->frame;
-    const Signature *signature = resolve_call_site(&frame->scope, frame->instruction.token, importer->arena, importer->error);
+    const Signature *signature =
+        resolve_call_site(&frame->scope, frame->instruction.token, importer->arena, importer->error);
     if (!signature)
         import_fail(importer);
     CallTarget target = {.code = ir_plain(&importer->builder, pop_word(importer))};
     check(importer, IR_EQUAL, target.code, ir_int64(0), HELPER_THROW_NULL_REFERENCE);
     prepare_arguments(importer, signature, NULL);
     if (signature->convention == CONVENTION_MANAGED)
-        emit_call(importer, signature, target);
+        make_call(importer, signature, target);
     else
         emit_native_call(importer, signature, target);
 }
@@ -67,7 +69,7 @@ void import_jump_to_method(Importer *importer)
 {
     push_arguments(importer, 0);
     call_method(importer, token_method(importer, importer->frame->instruction.token));
-    emit_return(importer);
+    make_return(importer);
 }
 
 Method *find_overload(Importer *importer, Type *owner, const char *name, TypeList parameters)

@@ -30,7 +30,9 @@ Type *exact_type_of(Value value)
 static IrOperand load_type_word(Importer *importer, IrOperand type, size_t array_offset, uint32_t index)
 {
     IrBuilder *builder = &importer->builder;
-    IrOperand word = ir_load(builder, STORAGE_I32, ir_displace(builder, type, (int64_t)(array_offset + index * sizeof(uint32_t))), ALIAS_RUNTIME);
+    IrOperand word =
+        ir_load(builder, STORAGE_I32, ir_displace(builder, type, (int64_t)(array_offset + index * sizeof(uint32_t))),
+                ALIAS_RUNTIME);
     return ir_extend(builder, STORAGE_I64, word, STORAGE_I32, IR_UNSIGNED);
 }
 
@@ -44,7 +46,8 @@ static void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrB
         return;
     }
     if (!type_is_interface(target) && !type_has_variance(target) && target->depth < TYPE_DISPLAY_SIZE) {
-        ir_branch(builder, IR_EQUAL, load_type_word(importer, type, offsetof(Type, display), target->depth), wanted, succeeds, fails);
+        ir_branch(builder, IR_EQUAL, load_type_word(importer, type, offsetof(Type, display), target->depth), wanted,
+                  succeeds, fails);
         return;
     }
     IrOperand cached = load_type_word(importer, type, offsetof(Type, cast_cache), cast_cache_index(target));

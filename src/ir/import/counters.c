@@ -54,7 +54,8 @@ static void return_through(Importer *importer, IrOperand code, IrOperand frame)
     IrInstruction *call = ir_call(builder, code, results[0], &frame, 1);
     IrVariable *second = results[1] == STORAGE_VOID ? NULL : ir_new_variable(importer->function, results[1]);
     call->call->second_result = second;
-    ir_emit(builder, IR_RETURN, NULL, call->result ? ir_variable(call->result) : ir_none, second ? ir_variable(second) : ir_none);
+    ir_emit(builder, IR_RETURN, NULL, call->result ? ir_variable(call->result) : ir_none,
+            second ? ir_variable(second) : ir_none);
 }
 
 static void count_iteration(Importer *importer, const Label *label)
@@ -65,12 +66,11 @@ static void count_iteration(Importer *importer, const Label *label)
     /* Only arguments and locals can be handed over. */
     bool can_leave = !label->in_handler && importer->stack.count == 0 && pass_is_enabled(PASS_LOOP_ENTRY) &&
                      !(frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED);
-    IrOperand address = ir_unary(builder, IR_FRAME_ADDRESS, STORAGE_I64, ir_none, 0);
-    IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64, ir_symbol(frame->method),
-                                    ir_int32(can_leave ? (int64_t)builder->origin.offset : -1), address,
+    IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64,
+                                    ir_int32(can_leave ? (int64_t)builder->origin.offset : -1),
                                     ir_int32(frame->scan.takes_pointer_to_variable));
     leave_if(importer, IR_EQUAL, code, ir_int64(0), rest);
-    return_through(importer, code, address);
+    return_through(importer, code, ir_unary(builder, IR_FRAME_ADDRESS, STORAGE_I64, ir_none, 0));
     ir_enter_block(builder, rest);
 }
 
@@ -146,7 +146,9 @@ void weigh_labels(Importer *importer)
     frame->profile = profile_of(frame->method);
     uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
     if (!frame->caller && importer->loop_entry)
-        weigh_by_counts(frame, ASSUMED_ITERATIONS / (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->offset) - frame->labels)));
+        weigh_by_counts(frame, ASSUMED_ITERATIONS /
+                                   (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->offset) -
+                                                                      frame->labels)));
     else if (entries >= (frame->caller ? TELLING_COUNT : 1))
         weigh_by_counts(frame, importer->weight / (float)entries);
     else

@@ -17,7 +17,8 @@ typedef struct {
 
 static void note_use(Scanner *scanner, bool is_argument, int64_t number, uint8_t use)
 {
-    __typeof__(scanner->scan->local_uses) *uses = is_argument ? &scanner->scan->argument_uses : &scanner->scan->local_uses;
+    __typeof__(scanner->scan->local_uses) *uses =
+        is_argument ? &scanner->scan->argument_uses : &scanner->scan->local_uses;
     while (uses->count <= (size_t)number)
         VECTOR_PUSH_IN(scanner->arena, uses, 0);
     uses->items[number] |= use | (uses->items[number] & use & USE_STORE ? USE_SECOND_STORE : 0);
@@ -47,7 +48,8 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
     scan->returns |= op == CIL_RETURN || op == CIL_JUMP_TO_METHOD;
     scan->jumps |= op == CIL_JUMP_TO_METHOD;
     scan->allocates_stack |= op == CIL_STACK_ALLOCATE;
-    scan->takes_pointer_to_variable |= op == CIL_CONVERT && (previous == CIL_ARGUMENT_ADDRESS || previous == CIL_LOCAL_ADDRESS);
+    scan->takes_pointer_to_variable |=
+        op == CIL_CONVERT && (previous == CIL_ARGUMENT_ADDRESS || previous == CIL_LOCAL_ADDRESS);
     if (instruction->target_count || op == CIL_SWITCH || !cil_falls_through(op))
         scanner->marks[instruction->next] |= MARK_BLOCK;
     for (uint32_t index = 0; index < instruction->target_count; index++)
@@ -91,7 +93,8 @@ bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error)
     CilInstruction instruction = {.op = CIL_NOP};
     while (is_valid && instruction.next < code.size) {
         CilOp previous = instruction.op;
-        is_valid = cil_decode(code, instruction.next, &instruction) && note_instruction(&scanner, &instruction, previous);
+        is_valid =
+            cil_decode(code, instruction.next, &instruction) && note_instruction(&scanner, &instruction, previous);
     }
     for (uint32_t index = 0; is_valid && index < scan->body.clause_count; index++)
         is_valid = note_clause(&scanner, &scan->body.clauses[index]);
@@ -137,7 +140,8 @@ BodyShape facts_shape(Method *method, Arena *scratch)
     if (facts->shape == SHAPE_UNKNOWN) {
         Error error = {0};
         BodyScan scan;
-        facts->shape = facts->code_size && scan_body(method, scratch, &scan, &error) ? shape_of(&scan) : SHAPE_NOT_INLINABLE;
+        facts->shape =
+            facts->code_size && scan_body(method, scratch, &scan, &error) ? shape_of(&scan) : SHAPE_NOT_INLINABLE;
         error_clear(&error);
     }
     return facts->shape;

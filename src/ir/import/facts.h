@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     MethodBody body;
     VECTOR(ScannedBlock) blocks;
-    uint32_t *block_numbers;                /* By offset: one more than the index of the block that starts there. */
+    uint32_t *block_numbers;                   /* By offset: one more than the index of the block that starts there. */
     VECTOR(uint8_t) argument_uses, local_uses; /* USE_* flags, up to the last variable that has any. */
     uint32_t loop_count;
     bool returns, allocates_stack, jumps, takes_pointer_to_variable;

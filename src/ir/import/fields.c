@@ -68,7 +68,8 @@ static uint32_t alias_of(const Field *field)
 Place field_place(Importer *importer, IrOperand object, Field *field)
 {
     const Type *owner = field->owner;
-    IrOperand address = ir_displace(&importer->builder, object, field->offset + (owner->is_value_type ? 0 : sizeof(Object)));
+    IrOperand address =
+        ir_displace(&importer->builder, object, field->offset + (owner->is_value_type ? 0 : sizeof(Object)));
     return (Place){type_of_field(importer, field), address, alias_of(field), type_is_byref_like(owner)};
 }
 
@@ -164,7 +165,8 @@ static IrOperand read_constant(const void *address, Storage storage)
 static Value load_readonly(Importer *importer, Place place)
 {
     const Type *type = place.type;
-    bool is_number = type->is_value_type && type->storage != STORAGE_STRUCT && type != core.native_int && type != core.native_uint;
+    bool is_number =
+        type->is_value_type && type->storage != STORAGE_STRUCT && type != core.native_int && type != core.native_uint;
     if (is_number)
         return typed_value(place.type, read_constant(place.address.symbol, type->storage));
     Value value = load_place(importer, place);
@@ -208,5 +210,6 @@ void import_store_static(Importer *importer)
 
 void import_static_address(Importer *importer)
 {
-    push_address(importer, convert_implicitly(importer, static_address(importer, token_field(importer)), STORAGE_BYREF));
+    push_address(importer,
+                 convert_implicitly(importer, static_address(importer, token_field(importer)), STORAGE_BYREF));
 }

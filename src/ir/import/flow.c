@@ -7,7 +7,8 @@
 Label label_here(const Importer *importer)
 {
     const IrBlock *block = importer->builder.block;
-    return (Label){.region = block->region, .in_filter = block->in_filter, .is_cold = block->is_cold, .weight = importer->weight};
+    return (Label){
+        .region = block->region, .in_filter = block->in_filter, .is_cold = block->is_cold, .weight = importer->weight};
 }
 
 void labels_create(Importer *importer)
@@ -87,7 +88,8 @@ static void assign_entry(Importer *importer, Value entry, Value value)
     if (entry.storage == STORAGE_STRUCT)
         store_place(importer, (Place){entry.type, entry.operand, ALIAS_DATA, true}, value);
     else
-        ir_move(&importer->builder, entry.operand.variable, convert_implicitly(importer, value.operand, entry.operand.storage));
+        ir_move(&importer->builder, entry.operand.variable,
+                convert_implicitly(importer, value.operand, entry.operand.storage));
 }
 
 /* The values may be the label's own variables in another order, so all are read before any is written. */
@@ -107,7 +109,8 @@ static void arrive_late(Importer *importer, Label *label)
 static bool is_cil_label(const Importer *importer, const Label *label)
 {
     const Frame *frame = importer->frame;
-    return label == &frame->exit || (uintptr_t)label - (uintptr_t)frame->labels < frame->scan.blocks.count * sizeof(Label);
+    return label == &frame->exit ||
+           (uintptr_t)label - (uintptr_t)frame->labels < frame->scan.blocks.count * sizeof(Label);
 }
 
 static void make_boxes(Importer *importer)
@@ -347,7 +350,8 @@ void import_switch(Importer *importer)
     uint32_t count = importer->frame->instruction.target_count;
     Label *next = label_at(importer, importer->frame->instruction.next);
     if (index.kind == OPERAND_INTEGER) {
-        flow_goto(importer, (uint32_t)index.integer < count ? instruction_target(importer, (uint32_t)index.integer) : next);
+        flow_goto(importer,
+                  (uint32_t)index.integer < count ? instruction_target(importer, (uint32_t)index.integer) : next);
         return;
     }
     make_boxes(importer);
@@ -358,7 +362,7 @@ void import_switch(Importer *importer)
 }
 
 /* Returns the top of the stack from the function itself. */
-void emit_return(Importer *importer)
+void make_return(Importer *importer)
 {
     IrBuilder *builder = &importer->builder;
     Type *type = importer->frame->signature->result;
@@ -387,7 +391,7 @@ void import_return(Importer *importer)
     Type *type = frame->signature->result;
     require(importer, stack_depth(importer) == (type->storage != STORAGE_VOID));
     if (!frame->caller) {
-        emit_return(importer);
+        make_return(importer);
         return;
     }
     if (type->storage != STORAGE_VOID)

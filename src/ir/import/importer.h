@@ -24,12 +24,12 @@ typedef struct {
     /* A box that has not been made yet, and need not be if it is only tested, unboxed or called.
      * The operand is then the value inside, of `type`. */
     bool is_deferred_box;
-    bool is_exact;    /* A reference is null or of just `type`. */
+    bool is_exact; /* A reference is null or of just `type`. */
     bool is_non_null;
-    bool is_owned;    /* Nothing else names its temporary. */
+    bool is_owned;       /* Nothing else names its temporary. */
     uint32_t box_offset; /* Of the instruction that deferred the box. */
-    Type *type;       /* Of a struct; of a reference where known, and then not necessarily loaded. */
-    Method *method;   /* That a function pointer is known to point at. */
+    Type *type;          /* Of a struct; of a reference where known, and then not necessarily loaded. */
+    Method *method;      /* That a function pointer is known to point at. */
 } Value;
 
 /* An argument or local. */
@@ -144,7 +144,7 @@ Value object_value(Type *exact_type, IrOperand non_null);
 void push(Importer *importer, Value value);
 void push_operand(Importer *importer, IrOperand operand);
 void push_address(Importer *importer, IrOperand non_null);
-void push_unreached(Importer *importer, Type *type); /* The result of what never returns. */
+void push_unreached(Importer *importer, Type *type);          /* The result of what never returns. */
 void insert(Importer *importer, uint32_t depth, Value value); /* Beneath `depth` values. */
 Value *peek(Importer *importer, uint32_t depth);              /* Stale after a push. */
 Value pop_deferred(Importer *importer);
@@ -221,7 +221,7 @@ void import_branch(Importer *importer);
 void import_conditional_branch(Importer *importer);
 void import_switch(Importer *importer);
 void import_return(Importer *importer);
-void emit_return(Importer *importer);
+void make_return(Importer *importer);
 
 /* regions.c */
 void regions_create(Importer *importer);
@@ -305,7 +305,7 @@ typedef struct {
 Pieces pieces_of(Importer *importer, Type *type);
 uint32_t load_pieces(Importer *importer, Value value, IrOperand *operands);
 void prepare_arguments(Importer *importer, const Signature *signature, Type *owner_or_null);
-void emit_call(Importer *importer, const Signature *signature, CallTarget target);
+void make_call(Importer *importer, const Signature *signature, CallTarget target);
 
 /* calls.c */
 void call_method(Importer *importer, Method *method);

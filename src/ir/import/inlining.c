@@ -33,8 +33,11 @@ static bool is_trivial(Importer *importer, Method *method, uint32_t size)
 static bool is_profitable(Importer *importer, Method *method, uint32_t size)
 {
     size_t spent = importer->function->variables.count;
-    bool fits = is_requested(method) ? spent < REQUESTED_BUDGET && (importer->weight >= warm_weight || size <= WARM_SIZE)
-                                     : spent < BUDGET && size <= (importer->weight >= hot_weight ? HOT_SIZE : importer->weight >= warm_weight ? WARM_SIZE : TRIVIAL_SIZE);
+    bool fits = is_requested(method)
+                    ? spent < REQUESTED_BUDGET && (importer->weight >= warm_weight || size <= WARM_SIZE)
+                    : spent < BUDGET && size <= (importer->weight >= hot_weight    ? HOT_SIZE
+                                                 : importer->weight >= warm_weight ? WARM_SIZE
+                                                                                   : TRIVIAL_SIZE);
     if (!fits)
         return false;
     BodyShape shape = facts_shape(method, importer->arena);
@@ -51,7 +54,10 @@ static bool is_being_read(const Importer *importer, const Method *method)
 
 static bool should_inline(Importer *importer, Method *method)
 {
-    enum { FORBIDDING = METHOD_IMPLEMENTATION_NO_INLINING | METHOD_IMPLEMENTATION_NO_OPTIMIZATION | METHOD_IMPLEMENTATION_SYNCHRONIZED };
+    enum {
+        FORBIDDING = METHOD_IMPLEMENTATION_NO_INLINING | METHOD_IMPLEMENTATION_NO_OPTIMIZATION |
+                     METHOD_IMPLEMENTATION_SYNCHRONIZED
+    };
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
         importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) || is_being_read(importer, method))

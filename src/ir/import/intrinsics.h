@@ -9,28 +9,28 @@ typedef struct {
     Expander *expander;
 } Intrinsic;
 
-#define INTRINSIC_TYPES(X)                                         \
-    X(unsafe, "System.Runtime.CompilerServices", "Unsafe")         \
-    X(memory_marshal, "System.Runtime.InteropServices", "MemoryMarshal") \
-    X(interlocked, "System.Threading", "Interlocked")              \
-    X(volatile, "System.Threading", "Volatile")                    \
-    X(thread, "System.Threading", "Thread")                        \
+#define INTRINSIC_TYPES(X)                                                  \
+    X(unsafe, "System.Runtime.CompilerServices", "Unsafe")                  \
+    X(memory_marshal, "System.Runtime.InteropServices", "MemoryMarshal")    \
+    X(interlocked, "System.Threading", "Interlocked")                       \
+    X(volatile, "System.Threading", "Volatile")                             \
+    X(thread, "System.Threading", "Thread")                                 \
     X(runtime_helpers, "System.Runtime.CompilerServices", "RuntimeHelpers") \
-    X(cast_cache, "System.Runtime.CompilerServices", "CastCache")  \
-    X(object, "System", "Object")                                  \
-    X(type, "System", "Type")                                      \
-    X(enum, "System", "Enum")                                      \
-    X(string, "System", "String")                                  \
-    X(math, "System", "Math")                                      \
-    X(math, "System", "MathF")                                     \
-    X(float, "System", "Double")                                   \
-    X(float, "System", "Single")                                   \
-    X(bit_operations, "System.Numerics", "BitOperations")          \
-    X(binary_primitives, "System.Buffers.Binary", "BinaryPrimitives") \
-    X(vector, "System.Numerics", "Vector")                         \
-    X(vector, "System.Runtime.Intrinsics", "Vector64")             \
-    X(vector, "System.Runtime.Intrinsics", "Vector128")            \
-    X(vector, "System.Runtime.Intrinsics", "Vector256")            \
+    X(cast_cache, "System.Runtime.CompilerServices", "CastCache")           \
+    X(object, "System", "Object")                                           \
+    X(type, "System", "Type")                                               \
+    X(enum, "System", "Enum")                                               \
+    X(string, "System", "String")                                           \
+    X(math, "System", "Math")                                               \
+    X(math, "System", "MathF")                                              \
+    X(float, "System", "Double")                                            \
+    X(float, "System", "Single")                                            \
+    X(bit_operations, "System.Numerics", "BitOperations")                   \
+    X(binary_primitives, "System.Buffers.Binary", "BinaryPrimitives")       \
+    X(vector, "System.Numerics", "Vector")                                  \
+    X(vector, "System.Runtime.Intrinsics", "Vector64")                      \
+    X(vector, "System.Runtime.Intrinsics", "Vector128")                     \
+    X(vector, "System.Runtime.Intrinsics", "Vector256")                     \
     X(vector, "System.Runtime.Intrinsics", "Vector512")
 
 #define INTRINSIC_AS_DECLARATION(table, namespace, name) extern const Intrinsic table##_intrinsics[];

@@ -25,7 +25,8 @@ static bool expand_bit_cast(Importer *importer, Method *method)
     if (!source->is_value_type || !target->is_value_type || source->size != target->size)
         return false;
     take_arguments(importer, method);
-    push(importer, load_place(importer, (Place){target, address_of_copy(importer, pop(importer), source), ALIAS_DATA, true}));
+    push(importer,
+         load_place(importer, (Place){target, address_of_copy(importer, pop(importer), source), ALIAS_DATA, true}));
     return true;
 }
 
@@ -35,7 +36,8 @@ static bool expand_offset(Importer *importer, Method *method)
     int64_t scale = strstr(method->name, "Byte") ? 1 : type_argument(importer, method)->size;
     take_arguments(importer, method);
     IrOperand count = pop_word(importer);
-    Value address = scalar_value(ir_index(&importer->builder, pop_scalar(importer), count, *method->name == 'S' ? -scale : scale));
+    Value address =
+        scalar_value(ir_index(&importer->builder, pop_scalar(importer), count, *method->name == 'S' ? -scale : scale));
     address.is_owned = false;
     push(importer, address);
     return true;
@@ -51,7 +53,9 @@ static bool expand_byte_offset(Importer *importer, Method *method)
 
 static bool expand_address_comparison(Importer *importer, Method *method)
 {
-    IrCondition condition = strstr(method->name, "Same") ? IR_EQUAL : strstr(method->name, "Less") ? IR_BELOW : IR_ABOVE;
+    IrCondition condition = strstr(method->name, "Same")   ? IR_EQUAL
+                            : strstr(method->name, "Less") ? IR_BELOW
+                                                           : IR_ABOVE;
     take_arguments(importer, method);
     IrOperand right = pop_scalar(importer), left = pop_scalar(importer);
     push(importer, typed_value(core.boolean, ir_compare(&importer->builder, condition, left, right)));

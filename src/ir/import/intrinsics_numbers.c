@@ -9,9 +9,15 @@ static IrOp operation_named(const char *name)
         const char *name;
         IrOp op;
     } operations[] = {
-        {"Sqrt", IR_SQUARE_ROOT}, {"Abs", IR_ABSOLUTE}, {"Floor", IR_FLOOR}, {"Ceiling", IR_CEILING},
-        {"Truncate", IR_TRUNCATE}, {"Round", IR_ROUND}, {"PopCount", IR_POPULATION_COUNT},
-        {"LeadingZeroCount", IR_LEADING_ZEROS}, {"TrailingZeroCount", IR_TRAILING_ZEROS},
+        {"Sqrt", IR_SQUARE_ROOT},
+        {"Abs", IR_ABSOLUTE},
+        {"Floor", IR_FLOOR},
+        {"Ceiling", IR_CEILING},
+        {"Truncate", IR_TRUNCATE},
+        {"Round", IR_ROUND},
+        {"PopCount", IR_POPULATION_COUNT},
+        {"LeadingZeroCount", IR_LEADING_ZEROS},
+        {"TrailingZeroCount", IR_TRAILING_ZEROS},
         {"ReverseEndianness", IR_BYTE_SWAP},
     };
     size_t index = 0;
@@ -37,7 +43,8 @@ static bool expand_float_operation(Importer *importer, Method *method)
     Storage storage = operand_storage(importer, method);
     if (!storage_is_float(storage))
         return false;
-    push_operand(importer, ir_unary(&importer->builder, operation_named(method->name), storage, pop_operand(importer, method), 0));
+    push_operand(importer, ir_unary(&importer->builder, operation_named(method->name), storage,
+                                    pop_operand(importer, method), 0));
     return true;
 }
 
@@ -65,22 +72,18 @@ static bool expand_wide_multiply(Importer *importer, Method *method)
 }
 
 const Intrinsic math_intrinsics[] = {
-    {"Sqrt", expand_float_operation},
-    {"Abs", expand_float_operation},
-    {"Floor", expand_float_operation},
-    {"Ceiling", expand_float_operation},
-    {"Truncate", expand_float_operation},
-    {"Round", expand_float_operation},
-    {"ReciprocalEstimate", expand_reciprocal},
-    {"ReciprocalSqrtEstimate", expand_reciprocal},
-    {"BigMul", expand_wide_multiply},
-    {0},
+    {"Sqrt", expand_float_operation},          {"Abs", expand_float_operation},
+    {"Floor", expand_float_operation},         {"Ceiling", expand_float_operation},
+    {"Truncate", expand_float_operation},      {"Round", expand_float_operation},
+    {"ReciprocalEstimate", expand_reciprocal}, {"ReciprocalSqrtEstimate", expand_reciprocal},
+    {"BigMul", expand_wide_multiply},          {0},
 };
 
 static bool expand_multiply_add(Importer *importer, Method *method)
 {
     IrOperand addend = pop_operand(importer, method), right = pop_scalar(importer), left = pop_scalar(importer);
-    push_operand(importer, ir_binary(&importer->builder, IR_ADD, ir_binary(&importer->builder, IR_MULTIPLY, left, right), addend));
+    push_operand(importer, ir_binary(&importer->builder, IR_ADD,
+                                     ir_binary(&importer->builder, IR_MULTIPLY, left, right), addend));
     return true;
 }
 
@@ -110,7 +113,8 @@ static bool expand_bit_operation(Importer *importer, Method *method)
     if (strcmp(method->name, "Log2") != 0) {
         value = ir_unary(builder, operation_named(method->name), storage, value, 0);
     } else {
-        value = ir_unary(builder, IR_LEADING_ZEROS, storage, ir_binary(builder, IR_OR, value, ir_integer(storage, 1)), 0);
+        value =
+            ir_unary(builder, IR_LEADING_ZEROS, storage, ir_binary(builder, IR_OR, value, ir_integer(storage, 1)), 0);
         value = ir_binary(builder, IR_XOR, value, ir_integer(storage, storage_size(storage) * 8 - 1));
     }
     push_operand(importer, convert_implicitly(importer, value, signature_of(importer, method)->result->storage));

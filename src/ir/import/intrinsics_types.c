@@ -19,7 +19,8 @@ static bool expand_contains_references(Importer *importer, Method *method)
 static bool expand_is_bitwise_equatable(Importer *importer, Method *method)
 {
     const Type *type = type_argument(importer, method);
-    return push_boolean(importer, type->is_value_type && type->storage != STORAGE_STRUCT && !storage_is_float(type->storage));
+    return push_boolean(importer,
+                        type->is_value_type && type->storage != STORAGE_STRUCT && !storage_is_float(type->storage));
 }
 
 static bool expand_enum_equals(Importer *importer, Method *method)

@@ -11,7 +11,8 @@ static bool is_blittable(Importer *importer, Type *type)
         return !storage_is_traced(type->storage) && type != core.boolean && type != core.character;
     FieldList fields = type_fields(loaded_type(importer, type));
     for (Field *field = fields.items; field < fields.items + fields.count; field++)
-        if (field->home == FIELD_INSTANCE && !is_blittable(importer, sized_type(importer, field_type(field, importer->error))))
+        if (field->home == FIELD_INSTANCE &&
+            !is_blittable(importer, sized_type(importer, field_type(field, importer->error))))
             return false;
     return true;
 }
@@ -26,7 +27,8 @@ static bool travels_as_in_c(Importer *importer, Type *type)
 static _Noreturn void refuse(Importer *importer, const Type *type)
 {
     char *type_text = type_name(type), *method_text = method_name(importer->frame->method);
-    error_set(importer->error, ERROR_NOT_SUPPORTED, "vitro does not implement marshalling of %s, which %s needs.", type_text, method_text);
+    error_set(importer->error, ERROR_NOT_SUPPORTED, "vitro does not implement marshalling of %s, which %s needs.",
+              type_text, method_text);
     free(type_text);
     free(method_text);
     import_fail(importer);
@@ -36,7 +38,8 @@ static Place pin(Importer *importer, Value value, Type *type)
 {
     IrVariable *variable = ir_new_memory(importer->function, type);
     variable->is_pinned = true;
-    ir_store(&importer->builder, type->storage, ir_address_of(variable), value.operand, ALIAS_DATA)->flags = IR_VOLATILE;
+    ir_store(&importer->builder, type->storage, ir_address_of(variable), value.operand, ALIAS_DATA)->flags =
+        IR_VOLATILE;
     return (Place){type, ir_address_of(variable), ALIAS_DATA, true};
 }
 
@@ -71,14 +74,15 @@ void emit_native_call(Importer *importer, const Signature *signature, CallTarget
         refuse(importer, signature->result);
 
     NativeImport import;
-    bool keeps_error = target.callee && method_native_import(target.callee, &import) && import.flags & IMPORT_SETS_LAST_ERROR;
+    bool keeps_error =
+        target.callee && method_native_import(target.callee, &import) && import.flags & IMPORT_SETS_LAST_ERROR;
     const char *marshal = "System.Runtime.InteropServices.Marshal";
     if (keeps_error) {
         push_operand(importer, ir_int32(0));
         call_method(importer, core_method(marshal, "SetLastSystemError", 1));
     }
     target.is_foreign = true;
-    emit_call(importer, signature, target);
+    make_call(importer, signature, target);
     if (keeps_error) {
         call_method(importer, core_method(marshal, "GetLastSystemError", 0));
         call_method(importer, core_method(marshal, "SetLastPInvokeError", 1));

@@ -92,7 +92,8 @@ void regions_create(Importer *importer)
         region->kind = clause->kind;
         region->parent = enclosing_region(body, index + 1, clause->try_start, clause->try_end, outermost);
         if (clause->kind == CLAUSE_CATCH)
-            region->catch_type = loaded_type(importer, resolve_type(&frame->scope, clause->catch_type, importer->error));
+            region->catch_type =
+                loaded_type(importer, resolve_type(&frame->scope, clause->catch_type, importer->error));
     }
     for (size_t index = 0; index < frame->scan.blocks.count; index++)
         locate_label(&frame->labels[index], body, frame->scan.blocks.items[index].offset, outermost);
@@ -203,7 +204,8 @@ void regions_finish(Importer *importer)
             continue;
         builder->block = handler->continuations.items[0];
         ir_enter_block(builder, handler->end);
-        ir_switch(builder, ir_variable(handler->continuation), handler->continuations.items, (uint32_t)handler->continuations.count);
+        ir_switch(builder, ir_variable(handler->continuation), handler->continuations.items,
+                  (uint32_t)handler->continuations.count);
     }
 }
 
@@ -247,7 +249,8 @@ void import_end_finally(Importer *importer)
 void import_end_filter(Importer *importer)
 {
     require(importer, importer->builder.block->in_filter && !importer->frame->caller);
-    ir_emit(&importer->builder, IR_END_FILTER, NULL, convert_implicitly(importer, pop_scalar(importer), STORAGE_I32), ir_none);
+    ir_emit(&importer->builder, IR_END_FILTER, NULL, convert_implicitly(importer, pop_scalar(importer), STORAGE_I32),
+            ir_none);
 }
 
 void import_throw(Importer *importer)

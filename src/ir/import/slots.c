@@ -16,8 +16,9 @@ static void declare_slots(Importer *importer, Frame *frame)
     Slot *slot = frame->slots = ARENA_ARRAY(importer->arena, Slot, frame->argument_count + frame->local_count);
     for (uint32_t index = 0; index < frame->argument_count; index++, slot++) {
         bool has_this = frame->signature->has_this;
-        slot->type = has_this && index == 0 ? this_type(frame->method->owner)
-                                            : sized_type(importer, frame->signature->parameters.items[index - has_this]);
+        slot->type = has_this && index == 0
+                         ? this_type(frame->method->owner)
+                         : sized_type(importer, frame->signature->parameters.items[index - has_this]);
         slot->uses = index < scan->argument_uses.count ? scan->argument_uses.items[index] : 0;
         require(importer, slot->type->storage != STORAGE_VOID);
     }
@@ -162,9 +163,11 @@ static void enter_loop(Importer *importer, Frame *frame)
     IrOperand old_frame = ir_variable(new_parameter(importer, STORAGE_I64));
     const int32_t *offset = importer->loop_entry->variable_offsets;
     for (uint32_t index = 0; index < frame->argument_count + frame->local_count; index++)
-        take_over(importer, &frame->slots[index], index < frame->argument_count, ir_displace(builder, old_frame, *offset++));
+        take_over(importer, &frame->slots[index], index < frame->argument_count,
+                  ir_displace(builder, old_frame, *offset++));
     if (declare_results(importer))
-        importer->result_address = ir_load(builder, STORAGE_I64, ir_displace(builder, old_frame, *offset), ALIAS_DATA).variable;
+        importer->result_address =
+            ir_load(builder, STORAGE_I64, ir_displace(builder, old_frame, *offset), ALIAS_DATA).variable;
 }
 
 static void enter_from_call(Importer *importer, Frame *frame)

@@ -89,7 +89,8 @@ static bool create_span(Importer *importer, Method *method, Field *field)
     Type *type = loaded_type(importer, signature_of(importer, method)->result);
     Value span = new_struct(importer, type);
     IrOperand length = ir_int32((int64_t)(image_data(importer, field).size / element->size));
-    store_place(importer, field_place(importer, span.operand, type_find_field(type, "_reference")), scalar_value(image_data_address(importer, field)));
+    store_place(importer, field_place(importer, span.operand, type_find_field(type, "_reference")),
+                scalar_value(image_data_address(importer, field)));
     store_place(importer, field_place(importer, span.operand, type_find_field(type, "_length")), scalar_value(length));
     push(importer, span);
     return true;
@@ -99,10 +100,12 @@ static bool initialize_array(Importer *importer, Field *field)
 {
     IrBuilder *builder = &importer->builder;
     Value array = *peek(importer, 0);
-    if (!array.is_exact || !array.is_non_null || !type_is_array(array.type) || !holds_plain_numbers(array.type->element))
+    if (!array.is_exact || !array.is_non_null || !type_is_array(array.type) ||
+        !holds_plain_numbers(array.type->element))
         return false;
     drop(importer, 1);
-    IrOperand size = ir_binary(builder, IR_MULTIPLY, load_length(importer, array.operand), ir_int64(type_component_size(array.type)));
+    IrOperand size = ir_binary(builder, IR_MULTIPLY, load_length(importer, array.operand),
+                               ir_int64(type_component_size(array.type)));
     check(importer, IR_ABOVE, size, ir_int64((int64_t)image_data(importer, field).size), HELPER_THROW_OUT_OF_RANGE);
     IrOperand data = ir_displace(builder, array.operand, array.type->base_size - (int64_t)sizeof(ObjectHeader));
     IR_CALL_HELPER(builder, HELPER_COPY_BYTES, STORAGE_VOID, data, image_data_address(importer, field), size);
@@ -157,7 +160,8 @@ void import_method_address(Importer *importer)
     signature_of(importer, method);
     if (frame->instruction.op == CIL_VIRTUAL_METHOD_ADDRESS) {
         IrOperand type = load_type_of(importer, checked_object(importer, pop(importer)));
-        push_operand(importer, IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, type, ir_symbol(method)));
+        push_operand(importer,
+                     IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, type, ir_symbol(method)));
         return;
     }
     if (frame->prefixes.constrained)
@@ -186,7 +190,8 @@ void import_typed_reference(Importer *importer)
     if (op == CIL_TYPED_REFERENCE) {
         Value reference = new_struct(importer, core.typed_reference);
         store_place(importer, typed_reference_field(importer, reference, "_value"), operand);
-        store_place(importer, typed_reference_field(importer, reference, "_type"), scalar_value(handle_of_token_type(importer)));
+        store_place(importer, typed_reference_field(importer, reference, "_type"),
+                    scalar_value(handle_of_token_type(importer)));
         push(importer, reference);
         return;
     }

@@ -52,9 +52,11 @@ static IrOperand look_up_in_cache(Importer *importer, IrOperand type, IrOperand 
     IrOperand entry = ir_load(builder, STORAGE_I64, cell, ALIAS_RUNTIME);
     IrOperand code = ir_extend(builder, STORAGE_I64, entry, STORAGE_I32, IR_UNSIGNED);
     IrBlock *found = ir_new_block(builder);
-    leave_if(importer, IR_EQUAL, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, entry, ir_int32(32)), ir_symbol(declared), found);
+    leave_if(importer, IR_EQUAL, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, entry, ir_int32(32)), ir_symbol(declared),
+             found);
     builder->block->is_cold = true;
-    ir_move(builder, code.variable, IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, type, ir_symbol(declared)));
+    ir_move(builder, code.variable,
+            IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, type, ir_symbol(declared)));
     join(importer, found);
     return code;
 }
@@ -71,7 +73,7 @@ static void call_through_type(Importer *importer, IrOperand type, Method *declar
         target = (CallTarget){ir_displace(builder, vtable, (int64_t)sizeof(Code) * slot), .through_cell = true};
     else
         import_fail(importer);
-    emit_call(importer, signature_of(importer, declared), target);
+    make_call(importer, signature_of(importer, declared), target);
 }
 
 /* The receivers that a call has met so often that testing for them pays, commonest first. */
@@ -107,7 +109,8 @@ static Guesses guess_receivers(Importer *importer)
 }
 
 /* Calls `method` and goes to `done` if `actual` is the guessed receiver; goes on with the same stack if it is not. */
-static void call_if_guessed(Importer *importer, IrOperand actual, const Guesses *guesses, uint32_t index, Method *method, Type *type, Label *done)
+static void call_if_guessed(Importer *importer, IrOperand actual, const Guesses *guesses, uint32_t index,
+                            Method *method, Type *type, Label *done)
 {
     Label hit = label_here(importer), miss = hit;
     hit.weight = done->weight * guesses->shares[index];
@@ -227,7 +230,7 @@ bool expand_delegate_invoke(Importer *importer, Method *invoke)
         if (method)
             call_if_guessed(importer, code, &guesses, index, method, NULL, &done);
     }
-    emit_call(importer, signature, (CallTarget){.code = code});
+    make_call(importer, signature, (CallTarget){.code = code});
     finish_guesses(importer, &done);
     return true;
 }
@@ -236,9 +239,11 @@ bool expand_delegate_constructor(Importer *importer, Method *constructor)
 {
     Value address = pop(importer), target = pop(importer), delegate = pop(importer);
     Method *method = address.method;
-    require(importer, address.storage == STORAGE_I64 && target.storage == STORAGE_REFERENCE && delegate.storage == STORAGE_REFERENCE);
+    require(importer, address.storage == STORAGE_I64 && target.storage == STORAGE_REFERENCE &&
+                          delegate.storage == STORAGE_REFERENCE);
     if (!method) {
-        IR_CALL_HELPER(&importer->builder, HELPER_CONSTRUCT_DELEGATE, STORAGE_VOID, delegate.operand, target.operand, address.operand);
+        IR_CALL_HELPER(&importer->builder, HELPER_CONSTRUCT_DELEGATE, STORAGE_VOID, delegate.operand, target.operand,
+                       address.operand);
         return true;
     }
     DelegateForm form;
@@ -247,8 +252,10 @@ bool expand_delegate_constructor(Importer *importer, Method *constructor)
     if (!form.auxiliary && !method_is_static(method) && !target.is_non_null)
         check(importer, IR_EQUAL, target.operand, ir_null(), HELPER_THROW_NULL_TARGET);
     store_place(importer, delegate_field(importer, delegate.operand, "_target"), form.auxiliary ? delegate : target);
-    store_place(importer, delegate_field(importer, delegate.operand, "_methodPtr"), scalar_value(ir_symbol(form.pointer)));
+    store_place(importer, delegate_field(importer, delegate.operand, "_methodPtr"),
+                scalar_value(ir_symbol(form.pointer)));
     if (form.auxiliary)
-        store_place(importer, delegate_field(importer, delegate.operand, "_methodPtrAux"), scalar_value(ir_symbol(form.auxiliary)));
+        store_place(importer, delegate_field(importer, delegate.operand, "_methodPtrAux"),
+                    scalar_value(ir_symbol(form.auxiliary)));
     return true;
 }

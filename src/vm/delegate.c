@@ -1,0 +1,95 @@
+#include "vm/delegate.h"
+
+#include "gc/heap.h"
+#include "ir/stubs.h"
+#include "types/core.h"
+#include "vm/entry_points.h"
+
+#define DELEGATE_FIELD(T, delegate, name) CORE_FIELD(T, delegate, "System.Delegate", name)
+
+Method *delegate_invoke_method(Type *delegate_type)
+{
+    return type_find_method(delegate_type, "Invoke", -1);
+}
+
+/* A delegate of the type exists or is being made, so its signature can be read. */
+static Code stub_address(StubKind kind, Method *target)
+{
+    Error error = {0};
+    CHECK(method_signature(target, &error), "a delegate's signature cannot be read");
+    return method_address(stub_for(kind, target));
+}
+
+Code delegate_multicast_address(Type *delegate_type)
+{
+    return stub_address(STUB_MULTICAST, delegate_invoke_method(delegate_type));
+}
+
+static DelegateForm open_form(Type *delegate_type, Method *method)
+{
+    bool looks_up = method_is_virtual(method) && !method_is_static(method) && !method->owner->is_value_type;
+    return (DelegateForm){stub_address(STUB_OPEN_DELEGATE, delegate_invoke_method(delegate_type)),
+                          looks_up ? stub_address(STUB_CALL_VIRTUAL, method) : method_address(method)};
+}
+
+static DelegateForm closed_form(Method *method)
+{
+    return (DelegateForm){method_boxed_address(method), NULL};
+}
+
+static void fill(Object *delegate, Object *target, DelegateForm form)
+{
+    gc_write(DELEGATE_FIELD(Object *, delegate, "_target"), form.auxiliary ? delegate : target);
+    *DELEGATE_FIELD(Code, delegate, "_methodPtr") = form.pointer;
+    *DELEGATE_FIELD(Code, delegate, "_methodPtrAux") = form.auxiliary;
+}
+
+void delegate_bind_closed(Object *delegate, Object *target, Method *method)
+{
+    fill(delegate, target, closed_form(method));
+}
+
+void delegate_bind_open(Object *delegate, Method *method)
+{
+    fill(delegate, NULL, open_form(delegate->type, method));
+}
+
+bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error)
+{
+    Method *invoke = delegate_invoke_method(delegate_type);
+    if (!invoke)
+        return error_set_default(error, ERROR_MISSING_METHOD);
+    const Signature *caller = method_signature(invoke, error), *callee = method_signature(method, error);
+    if (!caller || !callee)
+        return false;
+    bool is_open = callee->parameters.count + callee->has_this == caller->parameters.count;
+    *form = is_open ? open_form(delegate_type, method) : closed_form(method);
+    return true;
+}
+
+bool delegate_refuse_null_target(Error *error)
+{
+    return error_set(error, ERROR_ARGUMENT, "Delegate to an instance method cannot have null 'this'.");
+}
+
+bool delegate_construct(Object *delegate, Object *target, Code address, Error *error)
+{
+    Method *method = method_at_address(address);
+    if (!method)
+        return error_set(error, ERROR_ARGUMENT_NULL, "Value cannot be null. (Parameter 'method')");
+    /* Nearly all of these come from ldvirtftn. */
+    DelegateForm form = closed_form(method);
+    if ((!target || method_is_static(method)) && !delegate_form(delegate->type, method, &form, error))
+        return false;
+    if (!target && !form.auxiliary && !method_is_static(method))
+        return delegate_refuse_null_target(error);
+    fill(delegate, target, form);
+    return true;
+}
+
+Method *delegate_method(const Object *delegate)
+{
+    Code auxiliary = *DELEGATE_FIELD(Code, delegate, "_methodPtrAux");
+    Method *method = method_at_address(auxiliary ? auxiliary : *DELEGATE_FIELD(Code, delegate, "_methodPtr"));
+    return stub_of(method) ? stub_of(method)->target : method;
+}

@@ -1,0 +1,128 @@
+#include "vm/entry_points.h"
+
+#include "ir/host.h"
+#include "vm/compile.h"
+#include "vm/foreign.h"
+#include "vm/machine.h"
+#include "vm/method_state.h"
+
+#include <pthread.h>
+
+_Static_assert(offsetof(Method, entry) == 0, "a method is found from its entry cell");
+
+/* Guards installing, and each method's list of bindings. A leaf lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Code first_call_stub;
+
+static Code resolve_first_call(uint32_t method, const Object *first_argument)
+{
+    (void)first_argument;
+    return compile_for_call((Method *)(uintptr_t)method, thread_error());
+}
+
+void entry_points_start(void)
+{
+    first_call_stub = machine_resolver_stub(resolve_first_call);
+}
+
+/* Sets a cell that is NULL. A stub that loses the race is wasted. */
+static Code publish(_Atomic Code *cell, Code stub)
+{
+    Code existing = NULL;
+    return atomic_compare_exchange_strong(cell, &existing, stub) ? stub : existing;
+}
+
+void method_prepare_entry(Method *method)
+{
+    if (!method->entry)
+        publish(&method->entry, machine_keyed_stub(near_address(method), first_call_stub));
+}
+
+static Code make_cell_stub(Method *method, bool unboxes)
+{
+    method_prepare_entry(method);
+    return machine_cell_stub((const void *)&method->entry, unboxes);
+}
+
+Code method_address(Method *method)
+{
+    MethodState *state = state_of(method);
+    if (state->address)
+        return state->address;
+    return publish(&state->address,
+                   foreign_is_callback(method) ? foreign_callback_stub(method) : make_cell_stub(method, false));
+}
+
+static bool needs_unboxing(const Method *method)
+{
+    return method->owner->is_value_type && !method_is_static(method);
+}
+
+Code method_boxed_address(Method *method)
+{
+    if (!needs_unboxing(method))
+        return method_address(method);
+    MethodState *state = state_of(method);
+    return state->boxed_address ? state->boxed_address : publish(&state->boxed_address, make_cell_stub(method, true));
+}
+
+Method *method_at_address(Code address)
+{
+    return machine_cell_of_stub(address);
+}
+
+Code allocator_address(void)
+{
+    return ir_host.helpers[HELPER_NEW_OBJECT];
+}
+
+static Code code_of(const Binding *binding)
+{
+    return needs_unboxing(binding->method) ? method_boxed_address(binding->method) : binding->method->entry;
+}
+
+static uint64_t word_of(const Binding *binding, Code code)
+{
+    return (uint64_t)binding->key << 32 | near_address(code);
+}
+
+void binding_register(Binding *binding)
+{
+    method_prepare_entry(binding->method);
+    MethodState *state = state_of(binding->method);
+    pthread_mutex_lock(&lock);
+    binding->next_of_method = state->bindings;
+    state->bindings = binding;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Either an install finds the key in the word, or this finds the install's code. */
+Code binding_write(const Binding *binding)
+{
+    Code code;
+    do {
+        code = code_of(binding);
+        *binding->word = word_of(binding, code);
+    } while (code != code_of(binding));
+    return code;
+}
+
+static void refresh(const Binding *binding)
+{
+    uint64_t word = *binding->word;
+    if (word >> 32 == binding->key)
+        atomic_compare_exchange_strong(binding->word, &word, word_of(binding, code_of(binding)));
+}
+
+void method_install(const CompiledCode *code)
+{
+    MethodState *state = state_of(code->method);
+    pthread_mutex_lock(&lock);
+    if (!state->code || state->code->tier < code->tier) {
+        code->method->entry = code->start;
+        state->code = code;
+        for (const Binding *binding = state->bindings; binding; binding = binding->next_of_method)
+            refresh(binding);
+    }
+    pthread_mutex_unlock(&lock);
+}

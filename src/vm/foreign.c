@@ -1,0 +1,86 @@
+#include "vm/foreign.h"
+
+#include "types/core.h"
+#include "types/names.h"
+#include "vm/entry_points.h"
+#include "vm/machine.h"
+#include "vm/method_state.h"
+#include "vm/native_library.h"
+
+#include <string.h>
+
+static bool is_pinvoke(const Method *method)
+{
+    NativeImport import;
+    return method_native_import(method, &import) &&
+           !(method->owner->assembly == core.assembly && !strcmp(import.library, "QCall"));
+}
+
+static bool find_function(Method *method, InternalCall *found, Error *error)
+{
+    if (is_pinvoke(method)) {
+        *found = (InternalCall){.function = native_resolve(method, error), .mode = CALL_NATIVE};
+        return found->function;
+    }
+    const InternalCall *call = vm_host->find_internal_call(method);
+    if (call) {
+        *found = *call;
+        return true;
+    }
+    char *name = method_name(method);
+    error_set(error, ERROR_NOT_SUPPORTED, "vitro does not implement the internal call %s.", name);
+    free(name);
+    return false;
+}
+
+bool foreign_bind(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error)
+{
+    MethodState *state = state_of(method);
+    if (!state->foreign_stub) {
+        InternalCall found;
+        if (!find_function(method, &found, error))
+            return false;
+        state->is_leaf = found.mode == CALL_LEAF;
+        state->foreign_stub = machine_foreign_stub(found.function, found.mode, machine_stack_words(arguments, count));
+    }
+    *call = (ForeignCall){state->foreign_stub, state->is_leaf};
+    return true;
+}
+
+Code foreign_bind_native_target(const IrOperand *arguments, uint32_t count)
+{
+    return machine_foreign_stub(NULL, CALL_NATIVE, machine_stack_words(arguments, count));
+}
+
+bool foreign_is_callback(const Method *method)
+{
+    return method_is_static(method) && method->kind == METHOD_DEFINED &&
+           method_has_attribute(method, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
+}
+
+static void enter_callback(Entry *entry)
+{
+    if (current_thread.is_attached)
+        thread_turn_running();
+    else
+        thread_attach();
+    *entry = (Entry){.previous = current_thread.entry, .is_outermost = true};
+    current_thread.entry = entry;
+}
+
+static void leave_callback(Entry *entry)
+{
+    current_thread.entry = entry->previous;
+    thread_turn_native();
+}
+
+/* No parameter takes more than two words, and copying too many of the caller's does no harm. */
+Code foreign_callback_stub(Method *method)
+{
+    Error error = {0};
+    const Signature *signature = method_signature(method, &error);
+    error_clear(&error);
+    method_prepare_entry(method);
+    uint32_t words = signature ? 2 * signature->parameters.count : 0;
+    return machine_callback_stub((const void *)&method->entry, words, enter_callback, leave_callback);
+}

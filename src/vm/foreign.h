@@ -1,0 +1,12 @@
+/* vm/foreign.h: binding calls between managed code and C. Thread-safe; nothing here collects. */
+#pragma once
+
+#include "ir/host.h"
+
+/* For IrHost. */
+bool foreign_bind(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
+Code foreign_bind_native_target(const IrOperand *arguments, uint32_t count);
+
+/* Whether it is marked UnmanagedCallersOnly, and the C function that then stands for it. */
+bool foreign_is_callback(const Method *method);
+Code foreign_callback_stub(Method *method);

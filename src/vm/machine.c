@@ -1,0 +1,382 @@
+/* The stubs for x86-64 under the System V ABI. They use only r10 and r11 as scratch. */
+#include "vm/machine.h"
+
+#include "base/check.h"
+#include "codegen/x64/convention.h"
+#include "ir/builder.h"
+#include "vm/unwind.h"
+
+#include <string.h>
+
+enum { WORD = 8, STACK_ALIGNMENT = 16, VECTOR_ARGUMENTS = 8 };
+
+static const Register callee_saved[] = {RBX, R12, R13, R14, R15};
+static const Register general_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
+static const Register vector_arguments[] = {XMM0, XMM1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5, XMM0 + 6, XMM7};
+static const Register results[] = {RAX, RDX, XMM0, XMM1};
+
+static Code enter_stub, leave_stub, land_stub;
+
+/* Assembling */
+
+typedef struct {
+    Arena arena;
+    Assembler assembler;
+} Workspace;
+
+static Assembler *begin(Workspace *workspace)
+{
+    *workspace = (Workspace){.assembler.arena = &workspace->arena};
+    return &workspace->assembler;
+}
+
+static Code finish(Workspace *workspace)
+{
+    Code code = x64_install(&workspace->assembler, workspace->assembler.size);
+    arena_free(&workspace->arena);
+    return code;
+}
+
+static Place thread_local_place(const void *address)
+{
+    return (Place){ir_thread_local(address).offset, PLACE_THREAD, NO_REGISTER, NO_REGISTER, 0};
+}
+
+static Place near_place(const void *address)
+{
+    return in_memory(NO_REGISTER, (int32_t)near_address(address));
+}
+
+static void load(Assembler *assembler, Register reg, Place place)
+{
+    x64_emit(assembler, is_vector_register(reg) ? X64_VECTOR_LOAD | DOUBLE : X64_LOAD | WIDE, reg, place);
+}
+
+static void store(Assembler *assembler, Register reg, Place place)
+{
+    x64_emit(assembler, is_vector_register(reg) ? X64_VECTOR_STORE | DOUBLE : X64_STORE | WIDE, reg, place);
+}
+
+static void copy(Assembler *assembler, Place destination, Place source)
+{
+    load(assembler, R11, source);
+    store(assembler, R11, destination);
+}
+
+static void store_constant(Assembler *assembler, Opcode width, Place place, int32_t value)
+{
+    x64_emit(assembler, X64_STORE_IMMEDIATE | width, RAX, place);
+    x64_immediate(assembler, value, sizeof(value));
+}
+
+typedef void Transfer(Assembler *assembler, Register reg, Place place);
+
+static void transfer_each(Assembler *assembler, Transfer *transfer, const Register *registers, size_t count,
+                          int32_t offset)
+{
+    for (size_t index = 0; index < count; index++)
+        transfer(assembler, registers[index], in_memory(RBP, offset + WORD * (int32_t)index));
+}
+
+/* Loads or stores an array of registers, from `offset` in the frame upwards. */
+#define TRANSFER(assembler, transfer, registers, offset) \
+    transfer_each(assembler, transfer, registers, COUNT_OF(registers), offset)
+
+static void go_to_c(Assembler *assembler, Opcode call_or_jump, const void *function)
+{
+    x64_set(assembler, R11, (intptr_t)function);
+    x64_unary(assembler, call_or_jump, in_register(R11));
+}
+
+/* Makes a frame, and copies the caller's stack arguments to its top. */
+static void open_frame(Assembler *assembler, size_t size, uint32_t stack_words)
+{
+    x64_plain(assembler, X64_PUSH, RBP);
+    x64_move(assembler, RBP, RSP);
+    size = align_up(size + (size_t)WORD * stack_words, STACK_ALIGNMENT);
+    x64_with_immediate(assembler, X64_SUB | WIDE, in_register(RSP), (int32_t)size);
+    for (int32_t offset = 0; offset < WORD * (int32_t)stack_words; offset += WORD)
+        copy(assembler, in_memory(RSP, offset), in_memory(RBP, (int32_t)sizeof(FrameLink) + offset));
+}
+
+static void close_frame(Assembler *assembler)
+{
+    x64_plain(assembler, X64_LEAVE, RAX);
+    x64_plain(assembler, X64_RET, RAX);
+}
+
+uint32_t machine_stack_words(const IrOperand *arguments, uint32_t count)
+{
+    ArgumentCursor cursor = {0};
+    for (uint32_t index = 0; index < count; index++)
+        next_argument(&cursor, arguments[index].storage);
+    return cursor.words;
+}
+
+/* From managed code to C. The frame is a Transition, and below it room for the vector arguments or the results. */
+
+#define TRANSITION_OFFSET(member) ((int32_t)offsetof(Transition, member) - (int32_t)offsetof(Transition, link))
+#define IN_TRANSITION(member) in_memory(RBP, TRANSITION_OFFSET(member))
+
+enum { SPILL_OFFSET = TRANSITION_OFFSET(previous) - WORD * VECTOR_ARGUMENTS };
+
+static void open_transition(Assembler *assembler, uint32_t stack_words, int32_t root_count)
+{
+    open_frame(assembler, -SPILL_OFFSET, stack_words);
+    TRANSFER(assembler, store, callee_saved, TRANSITION_OFFSET(roots));
+    store_constant(assembler, WIDE, IN_TRANSITION(root_count), root_count);
+    copy(assembler, IN_TRANSITION(handle_top), thread_local_place(&handle_top));
+    copy(assembler, IN_TRANSITION(previous), thread_local_place(&current_thread.transition));
+    x64_emit(assembler, X64_LEA, R11, IN_TRANSITION(previous));
+    store(assembler, R11, thread_local_place(&current_thread.transition));
+}
+
+static void close_transition(Assembler *assembler)
+{
+    copy(assembler, thread_local_place(&current_thread.transition), IN_TRANSITION(previous));
+}
+
+static void call_runtime(Assembler *assembler, const void *function)
+{
+    go_to_c(assembler, X64_CALL, function);
+    copy(assembler, thread_local_place(&handle_top), IN_TRANSITION(handle_top));
+    x64_with_immediate(assembler, X64_CMP, thread_local_place(&current_thread.error.kind), ERROR_NONE);
+    uint32_t succeeded = x64_skip(assembler, IF_EQUAL);
+    go_to_c(assembler, X64_CALL, unwind_throw_thread_error);
+    x64_end_skip(assembler, succeeded);
+}
+
+/* thread_turn_native() and thread_turn_running(), around a call. */
+static void call_native(Assembler *assembler, const void *function_or_null)
+{
+    Place mode = thread_local_place(&current_thread.mode);
+    store_constant(assembler, 0, mode, THREAD_NATIVE);
+    x64_set(assembler, RAX, VECTOR_ARGUMENTS); /* For a variadic function. */
+    if (function_or_null)
+        go_to_c(assembler, X64_CALL, function_or_null);
+    else
+        x64_unary(assembler, X64_CALL, thread_local_place(&current_thread.native_target));
+    x64_set(assembler, R11, THREAD_RUNNING);
+    x64_emit(assembler, X64_XCHG, R11, mode);
+    x64_with_immediate(assembler, X64_CMP, near_place((const void *)safepoint_requested), 0);
+    uint32_t may_run = x64_skip(assembler, IF_EQUAL);
+    TRANSFER(assembler, store, results, SPILL_OFFSET);
+    go_to_c(assembler, X64_CALL, safepoint_block);
+    TRANSFER(assembler, load, results, SPILL_OFFSET);
+    x64_end_skip(assembler, may_run);
+}
+
+Code machine_foreign_stub(const void *function_or_null, CallMode mode, uint32_t stack_words)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    if (mode == CALL_LEAF) {
+        go_to_c(assembler, X64_JMP, function_or_null);
+        return finish(&workspace);
+    }
+    open_transition(assembler, stack_words, TRANSITION_REGISTERS);
+    (mode == CALL_RUNTIME ? call_runtime : call_native)(assembler, function_or_null);
+    close_transition(assembler);
+    close_frame(assembler);
+    return finish(&workspace);
+}
+
+static void transfer_arguments(Assembler *assembler, Transfer *transfer)
+{
+    TRANSFER(assembler, transfer, general_arguments, TRANSITION_OFFSET(roots[TRANSITION_REGISTERS]));
+    TRANSFER(assembler, transfer, vector_arguments, SPILL_OFFSET);
+}
+
+/* The key arrives in r10. */
+Code machine_resolver_stub(Resolver *resolver)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    open_transition(assembler, 0, TRANSITION_REGISTERS + TRANSITION_ARGUMENTS);
+    transfer_arguments(assembler, store);
+    x64_move(assembler, RSI, RDI);
+    x64_move(assembler, RDI, R10);
+    call_runtime(assembler, resolver);
+    close_transition(assembler);
+    transfer_arguments(assembler, load);
+    x64_plain(assembler, X64_LEAVE, RAX);
+    x64_unary(assembler, X64_JMP, in_register(RAX));
+    return finish(&workspace);
+}
+
+/* Stubs of a fixed form. There are thousands, so they are written as bytes. */
+
+typedef struct __attribute__((packed)) {
+    uint8_t set_r10[2];
+    uint32_t key;
+    uint8_t jump;
+    uint32_t distance;
+} KeyedStub;
+
+Code machine_keyed_stub(uint32_t key, Code resolver_stub)
+{
+    Code code = near_allocate_code(sizeof(KeyedStub), 1);
+    uint32_t distance = near_address(resolver_stub) - near_address(code + sizeof(KeyedStub));
+    *(KeyedStub *)near_writable(code) = (KeyedStub){{0x41, 0xBA}, key, 0xE9, distance};
+    return code;
+}
+
+typedef struct __attribute__((packed)) {
+    uint8_t add_8_to_rdi[4], jump_through[3];
+    uint32_t cell;
+} CellStub;
+
+static const CellStub cell_stub = {{0x48, 0x83, 0xC7, sizeof(Object)}, {0xFF, 0x24, 0x25}, 0};
+
+Code machine_cell_stub(const void *cell, bool unboxes)
+{
+    Code code = near_allocate_code(sizeof(CellStub), STACK_ALIGNMENT);
+    CellStub *stub = (CellStub *)near_writable(code);
+    *stub = cell_stub;
+    stub->cell = near_address(cell);
+    return unboxes ? code : code + offsetof(CellStub, jump_through);
+}
+
+/* No other code begins with a jump through an absolute address. */
+void *machine_cell_of_stub(Code code)
+{
+    const CellStub *stub = (const CellStub *)((uintptr_t)code & -(uintptr_t)STACK_ALIGNMENT);
+    if (!near_is_code(code) || memcmp(stub, &cell_stub, offsetof(CellStub, cell)) != 0)
+        return NULL;
+    return (void *)(uintptr_t)stub->cell;
+}
+
+/* From C to managed code */
+
+/* Managed code would keep C's values alive as conservative roots, so it starts with the registers clear. */
+static void take_callee_saved(Assembler *assembler, int32_t offset)
+{
+    TRANSFER(assembler, store, callee_saved, offset);
+    for (size_t index = 0; index < COUNT_OF(callee_saved); index++)
+        x64_set(assembler, callee_saved[index], 0);
+}
+
+static void call_with_entry(Assembler *assembler, int32_t entry_offset, void (*function)(Entry *))
+{
+    x64_emit(assembler, X64_LEA, RDI, in_memory(RBP, entry_offset));
+    go_to_c(assembler, X64_CALL, function);
+}
+
+Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)(Entry *), void (*leave)(Entry *))
+{
+    enum { ENTRY_OFFSET = SPILL_OFFSET - (int32_t)sizeof(Entry) };
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    open_frame(assembler, -ENTRY_OFFSET, stack_words);
+    take_callee_saved(assembler, TRANSITION_OFFSET(roots));
+    transfer_arguments(assembler, store);
+    call_with_entry(assembler, ENTRY_OFFSET, enter);
+    transfer_arguments(assembler, load);
+    x64_unary(assembler, X64_CALL, near_place(cell));
+    TRANSFER(assembler, store, results, SPILL_OFFSET);
+    call_with_entry(assembler, ENTRY_OFFSET, leave);
+    TRANSFER(assembler, load, results, SPILL_OFFSET);
+    TRANSFER(assembler, load, callee_saved, TRANSITION_OFFSET(roots));
+    close_frame(assembler);
+    return finish(&workspace);
+}
+
+enum { ENTER_FRAME_SIZE = 48 };
+
+/* Finds its frame by the stack pointer, since a filter is given another frame pointer. */
+static void return_from_entry(Assembler *assembler)
+{
+    x64_emit(assembler, X64_LEA, RBP, in_memory(RSP, ENTER_FRAME_SIZE));
+    TRANSFER(assembler, load, callee_saved, -ENTER_FRAME_SIZE);
+    close_frame(assembler);
+}
+
+/* Takes machine_enter()'s parameters. */
+static Code make_enter_stub(void)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    open_frame(assembler, ENTER_FRAME_SIZE, 0);
+    take_callee_saved(assembler, -ENTER_FRAME_SIZE);
+    store(assembler, RSP, in_memory(RDI, offsetof(Entry, stack_pointer)));
+    x64_between(assembler, X64_TEST | WIDE, R8, R8);
+    x64_between(assembler, (X64_CMOV + IF_NOT_EQUAL) | WIDE, RBP, R8);
+    x64_move(assembler, RAX, RSI);
+    x64_move(assembler, RDI, RDX);
+    x64_move(assembler, RSI, RCX);
+    x64_unary(assembler, X64_CALL, in_register(RAX));
+    x64_between(assembler, X64_LOAD, RAX, RAX);
+    return_from_entry(assembler);
+    return finish(&workspace);
+}
+
+/* Takes the Entry's stack pointer. */
+static Code make_leave_stub(void)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    x64_move(assembler, RSP, RDI);
+    x64_set(assembler, RAX, MACHINE_LEFT);
+    return_from_entry(assembler);
+    return finish(&workspace);
+}
+
+/* Takes the frame pointer, the stack pointer and the pad. */
+static Code make_land_stub(void)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    for (size_t index = 0; index < COUNT_OF(callee_saved); index++)
+        x64_set(assembler, callee_saved[index], 0);
+    x64_move(assembler, RBP, RDI);
+    x64_move(assembler, RSP, RSI);
+    x64_unary(assembler, X64_JMP, in_register(RDX));
+    return finish(&workspace);
+}
+
+void machine_start(void)
+{
+    enter_stub = make_enter_stub();
+    leave_stub = make_leave_stub();
+    land_stub = make_land_stub();
+}
+
+int64_t machine_enter(Entry *entry, Code code, const void *a, void *b, FrameLink *frame_or_null)
+{
+    return ((__typeof__(machine_enter) *)enter_stub)(entry, code, a, b, frame_or_null);
+}
+
+void machine_leave_entry(const Entry *entry)
+{
+    ((void (*)(uintptr_t))leave_stub)(entry->stack_pointer);
+    __builtin_unreachable();
+}
+
+void machine_land(const StackFrame *frame, Code pad)
+{
+    ((void (*)(FrameLink *, void **, Code))land_stub)(frame->base, frame->top, pad);
+    __builtin_unreachable();
+}
+
+/* Signals */
+
+FrameLink machine_interrupted_call(const ucontext_t *context)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return (FrameLink){(FrameLink *)registers[REG_RBP], (Code)registers[REG_RIP] + 1};
+}
+
+uint8_t *machine_stack_pointer(const ucontext_t *context)
+{
+    return (uint8_t *)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* Both back ends set up the frame before any access that may fault. */
+void machine_redirect(ucontext_t *context, Code thrower)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    Code *return_slot = (Code *)(registers[REG_RSP] & -STACK_ALIGNMENT) - 1;
+    *return_slot = machine_interrupted_call(context).return_address;
+    registers[REG_RSP] = (greg_t)return_slot;
+    registers[REG_RIP] = (greg_t)thrower;
+}

@@ -1,0 +1,26 @@
+/* vm/method_state.h: what the vm keeps for a method that code has named. Near and permanent. */
+#pragma once
+
+#include "codegen/code.h"
+
+typedef struct MethodState {
+    /* vm/entry_points.c */
+    const CompiledCode *_Atomic code; /* What Method.entry leads to, once the method has been compiled. */
+    _Atomic Code address, boxed_address;
+    struct Binding *bindings;
+
+    /* vm/foreign.c */
+    _Atomic Code foreign_stub;
+    bool is_leaf;
+
+    struct Heat *heat; /* vm/tiering.c */
+} MethodState;
+
+static inline MethodState *state_of(Method *method)
+{
+    MethodState *existing = method->state;
+    if (existing)
+        return existing;
+    MethodState *state = near_allocate(sizeof(MethodState));
+    return atomic_compare_exchange_strong(&method->state, &existing, state) ? state : existing;
+}

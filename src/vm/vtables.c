@@ -1,0 +1,91 @@
+#include "vm/vtables.h"
+
+#include "ir/host.h"
+#include "types/dispatch.h"
+#include "vm/entry_points.h"
+#include "vm/machine.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* Type.vtable points at `slots`. */
+typedef struct {
+    Binding *_Atomic known; /* Every lookup made so far, of which the cache holds the latest. */
+    _Atomic uint64_t cache[DISPATCH_CACHE_SIZE];
+    _Atomic uint64_t slots[];
+} Vtable;
+
+/* Guards `slot_stubs` and the making of tables. A leaf lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static VECTOR(Code) slot_stubs; /* What each slot holds until its first use. */
+static Code slot_resolver;
+
+static Vtable *vtable_of(const Type *type)
+{
+    return (Vtable *)((uint8_t *)type->vtable - offsetof(Vtable, slots));
+}
+
+static Binding *bind(Type *type, Method *declared, _Atomic uint64_t *word, uint32_t key, Error *error)
+{
+    Method *method = dispatch_resolve(type, declared, error);
+    if (!method)
+        return NULL;
+    Binding *binding = near_allocate(sizeof(Binding));
+    *binding = (Binding){.word = word, .key = key, .method = method};
+    binding_register(binding);
+    return binding;
+}
+
+static Code resolve_slot(uint32_t slot, const Object *receiver)
+{
+    Type *type = receiver->type;
+    const Binding *binding =
+        bind(type, dispatch_slot_declaration(type, slot), &vtable_of(type)->slots[slot], 0, thread_error());
+    return binding ? binding_write(binding) : NULL;
+}
+
+void vtables_start(void)
+{
+    slot_resolver = machine_resolver_stub(resolve_slot);
+}
+
+void vtable_prepare(Type *type)
+{
+    if (__atomic_load_n(&type->vtable, __ATOMIC_ACQUIRE))
+        return;
+    uint32_t count = type_slot_count(type);
+    pthread_mutex_lock(&lock);
+    while (slot_stubs.count < count)
+        VECTOR_PUSH(&slot_stubs, machine_keyed_stub((uint32_t)slot_stubs.count, slot_resolver));
+    if (!type->vtable) {
+        Vtable *vtable = near_allocate(sizeof(Vtable) + count * sizeof(Code));
+        memcpy((void *)vtable->slots, (const void *)slot_stubs.items, count * sizeof(Code));
+        __atomic_store_n(&type->vtable, (Code *)vtable->slots, __ATOMIC_RELEASE);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static const Binding *look_up(Type *type, Method *declared, Error *error)
+{
+    Vtable *vtable = vtable_of(type);
+    for (const Binding *binding = vtable->known; binding; binding = binding->next_of_type)
+        if (binding->key == near_address(declared))
+            return binding;
+    _Atomic uint64_t *word = &vtable->cache[DISPATCH_CACHE_SIZE - 1 - dispatch_cache_index(declared)];
+    Binding *binding = bind(type, declared, word, near_address(declared), error);
+    while (binding && !atomic_compare_exchange_weak(&vtable->known, &binding->next_of_type, binding))
+        continue;
+    return binding;
+}
+
+Code vtable_resolve(Type *type, Method *declared, Error *error)
+{
+    const Binding *binding = look_up(type, declared, error);
+    return binding ? binding_write(binding) : NULL;
+}
+
+Method *vtable_implementation(Type *type, Method *declared, Error *error)
+{
+    const Binding *binding = look_up(type, declared, error);
+    return binding ? binding->method : NULL;
+}
