@@ -18,5 +18,6 @@ const InternalCall debugger_calls[] = {
     LEAF_CALL("DebugDebugger_Break", tell_nobody),
     LEAF_CALL("DebugDebugger_Log", tell_nobody),
     LEAF_CALL("DebugDebugger_CustomNotification", tell_nobody),
+    LEAF_CALL("AssemblyNative_IsApplyUpdateSupported", answer_no), /* Hot reload. */
     END_OF_CALLS,
 };

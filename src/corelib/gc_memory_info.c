@@ -151,10 +151,10 @@ static uint64_t total_or_parts(uint64_t total, const uint64_t parts[3])
     return sum || total == UINT64_MAX ? sum : total;
 }
 
-static int32_t refresh_memory_limit(HeapLimits limits)
+static int32_t refresh_memory_limit(const HeapLimits *limits)
 {
-    uint64_t bytes = total_or_parts(limits.bytes, limits.part_bytes);
-    uint64_t percent = total_or_parts(limits.percent, limits.part_percents);
+    uint64_t bytes = total_or_parts(limits->bytes, limits->part_bytes);
+    uint64_t percent = total_or_parts(limits->percent, limits->part_percents);
     if (!bytes && percent >= 100)
         return LIMIT_INVALID;
     return gc_set_memory_limit(bytes ? bytes : gc_default_memory_limit() / 100 * percent) ? LIMIT_SET : LIMIT_TOO_LOW;

@@ -2,9 +2,9 @@
  *
  * A method flagged InternalCall is named "Namespace.Type::Method"; a QCall by its entry point. Parameters arrive as C
  * scalars: a reference as a raw Object *, a byref as a pointer, and a struct with one field as that field, so
- * ObjectHandleOnStack and StringHandleOnStack as a Handle. QCallTypeHandle, QCallModule and QCallAssembly arrive as
- * their native handle alone. A module's and an assembly's handle is the Assembly, a method's the Method, a field's
- * the Field, and a type's is type_handle(). */
+ * ObjectHandleOnStack and StringHandleOnStack as a Handle, and one of over 16 bytes as its address. QCallTypeHandle,
+ * QCallModule and QCallAssembly arrive as their native handle alone. A module's and an assembly's handle is the
+ * Assembly, a method's the Method, a field's the Field, and a type's is type_handle(). */
 #pragma once
 
 #include "vm/vm.h"

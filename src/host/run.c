@@ -11,6 +11,7 @@
 #include "vm/exception.h"
 #include "vm/invoke.h"
 #include "vm/managed_thread.h"
+#include "vm/observer.h"
 #include "vm/shutdown.h"
 
 #include <stdlib.h>
@@ -109,6 +110,8 @@ static bool make_arguments(const Launch *launch, const VitroProgram *program, Ha
 static _Noreturn void run_main(const Launch *launch, const VitroProgram *program)
 {
     Error error = {0};
+    if (observer.start)
+        observer.start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!config_apply(launch->properties, &error) || !make_arguments(launch, program, arguments, &error) ||
         !module_initialize(launch->assembly, &error)) {

@@ -11,6 +11,7 @@
 #include "vm/entry_points.h"
 #include "vm/invoke.h"
 #include "vm/method_state.h"
+#include "vm/observer.h"
 #include "vm/thread.h"
 
 #include <errno.h>
@@ -42,6 +43,8 @@ static IrFunction *make_ir(Arena *arena, Method *method, Tier tier, const LoopEn
     IrFunction *function = ir_import(arena, method, tier, loop_entry, error);
     if (!function)
         return NULL;
+    if (observer.instrument)
+        observer.instrument(function);
     ir_inspect(function, "import");
     if (tier == TIER_OPTIMIZED)
         ir_optimize(function);

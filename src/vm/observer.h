@@ -1,0 +1,22 @@
+/* vm/observer.h: how a command watches the program that it runs. Without one, the runtime does no work for it. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef enum { ENDING_EXIT, ENDING_UNHANDLED, ENDING_SIGNAL } Ending;
+
+/* Any member may be NULL. */
+typedef struct {
+    /* On the main thread, running, once the program is loaded and before any managed code. */
+    void (*start)(Method *main);
+
+    /* Adds probes to a function just imported, for either tier and on any thread. It may not collect. */
+    void (*instrument)(IrFunction *function);
+
+    /* Once, on a running thread, just before the process ends. Other threads may still run. `status` is the exit status
+     * or the signal's number. Gives the status to end with, which counts only for ENDING_EXIT. */
+    int (*end)(Ending ending, int status);
+} Observer;
+
+/* Written once, before the runtime starts. */
+extern Observer observer;
