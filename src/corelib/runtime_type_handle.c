@@ -245,11 +245,11 @@ static void make_pointer(uintptr_t handle, Handle result)
     return_type(result, type_pointer_to(type_from_handle(handle)));
 }
 
-/* For RuntimeType.m_cache. */
-static GcHandle *new_cache_handle(uintptr_t type, int32_t kind)
+/* For RuntimeType.m_cache. CoreLib asks for a weak handle, and would build the cache again after each collection. What
+ * a line allocates would then depend on when collections happen. */
+static GcHandle *new_cache_handle(void)
 {
-    (void)type;
-    return gc_handle_new((GcHandleKind)kind, NULL);
+    return gc_handle_new(GC_HANDLE_STRONG, NULL);
 }
 
 static GcHandle *free_cache_handle(uintptr_t type, GcHandle *handle)
