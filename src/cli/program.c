@@ -5,6 +5,7 @@
 #include "cli/cache.h"
 #include "cli/csc.h"
 #include "cli/directives.h"
+#include "host/application.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -131,4 +132,12 @@ char *program_assembly(const char *program, Error *error)
     }
     bool is_source = strcasecmp(path_extension(program), ".cs") == 0;
     return is_source ? build_source(program, error) : text_printf("%s", program);
+}
+
+Assembly *program_load(const char *program, Error *error)
+{
+    char *path = program_assembly(program, error);
+    Assembly *assembly = path ? application_load(path, error) : NULL;
+    free(path);
+    return assembly;
 }

@@ -1,9 +1,9 @@
 /* host/run.c: a program's life, from its path to its exit status. */
 #include "vitro.h"
 
-#include "base/file.h"
+#include "base/text.h"
 #include "corelib/internal_calls.h"
-#include "host/config.h"
+#include "host/application.h"
 #include "host/unhandled.h"
 #include "types/assembly.h"
 #include "types/core.h"
@@ -18,52 +18,12 @@
 #include <string.h>
 
 typedef struct {
-    char *path, *directory; /* Of the main assembly. */
-    Framework framework;
-    json_t *properties;
     Assembly *assembly;
     Method *main;
     const Signature *signature; /* Main's. */
 } Launch;
 
 static const VmHost host = {corelib_find_call, unhandled_report, unhandled_exit};
-
-static bool locate(Launch *launch, const char *assembly, Error *error)
-{
-    launch->path = file_resolve(assembly, error);
-    if (!launch->path || !dotnet_find_framework(&launch->framework, error))
-        return false;
-    launch->directory = path_directory(launch->path);
-    launch->properties = config_read(launch->path, &launch->framework, error);
-    return launch->properties;
-}
-
-/* Without a configuration file, only its references tell that a program is for a later .NET. */
-static bool check_target(const Assembly *assembly, Error *error)
-{
-    TokenRange references = image_rows(assembly->image, TABLE_ASSEMBLY_REF);
-    for (Token token = references.first; token < references.end; token++) {
-        uint32_t major = image_number(assembly->image, token, ASSEMBLY_REF_MAJOR);
-        if (major > DOTNET_MAJOR && !strcmp(image_string(assembly->image, token, ASSEMBLY_REF_NAME), "System.Runtime"))
-            return error_set(error, ERROR_NOT_SUPPORTED,
-                             "'%s' is built for the framework .NET %u, and vitro supports only .NET %d.0",
-                             assembly->path, major, DOTNET_MAJOR);
-    }
-    return true;
-}
-
-static bool load_program(Launch *launch, Error *error)
-{
-    if (!near_start(error) || !loader_start(&(LoaderPaths){launch->framework.directory, launch->directory}, error))
-        return false;
-    launch->assembly = assembly_load_path(launch->path, error);
-    if (error->kind == ERROR_BAD_IMAGE) {
-        error_clear(error);
-        return error_set(error, ERROR_BAD_IMAGE,
-                         "'%s' is not a .NET assembly, or is damaged; name a .dll or a .cs file", launch->path);
-    }
-    return launch->assembly && check_target(launch->assembly, error);
-}
 
 /* ECMA-335 II.15.4.1.2. The compiler wraps an async Main in one of these forms. */
 static bool is_valid_main(const Method *main, const Signature *signature)
@@ -80,14 +40,14 @@ static bool find_main(Launch *launch, Error *error)
     Token token = assembly_entry_point(launch->assembly);
     if (!token)
         return error_set(error, ERROR_MISSING_METHOD,
-                         "'%s' is a library with no entry point; run a program that uses it", launch->path);
+                         "'%s' is a library with no entry point; run a program that uses it", launch->assembly->path);
     launch->main = resolve_method(&(Scope){.assembly = launch->assembly}, token, error);
     launch->signature = launch->main ? method_signature(launch->main, error) : NULL;
     if (!launch->signature)
         return false;
     return is_valid_main(launch->main, launch->signature) ||
            error_set(error, ERROR_INVALID_PROGRAM, "the entry point of '%s' does not have the form of a Main",
-                     launch->path);
+                     launch->assembly->path);
 }
 
 /* Tells Environment the command line, and gets Main's array from it. */
@@ -96,7 +56,7 @@ static bool make_arguments(const Launch *launch, const VitroProgram *program, Ha
     int32_t count = program->argument_count;
     uint16_t **line = memory_allocate((1 + (size_t)count) * sizeof(uint16_t *)), **rest = line + 1;
     for (int i = 0; i <= count; i++) {
-        const char *word = i == 0 ? launch->path : program->arguments[i - 1];
+        const char *word = i == 0 ? launch->assembly->path : program->arguments[i - 1];
         line[i] = text_to_utf16(word, strlen(word), NULL);
     }
     bool succeeded = invoke(core_method("System.Environment", "InitializeCommandLineArgs", 3),
@@ -113,7 +73,7 @@ static _Noreturn void run_main(const Launch *launch, const VitroProgram *program
     if (observer.start)
         observer.start(launch->main);
     Handle arguments = handle_new(NULL);
-    if (!config_apply(launch->properties, &error) || !make_arguments(launch, program, arguments, &error) ||
+    if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||
         !module_initialize(launch->assembly, &error)) {
         unhandled_report(unhandled_unwrap(exception_from_error(&error)));
         unhandled_exit();
@@ -135,10 +95,9 @@ static char *describe_failure(const Error *error)
 
 char *vitro_run(const VitroProgram *program)
 {
-    static Launch launch; /* The loader may keep its paths. */
     Error error = {0};
-    if (locate(&launch, program->assembly, &error) && load_program(&launch, &error) && find_main(&launch, &error) &&
-        vm_start(&host, &error))
+    Launch launch = {.assembly = application_load(program->assembly, &error)};
+    if (launch.assembly && find_main(&launch, &error) && vm_start(&host, &error))
         run_main(&launch, program);
     char *message = describe_failure(&error);
     error_clear(&error);

@@ -1,0 +1,11 @@
+/* host/application.h: an assembly with all that its configuration gives it. A process has one. */
+#pragma once
+
+#include "types/assembly.h"
+
+/* Starts the loader on the frameworks and dependencies of the assembly at this path, and loads it. It may be a library.
+ * Nothing runs, and the vm is not started. A failure's message is for the user. */
+Assembly *application_load(const char *path, Error *error);
+
+/* Passes the properties of the loaded application to CoreLib. This is the first managed code to run. */
+bool application_set_up(Error *error);
