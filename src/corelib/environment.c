@@ -5,6 +5,7 @@
 #include "types/dispatch.h"
 #include "types/names.h"
 #include "vm/invoke.h"
+#include "vm/observer.h"
 #include "vm/processor.h"
 #include "vm/shutdown.h"
 #include "vm/thread.h"
@@ -72,6 +73,7 @@ static void fail_fast(void *mark, const uint16_t *message, Handle exception, con
     print_current_trace();
     if (handle_get(exception))
         print_exception(exception);
+    observer_end(ENDING_UNHANDLED, SIGABRT);
     signal(SIGABRT, SIG_DFL);
     abort();
 }

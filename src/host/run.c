@@ -70,8 +70,7 @@ static bool make_arguments(const Launch *launch, const VitroProgram *program, Ha
 static _Noreturn void run_main(const Launch *launch, const VitroProgram *program)
 {
     Error error = {0};
-    if (observer.start)
-        observer.start(launch->main);
+    observer_start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||
         !module_initialize(launch->assembly, &error)) {

@@ -7,6 +7,7 @@
 #include "types/dispatch.h"
 #include "vitro.h"
 #include "vm/invoke.h"
+#include "vm/observer.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -100,6 +101,7 @@ void unhandled_report(Object *exception)
 
 void unhandled_exit(void)
 {
+    observer_end(ENDING_UNHANDLED, is_refused ? VITRO_EXIT_REFUSED : SIGABRT);
     if (is_refused)
         _exit(VITRO_EXIT_REFUSED);
     /* This is no fault of vitro's, so its crash handler stays silent. */

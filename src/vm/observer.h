@@ -20,3 +20,9 @@ typedef struct {
 
 /* Written once, before the runtime starts. */
 extern Observer observer;
+
+/* Calls `start`, and arranges for `end` to be called when SIGINT, SIGTERM or SIGHUP would end the process. */
+void observer_start(Method *main);
+
+/* Calls `end`, and gives the status to end with. The caller must then end the process: a second one never returns. */
+int observer_end(Ending ending, int status);

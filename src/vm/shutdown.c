@@ -3,6 +3,7 @@
 #include "types/core.h"
 #include "vm/finalizer.h"
 #include "vm/invoke.h"
+#include "vm/observer.h"
 #include "vm/thread.h"
 
 #include <stdio.h>
@@ -31,7 +32,8 @@ void shutdown_raise_process_exit(void)
 void shutdown_exit(void)
 {
     shutdown_raise_process_exit();
+    int status = observer_end(ENDING_EXIT, shutdown_exit_code);
     thread_turn_native();
     fflush(NULL);
-    _exit(shutdown_exit_code);
+    _exit(status);
 }

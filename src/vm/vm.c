@@ -10,11 +10,9 @@
 #include "vm/foreign.h"
 #include "vm/helpers.h"
 #include "vm/machine.h"
-#include "vm/observer.h"
 #include "vm/vtables.h"
 
 const VmHost *vm_host;
-Observer observer;
 
 static const GcHost gc_host = {threads_stop_world, threads_resume_world, frames_scan_roots, finalizer_wake,
                                vtable_prepare};
