@@ -14,3 +14,5 @@ char *spell_method(Method *method);
 /* The name in the source: "Age" for an automatic property's field, "total" for a hoisted local, "this" for a captured
  * one. NULL for a field of the compiler's own, such as a state machine's state. */
 char *spell_field(const Field *field);
+
+Type *type_of_keyword(const char *keyword); /* "int" gives Int32. NULL for any other word. */
