@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(vitro VERSION 0.1.0 LANGUAGES C)
+project(vitro VERSION 0.1.0 LANGUAGES C ASM)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -15,6 +15,17 @@ list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
 add_library(runtime STATIC ${runtime_sources})
 # Each shared library costs start-up time, so the small ones are linked in.
 target_link_libraries(runtime PUBLIC libz.a libnettle.a libunistring.a libjansson.a m)
+
+# The pages' files are assembled into the program, for report/page.c.
+file(GLOB_RECURSE viewer_paths CONFIGURE_DEPENDS viewer/*.js viewer/*.css)
+foreach(path ${viewer_paths})
+    file(RELATIVE_PATH name ${CMAKE_SOURCE_DIR}/viewer ${path})
+    string(APPEND viewer_assembly ".asciz \"${name}\"\n.incbin \"${path}\"\n.byte 0\n")
+endforeach()
+file(GENERATE OUTPUT viewer_files.s CONTENT ".section .note.GNU-stack, \"\"\n.section .rodata
+.globl viewer_files\n.hidden viewer_files\nviewer_files:\n${viewer_assembly}.byte 0\n")
+set_source_files_properties(${CMAKE_BINARY_DIR}/viewer_files.s PROPERTIES OBJECT_DEPENDS "${viewer_paths}")
+target_sources(runtime PRIVATE ${CMAKE_BINARY_DIR}/viewer_files.s)
 
 # LLVM is loaded at run time, when a method first gets hot, so only its headers are needed here.
 find_path(llvm_headers llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_PATH REQUIRED)

@@ -28,6 +28,7 @@ run: all
 test: all
 	@ninja -C build unit_tests
 	@ctest --test-dir build --output-on-failure --parallel "$$(nproc)" --tests-regex "$${FILTER:-.}"
+	@scripts/run-page-tests "$$FILTER"
 	@scripts/run-tests "$$FILTER"
 
 bench: all

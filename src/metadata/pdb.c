@@ -34,17 +34,28 @@ static bool find_entry(const Image *assembly, uint32_t type, uint32_t magic, Deb
     return false;
 }
 
-/* Embedded ::= Magic Size RawDeflate */
-static Image *open_embedded(const Image *assembly, Cursor data, Error *error)
+/* Deflated ::= Size RawDeflate. Returns NULL if it is malformed. The caller frees it. */
+static uint8_t *inflate_whole(Cursor data, uint32_t *size)
 {
-    uint32_t size = cursor_u32(&data);
-    z_stream stream = {.next_in = (Bytef *)data.next, .avail_in = (uInt)cursor_remaining(&data), .avail_out = size};
-    if (!size || size / DEFLATE_BEST_RATIO > stream.avail_in || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+    *size = cursor_u32(&data);
+    z_stream stream = {.next_in = (Bytef *)data.next, .avail_in = (uInt)cursor_remaining(&data), .avail_out = *size};
+    if (!*size || *size / DEFLATE_BEST_RATIO > stream.avail_in || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
         return NULL;
-    uint8_t *bytes = stream.next_out = memory_allocate(size);
+    uint8_t *bytes = stream.next_out = memory_allocate(*size);
     bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END;
     inflateEnd(&stream);
-    Image *pdb = is_whole ? image_from_bytes((Blob){bytes, size}, assembly->path, error) : NULL;
+    if (is_whole)
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+/* Embedded ::= Magic Deflated */
+static Image *open_embedded(const Image *assembly, Cursor data, Error *error)
+{
+    uint32_t size;
+    uint8_t *bytes = inflate_whole(data, &size);
+    Image *pdb = bytes ? image_from_bytes((Blob){bytes, size}, assembly->path, error) : NULL;
     free(bytes);
     return pdb;
 }
@@ -178,4 +189,29 @@ const char *pdb_local_name(const Image *pdb, Token method, uint32_t index, uint3
                 return image_string(pdb, variable, LOCAL_VARIABLE_NAME);
     }
     return NULL;
+}
+
+Blob pdb_custom_information(const Image *pdb, Token parent, const char *kind)
+{
+    TokenRange rows = image_find_all(pdb, CUSTOM_DEBUG_PARENT, parent);
+    for (Token row = rows.first; row < rows.end; row++) {
+        Blob guid = image_guid(pdb, row, CUSTOM_DEBUG_KIND);
+        if (guid.size == GUID_SIZE && memcmp(guid.bytes, kind, GUID_SIZE) == 0)
+            return image_blob(pdb, row, CUSTOM_DEBUG_VALUE);
+    }
+    return (Blob){0};
+}
+
+/* Source ::= 0 Bytes | Deflated */
+bool pdb_embedded_source(const Image *pdb, Token document, Text *contents)
+{
+    Cursor whole = cursor_of(pdb_custom_information(pdb, document, PDB_EMBEDDED_SOURCE)), rest = whole;
+    uint32_t size = cursor_u32(&rest);
+    uint8_t *inflated = size ? inflate_whole(whole, &size) : NULL;
+    if (inflated)
+        text_append_bytes(contents, (const char *)inflated, size);
+    else if (!size && !rest.failed)
+        text_append_bytes(contents, (const char *)rest.next, cursor_remaining(&rest));
+    free(inflated);
+    return contents->bytes != NULL;
 }

@@ -1,0 +1,10 @@
+/* report/page.h: writing a page that is one file and needs no network.
+ *
+ * The page NAME is the style sheets and modules of viewer/common/ and viewer/NAME/, which the build embeds. It starts
+ * at viewer/NAME/main.js. Modules import each other as "#viewer/common/dom.js", and get the data from pageData(). */
+#pragma once
+
+#include <stdio.h>
+
+/* `title` may be any text, and `json` any JSON: neither can become markup. */
+void page_write(FILE *stream, const char *name, const char *title, const char *json);

@@ -1,0 +1,62 @@
+// What the page tests share: running vitro, and opening what it wrote in Chromium, offline.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export const top = fileURLToPath(new URL("../..", import.meta.url));
+export const vitroPath = join(top, "build/vitro");
+
+// Compiled sources are kept between runs, and no browser opens on a desktop.
+export const environment = {
+  ...process.env,
+  XDG_CACHE_HOME: join(top, "build/page-cache"),
+  DISPLAY: "",
+  WAYLAND_DISPLAY: "",
+};
+
+/** An empty folder, build/pages/NAME, which stays there to be looked at. */
+export function emptyFolder(name) {
+  const folder = join(top, "build/pages", name);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+/** Returns {status, stdout, stderr}. Fails unless the status is `status`. */
+export function vitro(args, { status = 0, ...options } = {}) {
+  const result = spawnSync(vitroPath, args, {
+    encoding: "utf8",
+    timeout: 120_000,
+    maxBuffer: 1 << 28,
+    env: environment,
+    ...options,
+  });
+  assert.equal(result.status ?? result.signal, status, `vitro ${args.join(" ")}\n${result.stderr}`);
+  return result;
+}
+
+export function launch() {
+  return chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+}
+
+/** Calls `visit(page)` on the file. Fails if the page throws, logs an error or asks the network for anything. */
+export async function withPage(browser, file, visit, { hash = "", ...options } = {}) {
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
+  try {
+    const page = await context.newPage();
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    page.on("request", (request) => /^(file|data|blob):/.test(request.url()) || faults.push(request.url()));
+    await page.goto(pathToFileURL(file).href + hash);
+    assert.deepEqual(faults, []);
+    const result = await visit(page);
+    assert.deepEqual(faults, []);
+    return result;
+  } finally {
+    await context.close();
+  }
+}

@@ -1,0 +1,27 @@
+// Colours for a line of C#. Each line is read on its own, which is wrong only inside a comment or string of several.
+import { html } from "#viewer/common/dom.js";
+
+const KEYWORDS = `abstract and as async await base bool break byte case catch char checked class const continue decimal
+  default delegate do double else enum event explicit extern false finally fixed float for foreach get goto if implicit
+  in init int interface internal is lock long namespace new nint not null object operator or out override params private
+  protected public readonly record ref return sbyte sealed set short sizeof stackalloc static string struct switch this
+  throw true try typeof uint ulong unchecked unsafe ushort using var virtual void volatile when where while with yield`;
+const keywords = new Set(KEYWORDS.split(/\s+/));
+
+const TOKEN = /(\/\/.*|\/\*.*?\*\/)|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\\w+|\\.)'|\d(?:\w|\.\d)*)|[\p{L}_][\p{L}\p{N}_]*/gu;
+
+/**
+ * @param {string} line
+ * @returns {(Node | string)[]}
+ */
+export function colourLine(line) {
+  const parts = [];
+  let end = 0;
+  for (const match of line.matchAll(TOKEN)) {
+    const kind = match[1] ? "comment" : match[2] ? "literal" : keywords.has(match[0]) ? "keyword" : "";
+    if (!kind) continue;
+    parts.push(line.slice(end, match.index), html("span", { class: kind }, match[0]));
+    end = match.index + match[0].length;
+  }
+  return [...parts, line.slice(end)];
+}
