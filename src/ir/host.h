@@ -29,6 +29,8 @@ enum {
     X(REMAINDER_F32,          remainder_f32,          HELPER_LEAF) \
     X(REMAINDER_F64,          remainder_f64,          HELPER_LEAF) \
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
+    X(TAIL_AREA,              tail_area,              HELPER_LEAF)   /* () -> the thread's TAIL_AREA_SIZE bytes */ \
+    X(DEFER_TAIL_CALL,        defer_tail_call,        HELPER_LEAF)   /* (a stub's frame, the stub) -> int32 */ \
     X(METHOD_IS_HOT,          method_is_hot,          0)             /* (method) */ \
     X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (offset or -1, shares variables) -> code or null */ \
     X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
@@ -66,6 +68,9 @@ static inline uint32_t cast_cache_index(const Type *target)
     return target->stable_hash % TYPE_CAST_CACHE_SIZE;
 }
 
+/* A tail call with more bytes of arguments is an ordinary call. */
+enum { TAIL_AREA_SIZE = 4096 };
+
 /* How to call a C function from compiled code. */
 typedef struct {
     Code code;
@@ -79,8 +84,8 @@ typedef struct {
 
 typedef struct {
     Code helpers[HELPER_COUNT];
-    const void *safepoint_requested;                                                 /* A near 32-bit flag. */
-    IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target; /* Thread-local. */
+    const void *safepoint_requested; /* A near 32-bit flag. */
+    IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target, deferred_call; /* Thread-local. */
 
     void (*prepare_type)(Type *type);       /* Gives it a vtable. */
     void (*prepare_entry)(Method *method);  /* Makes Method.entry callable. */
@@ -92,6 +97,7 @@ typedef struct {
      */
     bool (*bind_foreign)(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
     Code (*bind_native_target)(const IrOperand *arguments, uint32_t count);
+    uint32_t (*stack_words)(const IrOperand *arguments, uint32_t count); /* How many do not fit in registers. */
 
     /* The type of the object that a root holds, or NULL. */
     Type *(*type_in_root)(Object *const *root);

@@ -71,6 +71,9 @@ typedef struct {
     bool through_cell; /* Operand a is the address of a Code, not the code. */
     bool is_leaf;      /* It neither collects nor throws. */
     bool never_returns;
+    /* A jump, once the frame is gone. It has the function's results and no stack arguments, counts as a leaf, and is
+     * followed by UNREACHABLE. */
+    bool is_tail;
     Method *callee; /* If known. */
 } IrCall;
 

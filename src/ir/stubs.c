@@ -11,7 +11,7 @@ static Table stubs;
 
 static const char *const stub_names[] = {
     [STUB_INVOKE] = "<invoke>",       [STUB_CALL_VIRTUAL] = "<call virtual>", [STUB_OPEN_DELEGATE] = "<open delegate>",
-    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",
+    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",       [STUB_TAIL_CALL] = "<tail call>",
 };
 
 static Signature signature_of_stub(StubKind kind, const Method *target)
@@ -28,18 +28,16 @@ static Signature signature_of_stub(StubKind kind, const Method *target)
     return signature;
 }
 
-static Stub *make_stub(StubKind kind, Method *target)
+static Stub *make_stub(StubKind kind, Type *owner, Signature signature)
 {
     Stub *stub = near_allocate(sizeof(Stub));
     stub->kind = kind;
-    stub->target = target;
-    stub->signature = signature_of_stub(kind, target);
+    stub->signature = signature;
     Method *method = &stub->method;
     method->kind = METHOD_STUB;
-    method->owner = target->owner;
+    method->owner = owner;
     method->name = stub_names[kind];
     method->attributes = stub->signature.has_this ? 0 : METHOD_ATTRIBUTE_STATIC;
-    method->stable_hash = hash_mix(target->stable_hash, kind);
     method->definition = method;
     method->signature = &stub->signature;
     return stub;
@@ -57,9 +55,19 @@ Method *stub_for(StubKind kind, Method *target)
     pthread_mutex_lock(&stubs_lock);
     Stub *stub = table_find(&stubs, hash, stub_matches, &(Stub){.kind = kind, .target = target});
     if (!stub) {
-        stub = make_stub(kind, target);
+        stub = make_stub(kind, target->owner, signature_of_stub(kind, target));
+        stub->target = target;
+        stub->method.stable_hash = hash_mix(target->stable_hash, kind);
         table_insert(&stubs, hash, stub);
     }
     pthread_mutex_unlock(&stubs_lock);
+    return &stub->method;
+}
+
+Method *stub_for_tail_call(Signature called)
+{
+    Stub *stub = make_stub(STUB_TAIL_CALL, core.object, (Signature){.result = called.result});
+    stub->called = called;
+    stub->method.implementation = METHOD_IMPLEMENTATION_NO_OPTIMIZATION; /* It takes its frame's address. */
     return &stub->method;
 }

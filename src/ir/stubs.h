@@ -9,6 +9,7 @@ typedef enum {
     STUB_OPEN_DELEGATE, /* The target is a delegate's Invoke: calls _methodPtrAux without `this`. */
     STUB_MULTICAST,     /* The target is a delegate's Invoke: calls each entry of the list. */
     STUB_NEW_ARRAY,     /* The target is an array's constructor: static, and returns the array. */
+    STUB_TAIL_CALL,     /* No target. Static, without parameters: see ir/import/tail_calls.c. */
 } StubKind;
 
 typedef struct {
@@ -16,10 +17,14 @@ typedef struct {
     StubKind kind;
     Method *target;
     Signature signature;
+    Signature called; /* STUB_TAIL_CALL. */
 } Stub;
 
 /* The target's signature has been read. */
 Method *stub_for(StubKind kind, Method *target);
+
+/* A new one each time. The parameters are permanent, and include `this`. */
+Method *stub_for_tail_call(Signature called);
 
 static inline const Stub *stub_of(const Method *method)
 {

@@ -2,6 +2,7 @@
 
 #include "gc/statics.h"
 #include "ir/profile.h"
+#include "ir/stubs.h"
 #include "types/cast.h"
 #include "types/core.h"
 #include "vm/delegate.h"
@@ -96,6 +97,24 @@ static Code helper_virtual_address(Type *type, Method *declared)
 static void helper_construct_delegate(Object *delegate, Object *target, Code address)
 {
     delegate_construct(delegate, target, address, thread_error());
+}
+
+/* Tail calls */
+
+static void *helper_tail_area(void)
+{
+    static __thread uintptr_t area[TAIL_AREA_SIZE / sizeof(uintptr_t)];
+    return area;
+}
+
+static int32_t helper_defer_tail_call(const FrameLink *frame, const Method *stub)
+{
+    const CompiledCode *code = code_find(frame->return_address - 1);
+    const Stub *caller = code ? stub_of(code->method) : NULL;
+    if (!caller || caller->kind != STUB_TAIL_CALL)
+        return false;
+    current_thread.deferred_call = stub->entry;
+    return true;
 }
 
 /* Tiers */

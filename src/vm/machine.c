@@ -237,7 +237,7 @@ Code machine_cell_stub(const void *cell, bool unboxes)
     return unboxes ? code : code + offsetof(CellStub, jump_through);
 }
 
-/* No other code begins with a jump through an absolute address. */
+/* No other address that managed code holds leads to a jump through an absolute address. */
 void *machine_cell_of_stub(Code code)
 {
     const CellStub *stub = (const CellStub *)((uintptr_t)code & -(uintptr_t)STACK_ALIGNMENT);

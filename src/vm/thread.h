@@ -25,6 +25,7 @@ typedef struct Thread {
     _Atomic uint32_t mode;         /* A ThreadMode. */
     Error error;                   /* If set when a runtime call returns, it is thrown. */
     void *native_target;           /* Of the call through a function pointer that is about to be made. */
+    Code deferred_call;            /* The stub of a tail call that is due. */
 
     Object *exception; /* In flight, or the one that ERROR_THROWN stands for. A root. */
     UnwindTarget unwind;

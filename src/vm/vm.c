@@ -35,6 +35,7 @@ static void serve_importer(void)
         .unwind_region = ir_thread_local(&current_thread.unwind.region),
         .unwind_landing = ir_thread_local(&current_thread.unwind.landing),
         .native_target = ir_thread_local((const void *)&current_thread.native_target),
+        .deferred_call = ir_thread_local((const void *)&current_thread.deferred_call),
         .prepare_type = vtable_prepare,
         .prepare_entry = method_prepare_entry,
         .method_address = method_address,
@@ -42,6 +43,7 @@ static void serve_importer(void)
         .delegate_form = delegate_form,
         .bind_foreign = foreign_bind,
         .bind_native_target = foreign_bind_native_target,
+        .stack_words = machine_stack_words,
         .type_in_root = type_in_root,
     };
     helpers_start();

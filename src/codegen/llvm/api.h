@@ -32,7 +32,7 @@
     X(MDNodeInContext2) X(MDStringInContext2) X(MetadataAsValue) X(ModuleCreateWithNameInContext) \
     X(ParseCommandLineOptions) X(PointerTypeInContext) X(PositionBuilderAtEnd) X(PositionBuilderBefore) \
     X(PrintValueToString) X(RunPasses) X(SetAlignment) X(SetCleanup) X(SetMetadata) X(SetModuleDataLayout) \
-    X(SetOrdering) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
+    X(SetOrdering) X(SetTailCall) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
     X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext)
 /* clang-format on */
 

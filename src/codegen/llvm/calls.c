@@ -114,6 +114,19 @@ static LLVMValueRef call_leaf(Translator *translator, const IrInstruction *instr
     return value;
 }
 
+/* LLVM makes a jump only of a call that is marked, so stack traces show every other caller. */
+static void call_in_tail(Translator *translator, const IrInstruction *instruction, const Call *call)
+{
+    LLVMValueRef value = llvm.BuildCall2(translator->builder, type_of_call(translator, call),
+                                         target_of(translator, instruction), call->arguments, call->count, "");
+    llvm.SetTailCall(value, true);
+    if (instruction->result)
+        llvm.BuildRet(translator->builder, value);
+    else
+        llvm.BuildRetVoid(translator->builder);
+    llvm.PositionBuilderAtEnd(translator->builder, translate_new_block(translator));
+}
+
 static LinkSite site_of(const Translator *translator, const IrInstruction *instruction, IrOperand target)
 {
     LinkSite site = {.kind = SITE_INDIRECT, .region = translator->block->region, .origin = instruction->origin};
@@ -161,6 +174,10 @@ void translate_call(Translator *translator, const IrInstruction *instruction)
     for (uint32_t index = 0; index < call.count; index++)
         call.arguments[index] =
             translate_operand(translator, source->arguments[index], source->arguments[index].storage);
+    if (source->is_tail) {
+        call_in_tail(translator, instruction, &call);
+        return;
+    }
     if (source->is_leaf) {
         assign_results(translator, instruction, call_leaf(translator, instruction, &call));
         return;

@@ -8,10 +8,9 @@ enum { COLD_WEIGHT = 1, USUAL_WEIGHT = 4000 };
 static const struct {
     const char *name, *value;
 } function_attributes[] = {
-    {"frame-pointer", "all"},       /* C1. */
-    {"disable-tail-calls", "true"}, /* Stack traces show every caller. */
-    {"no-realign-stack", ""},       /* A pad is entered with only the frame and stack pointers (C2). */
-    {"probe-stack", "inline-asm"},  /* A large frame must not step over the guard page. */
+    {"frame-pointer", "all"},      /* C1. */
+    {"no-realign-stack", ""},      /* A pad is entered with only the frame and stack pointers (C2). */
+    {"probe-stack", "inline-asm"}, /* A large frame must not step over the guard page. */
     {"no-builtins", ""},
 };
 

@@ -86,11 +86,16 @@ static uint32_t pass_arguments(Compiler *compiler, const IrCall *call)
     return cursor.words;
 }
 
+static bool is_direct(const IrInstruction *call)
+{
+    return call->a.kind == OPERAND_SYMBOL && !call->call->through_cell && !call->call->is_tail;
+}
+
 /* Gives a place that passing the arguments will not disturb. */
 static Place fetch_target(Compiler *compiler, const IrInstruction *instruction)
 {
     const IrOperand *target = &instruction->a;
-    if (target->kind == OPERAND_SYMBOL)
+    if (target->kind == OPERAND_SYMBOL && (instruction->call->through_cell || is_direct(instruction)))
         return fetch_address(compiler, target);
     bool is_variable = target->kind == OPERAND_VARIABLE;
     Register reg = is_variable && home_of(compiler, target->variable)->reg == RAX ? RAX : R11;
@@ -120,10 +125,12 @@ Register emit_call(Compiler *compiler, const IrInstruction *instruction)
     registers_save_for_call(compiler);
     Place target = fetch_target(compiler, instruction);
     uint32_t words = pass_arguments(compiler, call);
-    if (instruction->a.kind == OPERAND_SYMBOL && !call->through_cell)
+    if (call->is_tail)
+        frame_emit_epilogue(compiler);
+    if (is_direct(instruction))
         x64_call(&compiler->assembler, symbol_code(&instruction->a));
     else
-        x64_unary(&compiler->assembler, X64_CALL, target);
+        x64_unary(&compiler->assembler, call->is_tail ? X64_JMP : X64_CALL, target);
     if (!call->is_leaf) {
         FrameRoots roots = frame_roots_of(compiler, compiler->step->survivors, compiler->step->survivor_count);
         add_site(compiler, compiler->block, instruction->origin, words, roots);
@@ -218,6 +225,7 @@ Register emit_return(Compiler *compiler, const IrInstruction *instruction)
         shuffle_add(compiler, &shuffle, result_register(results[0], results[1]), &instruction->b);
     shuffle_emit(compiler, &shuffle);
     frame_emit_epilogue(compiler);
+    x64_plain(&compiler->assembler, X64_RET, RAX);
     return NO_REGISTER;
 }
 

@@ -332,5 +332,4 @@ void frame_emit_epilogue(Compiler *compiler)
     for (size_t index = 0; index < saved_register_count(compiler->function); index++)
         load_scalar(compiler, STORAGE_I64, callee_saved[index], in_memory(RBP, saved_register_slot(index)));
     x64_plain(&compiler->assembler, X64_LEAVE, RAX);
-    x64_plain(&compiler->assembler, X64_RET, RAX);
 }

@@ -165,6 +165,8 @@ static void end_after_call(Importer *importer, IrInstruction *call)
 /* Replaces the prepared arguments with the result. */
 void make_call(Importer *importer, const Signature *signature, CallTarget target)
 {
+    if (try_tail_call(importer, signature, target))
+        return;
     uint32_t argument_count = signature->parameters.count + signature->has_this, count = 0;
     IrOperand *operands = ARENA_ARRAY(importer->arena, IrOperand, 2 * argument_count + 1);
     for (uint32_t depth = argument_count; depth-- > 0;)

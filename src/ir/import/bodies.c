@@ -111,6 +111,7 @@ static void emit_stub(Importer *importer, const Stub *stub)
     case STUB_OPEN_DELEGATE: emit_open_delegate(importer); break;
     case STUB_MULTICAST: emit_multicast(importer, stub->target); break;
     case STUB_NEW_ARRAY: emit_new_array(importer, stub->target->owner); break;
+    case STUB_TAIL_CALL: emit_tail_call_stub(importer, &stub->called); break;
     case STUB_CALL_VIRTUAL: push_arguments(importer, 0); call_virtual(importer, stub->target);
     }
 }

@@ -67,6 +67,7 @@ void import_call_indirect(Importer *importer)
 
 void import_jump_to_method(Importer *importer)
 {
+    importer->frame->prefixes.is_tail = true;
     push_arguments(importer, 0);
     call_method(importer, token_method(importer, importer->frame->instruction.token));
     make_return(importer);

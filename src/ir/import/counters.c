@@ -63,8 +63,9 @@ static void count_iteration(Importer *importer, const Label *label)
     IrBuilder *builder = &importer->builder;
     const Frame *frame = importer->frame;
     IrBlock *rest = count_down(importer, &own_profile(importer)->iterations_left);
-    /* Only arguments and locals can be handed over. */
-    bool can_leave = !label->in_handler && importer->stack.count == 0 && pass_is_enabled(PASS_LOOP_ENTRY) &&
+    /* Only arguments and locals can be handed over, and this frame stays beneath the new one. */
+    bool can_leave = !label->in_handler && !frame->scan.has_tail_calls && importer->stack.count == 0 &&
+                     pass_is_enabled(PASS_LOOP_ENTRY) &&
                      !(frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED);
     IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64,
                                     ir_int32(can_leave ? (int64_t)builder->origin.offset : -1),

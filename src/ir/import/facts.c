@@ -46,7 +46,7 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
     if (op == CIL_STORE_ARGUMENT || op == CIL_STORE_LOCAL)
         note_use(scanner, op == CIL_STORE_ARGUMENT, instruction->integer, USE_STORE);
     scan->returns |= op == CIL_RETURN || op == CIL_JUMP_TO_METHOD;
-    scan->jumps |= op == CIL_JUMP_TO_METHOD;
+    scan->has_tail_calls |= op == CIL_JUMP_TO_METHOD || op == CIL_TAIL;
     scan->allocates_stack |= op == CIL_STACK_ALLOCATE;
     scan->takes_pointer_to_variable |=
         op == CIL_CONVERT && (previous == CIL_ARGUMENT_ADDRESS || previous == CIL_LOCAL_ADDRESS);
@@ -127,7 +127,7 @@ static BodyShape shape_of(const BodyScan *scan)
 {
     if (!scan->returns)
         return scan->loop_count ? SHAPE_NOT_INLINABLE : SHAPE_NEVER_RETURNS;
-    if (scan->body.clause_count || scan->allocates_stack || scan->jumps)
+    if (scan->body.clause_count || scan->allocates_stack || scan->has_tail_calls)
         return SHAPE_NOT_INLINABLE;
     if (scan->loop_count)
         return SHAPE_LOOPING;

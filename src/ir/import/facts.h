@@ -43,7 +43,7 @@ typedef struct {
     uint32_t *block_numbers;                   /* By offset: one more than the index of the block that starts there. */
     VECTOR(uint8_t) argument_uses, local_uses; /* USE_* flags, up to the last variable that has any. */
     uint32_t loop_count;
-    bool returns, allocates_stack, jumps, takes_pointer_to_variable;
+    bool returns, allocates_stack, has_tail_calls, takes_pointer_to_variable;
 } BodyScan;
 
 /* Checks that every instruction decodes, and that every branch and clause lands on one. */

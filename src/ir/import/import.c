@@ -77,6 +77,7 @@ static void import_prefix(Importer *importer)
     Frame *frame = importer->frame;
     frame->prefixes.is_volatile |= frame->instruction.op == CIL_VOLATILE;
     frame->prefixes.is_readonly |= frame->instruction.op == CIL_READONLY;
+    frame->prefixes.is_tail |= frame->instruction.op == CIL_TAIL;
     if (frame->instruction.op == CIL_CONSTRAINED)
         frame->prefixes.constrained = token_type(importer);
 }
@@ -105,6 +106,7 @@ typedef void InstructionImporter(Importer *importer);
 static InstructionImporter *const importers[CIL_OP_COUNT] = {
     [CIL_NOP] = import_nothing,
     [CIL_HINT] = import_prefix,
+    [CIL_TAIL] = import_prefix,
     [CIL_VOLATILE] = import_prefix,
     [CIL_READONLY] = import_prefix,
     [CIL_CONSTRAINED] = import_prefix,
@@ -203,10 +205,10 @@ static void import_block(Importer *importer, uint32_t offset)
         CilOp op = frame->instruction.op;
         importer->builder.origin.offset = offset;
         importers[op](importer);
-        if (frame->instruction.target_count || op == CIL_SWITCH || !cil_falls_through(op))
-            return;
         if (importers[op] != import_prefix)
             frame->prefixes = (__typeof__(frame->prefixes)){0};
+        if (frame->instruction.target_count || op == CIL_SWITCH || !cil_falls_through(op))
+            return;
         end_statement(importer);
         offset = frame->instruction.next;
     } while (!importer->is_dead && !frame->scan.block_numbers[offset]);

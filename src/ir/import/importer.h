@@ -82,7 +82,7 @@ typedef struct Frame {
     CilInstruction instruction;
     struct {
         Type *constrained;
-        bool is_volatile, is_readonly;
+        bool is_volatile, is_readonly, is_tail;
     } prefixes;
 } Frame;
 
@@ -316,6 +316,10 @@ void import_call(Importer *importer);
 void import_call_indirect(Importer *importer);
 void import_new_object(Importer *importer);
 void import_jump_to_method(Importer *importer);
+
+/* tail_calls.c */
+bool try_tail_call(Importer *importer, const Signature *signature, CallTarget target);
+void emit_tail_call_stub(Importer *importer, const Signature *called);
 
 /* virtual_calls.c */
 void call_virtual(Importer *importer, Method *declared);

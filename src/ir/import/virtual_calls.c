@@ -166,7 +166,7 @@ void call_virtual(Importer *importer, Method *declared)
     Expander *expander = facts_of(declared)->expander;
     if (expander && (receiver.is_deferred_box || known_type_object(receiver)) && expander(importer, declared))
         return;
-    if (call_on_unmade_box(importer, declared))
+    if (!importer->frame->prefixes.is_tail && call_on_unmade_box(importer, declared))
         return;
     prepare_arguments(importer, signature, NULL);
     receiver = *receiver_of(importer, declared);
