@@ -3,6 +3,7 @@
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 #include "gc/policy.h"
+#include "gc/watch.h"
 #include "types/core.h"
 
 #include <string.h>
@@ -49,6 +50,10 @@ static Object *take_room(const Request *request, Span *stale)
     Object *object = object_starting_at(room.start);
     *start_word(object) |= start_bit(object);
     mutator.allocated += size;
+    if (request->is_fixed && (!space.unseen_large || size >= space.unseen_large_bytes)) {
+        space.unseen_large = object;
+        space.unseen_large_bytes = size;
+    }
     return object;
 }
 
@@ -69,6 +74,8 @@ static Object *try_allocate(const Request *request, int *due, uint64_t *seen)
 
 static __attribute__((noinline)) Object *allocate_slowly(const Request *request, Error *error)
 {
+    if (gc_watcher.growing)
+        gc_watcher.growing();
     int due;
     uint64_t seen;
     Object *object = try_allocate(request, &due, &seen);
@@ -113,7 +120,14 @@ static inline Object *allocate(Type *type, size_t size, bool is_pinned, Error *e
     return object;
 }
 
-Object *gc_new_object(Type *type, Error *error)
+static void *announce(void *object_or_null)
+{
+    if (gc_watcher.made && object_or_null)
+        gc_watcher.made(object_or_null);
+    return object_or_null;
+}
+
+Object *gc_new_object_for_code(Type *type, Error *error)
 {
     Object *object = allocate(type, type->base_size, false, error);
     if (object && type->flags & TYPE_HAS_FINALIZER) {
@@ -122,6 +136,11 @@ Object *gc_new_object(Type *type, Error *error)
         pthread_mutex_unlock(&space.lock);
     }
     return object;
+}
+
+Object *gc_new_object(Type *type, Error *error)
+{
+    return announce(gc_new_object_for_code(type, error));
 }
 
 static Array *allocate_array(Type *type, uint32_t length, bool is_pinned, Error *error)
@@ -145,14 +164,22 @@ static bool check_length(int64_t length, Error *error)
     return length <= ARRAY_MOST_ELEMENTS || fail_dimensions(error);
 }
 
+Array *gc_new_vector_for_code(Type *type, int64_t length, Error *error)
+{
+    bool is_possible = type == core.string ? (length >= 0 && length <= STRING_MOST_CHARACTERS) ||
+                                                 error_set_default(error, ERROR_OUT_OF_MEMORY)
+                                           : check_length(length, error);
+    return is_possible ? allocate_array(type, (uint32_t)length, false, error) : NULL;
+}
+
 Array *gc_new_vector(Type *vector_type, int64_t length, Error *error)
 {
-    return check_length(length, error) ? allocate_array(vector_type, (uint32_t)length, false, error) : NULL;
+    return announce(gc_new_vector_for_code(vector_type, length, error));
 }
 
 Array *gc_new_pinned_vector(Type *vector_type, int64_t length, Error *error)
 {
-    return check_length(length, error) ? allocate_array(vector_type, (uint32_t)length, true, error) : NULL;
+    return check_length(length, error) ? announce(allocate_array(vector_type, (uint32_t)length, true, error)) : NULL;
 }
 
 static bool count_elements(uint32_t rank, const int32_t *lengths, const int32_t *lower_bounds, uint32_t *count,
@@ -190,14 +217,10 @@ Array *gc_new_array(Type *array_type, const int32_t *lengths, const int32_t *low
                        : NULL;
     if (array)
         memcpy(array->bounds, bounds, 2 * rank * sizeof(int32_t));
-    return array;
+    return announce(array);
 }
 
 String *gc_new_string(int64_t length, Error *error)
 {
-    if (length < 0 || length > STRING_MOST_CHARACTERS) {
-        error_set_default(error, ERROR_OUT_OF_MEMORY);
-        return NULL;
-    }
-    return (String *)allocate_array(core.string, (uint32_t)length, false, error);
+    return (String *)gc_new_vector(core.string, length, error);
 }

@@ -3,6 +3,7 @@
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 #include "gc/policy.h"
+#include "gc/watch.h"
 
 #include <errno.h>
 #include <time.h>
@@ -63,10 +64,13 @@ static void trace_and_move(GcRecord *record)
         mark();
         compact();
         fixed_sweep();
+        space.unseen_large = NULL;
     }
     roots_write_back();
     gc_handles_refile();
     finalization_refile();
+    if (gc_watcher.survived)
+        survivors_report();
     record->survived_bytes = object_bytes() - uncollected;
 }
 
@@ -94,7 +98,7 @@ static void publish(GcRecord *record, uint64_t start)
     *(record->generation == GC_OLDEST_GENERATION ? &statistics.last_full : &statistics.last_young) = *record;
 }
 
-static void run(unsigned generation, Cause cause)
+static GcRecord run(unsigned generation, Cause cause)
 {
     uint64_t start = gc_nanoseconds();
     GcRecord record = {.index = collection_count() + 1, .generation = (int)generation};
@@ -104,7 +108,8 @@ static void run(unsigned generation, Cause cause)
     measure(record.before);
     if (settings.verify_heap)
         verify_heap();
-    record.is_traced = generation == GC_OLDEST_GENERATION || cause != CAUSE_BUDGET || !policy_skips_tracing();
+    record.is_traced =
+        generation == GC_OLDEST_GENERATION || cause != CAUSE_BUDGET || gc_watcher.survived || !policy_skips_tracing();
     if (record.is_traced)
         trace_and_move(&record);
     else
@@ -114,17 +119,21 @@ static void run(unsigned generation, Cause cause)
         verify_heap();
     publish(&record, start);
     policy_collected(&record, cause);
+    return record;
 }
 
 void collect(unsigned generation, Cause cause, uint64_t seen)
 {
     int saved_errno = errno; /* Managed code may allocate between a system call and reading its error. */
+    if (gc_watcher.growing && cause == CAUSE_REQUEST)
+        gc_watcher.growing();
     space.host.stop_world();
     pthread_mutex_lock(&space.lock);
-    if (seen == ALWAYS || seen == collection_count())
-        run(generation, cause);
+    GcRecord record = seen == ALWAYS || seen == collection_count() ? run(generation, cause) : (GcRecord){0};
     bool has_finalizers = finalization_pending_count();
     pthread_mutex_unlock(&space.lock);
+    if (gc_watcher.collected && record.index)
+        gc_watcher.collected(&record);
     if (has_finalizers)
         space.host.wake_finalizer();
     space.host.resume_world();

@@ -69,6 +69,10 @@ void evacuate(void);
 void mark(void);
 void compact(void);
 
+/* gc/survivors.c */
+void survivors_note_copies(Span copies); /* An evacuation has filled it with objects from generation 0. */
+void survivors_report(void);
+
 /* gc/statics.c */
 void statics_report(void);
 
@@ -78,8 +82,9 @@ void gc_handles_keep_dependents(const Tracer *tracer);
 void gc_handles_clear(const Tracer *tracer, bool after_finalization);
 void gc_handles_forward(Object *(*forward)(Object *object));
 void gc_handles_refile(void);
-void gc_handles_discard(GcHandle *handle); /* Any handle. The lock is enough. */
-void gc_handles_verify(void);              /* Every handle. */
+void gc_handles_discard(GcHandle *handle);             /* Any handle. The lock is enough. */
+void gc_handles_each(void (*visit)(GcHandle *handle)); /* Every handle with a target in the heap, some twice. */
+void gc_handles_verify(void);                          /* Every handle. */
 
 /* gc/finalization.c. The lock is enough for the first two. */
 void finalization_register(Object *object);

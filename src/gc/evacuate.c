@@ -22,6 +22,7 @@ typedef struct {
 } Evacuation;
 
 static Span destinations[GENERATION_COUNT];
+static uint8_t *first_copies[GENERATION_COUNT]; /* Where each destination began. */
 
 static ALWAYS_INLINE Evacuation begin(void)
 {
@@ -35,10 +36,20 @@ static uintptr_t forwarding_word(const Object *destination, unsigned generation)
     return (uintptr_t)destination | generation << GENERATION_SHIFT | FORWARDED;
 }
 
+static void close_destination(unsigned generation)
+{
+    if (generation == 1)
+        survivors_note_copies((Span){first_copies[generation], destinations[generation].start});
+    space_return(generation, destinations[generation]);
+    destinations[generation] = (Span){0};
+    first_copies[generation] = NULL;
+}
+
 static __attribute__((noinline)) void refill(unsigned generation, size_t size)
 {
-    space_return(generation, destinations[generation]);
+    close_destination(generation);
     destinations[generation] = space_take(generation, size, BUFFER_SIZE);
+    first_copies[generation] = destinations[generation].start;
 }
 
 static ALWAYS_INLINE void push(Evacuation *evacuation, Object *object)
@@ -239,10 +250,8 @@ static void scan_pin(const Pin *pin)
 
 static void finish(void)
 {
-    for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        space_return(generation, destinations[generation]);
-        destinations[generation] = (Span){0};
-    }
+    for (unsigned generation = 0; generation < GENERATION_COUNT; generation++)
+        close_destination(generation);
     VECTOR_EACH (pin, &collection.pins) {
         pin->object->type = pin->type;
         *start_word(pin->object) |= start_bit(pin->object);

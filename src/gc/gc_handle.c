@@ -168,13 +168,21 @@ void gc_handles_refile(void)
     }
 }
 
+void gc_handles_each(void (*visit)(GcHandle *handle))
+{
+    for (Handles *list = lists; list < lists + GENERATION_COUNT; list++)
+        VECTOR_EACH (entry, list)
+            visit(*entry);
+}
+
+static void verify(GcHandle *handle)
+{
+    verify_root((void **)&handle->target, ROOT_REFERENCE);
+    verify_root((void **)&handle->dependent, ROOT_REFERENCE);
+    CHECK(is_listed(handle, youngest_generation(handle)), "a GC handle was set behind the collector's back");
+}
+
 void gc_handles_verify(void)
 {
-    for (Handles *list = lists; list < lists + GENERATION_COUNT; list++) {
-        VECTOR_EACH (entry, list) {
-            verify_root((void **)&(*entry)->target, ROOT_REFERENCE);
-            verify_root((void **)&(*entry)->dependent, ROOT_REFERENCE);
-            CHECK(is_listed(*entry, youngest_generation(*entry)), "a GC handle was set behind the collector's back");
-        }
-    }
+    gc_handles_each(verify);
 }

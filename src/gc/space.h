@@ -31,11 +31,12 @@ enum {
 /* A block's state. In the fixed area, only the blocks under objects with references are not free. */
 enum { BLOCK_GENERATION = 3, BLOCK_CONDEMNED = 4, BLOCK_FREE = 8 };
 
-/* ObjectHeader.collector. The other 28 bits are unused, and move with the object. */
+/* ObjectHeader.collector. The other bits are the tag of gc/watch.h. */
 enum {
     HEADER_MISSED_PROMOTIONS = 3, /* How many generations it is behind because it could not move. */
     HEADER_SUPPRESSED = 4,        /* GC.SuppressFinalize */
     HEADER_PINNED = 8,            /* Only during a collection. */
+    HEADER_SURVIVED = 16,         /* The watcher has been told so. */
 };
 
 typedef struct {
@@ -75,6 +76,8 @@ typedef struct {
     CardMove *moves;
     size_t block_top; /* No block of the moving area has been used from here up. */
     Generation generations[GENERATION_COUNT];
+    Object *unseen_large; /* For gc/census.c: the largest since the last census or full collection. */
+    size_t unseen_large_bytes;
     GcHost host;
     pthread_mutex_t lock;
 } Space;

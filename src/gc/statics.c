@@ -7,6 +7,7 @@
 #include <string.h>
 
 static VECTOR(Object **) slots;
+static VECTOR(Type *) owners; /* Of the blocks with references. */
 static uint32_t thread_statics_count;
 
 static size_t alignment_of(const StaticsLayout *layout)
@@ -32,10 +33,38 @@ uint8_t *statics_of(Type *type, Error *error)
         uint8_t *block = near_allocate_aligned(size_of(layout), alignment_of(layout));
         for (uint32_t index = 0; index < layout->references.count; index++)
             VECTOR_PUSH(&slots, (Object **)(block + layout->references.offsets[index]));
+        if (layout->references.count)
+            VECTOR_PUSH(&owners, type);
         type->statics = block;
     }
     pthread_mutex_unlock(&space.lock);
     return type->statics;
+}
+
+/* The fields of a block lie one after another. */
+static Field *field_at(const Type *owner, size_t offset)
+{
+    Field *found = NULL;
+    FieldList fields = type_fields(owner);
+    for (Field *field = fields.items; field < fields.items + fields.count; field++)
+        if (field->home == FIELD_STATIC && field->offset <= offset && (!found || field->offset > found->offset))
+            found = field;
+    return found;
+}
+
+Field *statics_field_at(const void *slot)
+{
+    Type *nearest = NULL;
+    pthread_mutex_lock(&space.lock);
+    VECTOR_EACH (owner, &owners)
+        if ((*owner)->statics <= (const uint8_t *)slot && (!nearest || (*owner)->statics > nearest->statics))
+            nearest = *owner;
+    pthread_mutex_unlock(&space.lock);
+    if (!nearest)
+        return NULL;
+    Error error = {0};
+    size_t offset = (size_t)((const uint8_t *)slot - nearest->statics);
+    return offset < type_statics_layout(nearest, FIELD_STATIC, &error)->size ? field_at(nearest, offset) : NULL;
 }
 
 Object **statics_new_cell(void)

@@ -10,5 +10,8 @@ uint8_t *statics_of(Type *type, Error *error);
 /* The calling thread's block of FIELD_THREAD_STATIC fields, whose layout has succeeded. The thread is attached. */
 uint8_t *thread_statics_of(Type *type);
 
+/* The static field in which a root lies, or NULL. It looks at every type. */
+Field *statics_field_at(const void *slot);
+
 /* A new root in near memory, holding null. */
 Object **statics_new_cell(void);

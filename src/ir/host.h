@@ -14,6 +14,7 @@ enum {
 /* clang-format off */
 #define IR_HELPERS(X) \
     X(NEW_OBJECT,             new_object,             0)             /* (type) -> object */ \
+    X(NEW_INSTANCE,           new_instance,           0)             /* The same, called by CoreLib itself. */ \
     X(NEW_VECTOR,             new_vector,             0)             /* (vector or string type, length) -> object */ \
     X(NEW_ARRAY,              new_array,              0)             /* (type, count, int32 *bounds) -> object */ \
     X(POLL,                   poll,                   0) \

@@ -73,7 +73,7 @@ Method *method_at_address(Code address)
 
 Code allocator_address(void)
 {
-    return ir_host.helpers[HELPER_NEW_OBJECT];
+    return ir_host.helpers[HELPER_NEW_INSTANCE];
 }
 
 static Code code_of(const Binding *binding)

@@ -21,14 +21,17 @@
 
 static Object *helper_new_object(Type *type)
 {
+    return gc_new_object_for_code(type, thread_error());
+}
+
+static Object *helper_new_instance(Type *type)
+{
     return gc_new_object(type, thread_error());
 }
 
 static void *helper_new_vector(Type *type, int64_t length)
 {
-    if (type == core.string)
-        return gc_new_string(length, thread_error());
-    return gc_new_vector(type, length, thread_error());
+    return gc_new_vector_for_code(type, length, thread_error());
 }
 
 /* A vector's constructor with several lengths makes a vector of vectors (ECMA-335 II.14.2). */

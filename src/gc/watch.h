@@ -1,0 +1,62 @@
+/* gc/watch.h: following objects from their allocation to their death, for a command that observes a run.
+ * Without a watcher, compiled code and the collector's loops do no work for it. */
+#pragma once
+
+#include "gc/control.h"
+
+/* A tag is a number that the watcher puts in a new object's header. It moves with the object. Zero is none. */
+enum { GC_TAG_SHIFT = 5, GC_MOST_TAGS = 1 << (32 - GC_TAG_SHIFT) };
+
+static inline uint32_t gc_tag(const Object *object)
+{
+    return object_header(object)->collector >> GC_TAG_SHIFT;
+}
+
+/* No safepoint has passed since the object was made. */
+static inline void gc_set_tag(Object *object, uint32_t tag)
+{
+    object_header(object)->collector = tag << GC_TAG_SHIFT;
+}
+
+/* Each is called on a running thread that holds no lock of gc/, unless noted. Any may be NULL. */
+typedef struct {
+    /* The runtime has made an object other than for IR_NEW_OBJECT or IR_NEW_VECTOR. It may not collect. */
+    void (*made)(Object *object);
+    /* A thread wants more memory, a buffer or a large object, or asks for a collection. It may stop the world. */
+    void (*growing)(void);
+    /* An object has come through its first collection. It may not call into gc/. With it, every collection traces. */
+    void (*survived)(Object *object);
+    /* A collection has ended, and the world is still stopped. */
+    void (*collected)(const GcRecord *record);
+} GcWatcher;
+
+/* Written once, before the runtime starts. */
+extern GcWatcher gc_watcher;
+
+/* A census finds what can be reached, without moving or freeing anything. */
+
+typedef enum {
+    CENSUS_STATIC,
+    CENSUS_STACK,
+    CENSUS_THREAD, /* A thread's static, or an object that the runtime holds for it. */
+    CENSUS_HANDLE,
+    CENSUS_DEPENDENT,
+    CENSUS_FINALIZATION,
+    CENSUS_NEW, /* The largest new large object, which counts as alive until a census has seen it. */
+} CensusRoot;
+
+enum { CENSUS_ELEMENT = INT32_MAX };
+
+/* Labels are the taker's own numbers, by which it follows how each object was reached. */
+typedef struct {
+    uint32_t (*root)(CensusRoot kind, void *const *slot_or_null);
+    /* Once for each object, mostly by a shortest path. `holder` is the label of the root or object that refers to it,
+     * from the field at `offset` or from an element (CENSUS_ELEMENT). Gives the object's label. */
+    uint32_t (*reach)(Object *object, uint32_t holder, uint32_t offset);
+} CensusTaker;
+
+/* The caller has stopped the world, and the taker may not call into gc/. It needs a bit for 8 bytes of the heap. */
+void gc_take_census(const CensusTaker *taker);
+
+/* The size of the object that the next census will see as CENSUS_NEW, or 0. Any thread may ask. */
+size_t gc_unseen_large_bytes(void);
