@@ -3,7 +3,7 @@
 #include "corelib/native_layout.h"
 #include "corelib/support.h"
 #include "types/names.h"
-#include "vm/native_library.h"
+#include "vm/foreign.h"
 #include "vm/thread.h"
 
 #include <stdlib.h>
@@ -62,8 +62,7 @@ static Bool32 get_structure_stub(uintptr_t handle, void **stub, size_t *size)
 
 static void prelink(Method *method)
 {
-    if (method->attributes & METHOD_ATTRIBUTE_PINVOKE)
-        native_resolve(method, thread_error());
+    foreign_link(method, thread_error());
 }
 
 const InternalCall marshal_calls[] = {

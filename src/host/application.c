@@ -1,12 +1,19 @@
 #include "host/application.h"
 
 #include "base/file.h"
-#include "host/config.h"
+#include "corelib/library_search.h"
+#include "host/catalog.h"
+#include "host/dotnet.h"
+#include "host/properties.h"
+#include "types/core.h"
+#include "vm/invoke.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static json_t *properties;
+static char *main_path;
+static Config config;
+static Assets assets;
 
 /* Without a configuration file, only its references tell that a program is for a later .NET. */
 static bool check_target(const Assembly *assembly, Error *error)
@@ -33,26 +40,72 @@ static Assembly *load_main_assembly(const char *path, Error *error)
     return assembly && check_target(assembly, error) ? assembly : NULL;
 }
 
-static bool start_loader(const char *path, Error *error)
+/* The SDK writes no configuration for a library, and leaves its packages in NuGet's folder. Nothing says whether it
+ * uses ASP.NET Core, so it gets that where it is installed. */
+static void configure_library(void)
 {
-    Framework framework;
-    if (!dotnet_find_framework(&framework, error) || !(properties = config_read(path, &framework, error)))
+    const char *chosen = getenv("NUGET_PACKAGES"), *home = getenv("HOME");
+    if (chosen && *chosen)
+        paths_add_new(&config.package_roots, text_printf("%s", chosen));
+    else if (home)
+        paths_add_new(&config.package_roots, text_printf("%s/.nuget/packages", home));
+    Error ignored = {0};
+    Framework web;
+    if (dotnet_find_framework("Microsoft.AspNetCore.App", &web, &ignored))
+        paths_add_new(&config.frameworks, web.directory);
+    error_clear(&ignored);
+}
+
+static bool read_files(Error *error)
+{
+    if (!config_read(main_path, &config, error))
         return false;
-    char *directory = path_directory(path);
-    bool succeeded = near_start(error) && loader_start(&(LoaderPaths){framework.directory, directory}, error);
-    free(directory);
-    return succeeded;
+    char *manifest = json_file_beside(main_path, ".deps.json");
+    if (!config.exists && access(manifest, F_OK) == 0)
+        configure_library();
+    free(manifest);
+    return assets_read(main_path, &config.package_roots, &assets, error);
+}
+
+static void fill_catalog(void)
+{
+    Paths listed = {0};
+    VECTOR_EACH (folder, &config.frameworks)
+        assets_list_folder(*folder, &listed);
+    catalog_add(&listed);
+    catalog_add(&assets.assemblies);
+    VECTOR_EACH (root, &assets.resource_roots)
+        catalog_add_resource_root(*root);
 }
 
 Assembly *application_load(const char *path, Error *error)
 {
-    char *resolved = file_resolve(path, error);
-    Assembly *assembly = resolved && start_loader(resolved, error) ? load_main_assembly(resolved, error) : NULL;
-    free(resolved);
-    return assembly;
+    main_path = file_resolve(path, error);
+    if (!main_path || !read_files(error) || !near_start(error))
+        return NULL;
+    fill_catalog();
+    bool has_started = loader_start(&(LoaderPaths){config.frameworks, catalog_locate}, error);
+    return has_started ? load_main_assembly(main_path, error) : NULL;
 }
 
 bool application_set_up(Error *error)
 {
-    return config_apply(properties, error);
+    VECTOR_EACH (folder, &config.frameworks)
+        paths_add_new(&assets.native_folders, text_printf("%s/", *folder));
+    library_search_start(&assets.native_folders);
+    return properties_apply(main_path, &config, &assets, error);
+}
+
+bool application_run_startup_hooks(Error *error)
+{
+    if (!json_object_get(config.properties, "STARTUP_HOOKS"))
+        return true;
+    const uint16_t *no_further_hooks = NULL;
+    return invoke(core_method("System.StartupHookProvider", "ManagedStartup", 1), (void *[]){&no_further_hooks}, NULL,
+                  error);
+}
+
+const char *application_manifest(void)
+{
+    return assets.manifest;
 }

@@ -7,5 +7,10 @@
  * Nothing runs, and the vm is not started. A failure's message is for the user. */
 Assembly *application_load(const char *path, Error *error);
 
-/* Passes the properties of the loaded application to CoreLib. This is the first managed code to run. */
+/* The rest are for after that. */
+
+/* Tells the vm and CoreLib what the configuration says. This is the first managed code to run. */
 bool application_set_up(Error *error);
+bool application_run_startup_hooks(Error *error);
+
+const char *application_manifest(void); /* The path of its NAME.deps.json, or NULL. */

@@ -1,148 +1,83 @@
 #include "host/config.h"
 
 #include "base/check.h"
-#include "base/file.h"
-#include "types/core.h"
-#include "vm/invoke.h"
+#include "base/text.h"
+#include "host/dotnet.h"
 
 #include <string.h>
-#include <unistd.h>
 
-static const char base_framework[] = "Microsoft.NETCore.App";
-
-/* What the runtime does not have. With these off, the class library takes its other paths. */
-static const char *const absent_features[] = {
-    "System.Diagnostics.Tracing.EventSource.IsSupported",
-    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
-};
-
-typedef struct {
-    const char *path;
-    json_t *options;
-    const Framework *installed;
-} Config;
-
-static const char *member_text(const json_t *object, const char *key)
+/* A program for an earlier .NET runs on this one, as it does on dotnet with DOTNET_ROLL_FORWARD=Major. */
+static bool add_framework(Config *config, const char *path, const json_t *reference, Error *error)
 {
-    return json_string_value(json_object_get(object, key));
-}
-
-/* The environment overrides the reference's own policy, and that the file's. */
-static bool may_roll_to_new_major(const Config *config, const json_t *reference)
-{
-    const char *policies[] = {getenv("DOTNET_ROLL_FORWARD"), member_text(reference, "rollForward"),
-                              member_text(config->options, "rollForward")};
-    for (size_t i = 0; i < COUNT_OF(policies); i++)
-        if (policies[i] && *policies[i])
-            return strcasecmp(policies[i], "Major") == 0 || strcasecmp(policies[i], "LatestMajor") == 0;
-    return false;
-}
-
-static bool check_framework(const Config *config, const json_t *reference, Error *error)
-{
-    const char *name = member_text(reference, "name"), *text = member_text(reference, "version");
-    Version wanted, installed = config->installed->version;
+    const char *name = json_member_text(reference, "name"), *text = json_member_text(reference, "version");
+    Version wanted;
     if (!name || !text || !version_parse(text, &wanted))
         return error_set(error, ERROR_BAD_IMAGE, "'%s' names a framework without a name and a version such as 10.0.0",
-                         config->path);
-    if (strcmp(name, base_framework) != 0)
-        return error_set(error, ERROR_NOT_SUPPORTED, "'%s' asks for the framework %s, and vitro supports only %s",
-                         config->path, name, base_framework);
-    bool is_older = wanted.major < DOTNET_MAJOR;
-    if (is_older ? !may_roll_to_new_major(config, reference) : wanted.major > DOTNET_MAJOR || wanted.minor > 0)
+                         path);
+    if (wanted.major > DOTNET_MAJOR || (wanted.major == DOTNET_MAJOR && wanted.minor > 0))
         return error_set(error, ERROR_NOT_SUPPORTED,
-                         "'%s' asks for the framework .NET %s, and vitro supports only .NET %d.0; build the program "
-                         "for net%d.0%s",
-                         config->path, text, DOTNET_MAJOR, DOTNET_MAJOR,
-                         is_older ? ", or set DOTNET_ROLL_FORWARD=Major" : "");
-    if (wanted.major == installed.major && wanted.patch > installed.patch)
-        return error_set(error, ERROR_FILE_NOT_FOUND,
-                         "'%s' asks for the framework .NET %s, and the newest one found is '%s'; install a newer one",
-                         config->path, text, config->installed->directory);
-    return true;
+                         "'%s' asks for the framework .NET %s, and vitro supports only .NET %d.0 and earlier; build "
+                         "the program for net%d.0",
+                         path, text, DOTNET_MAJOR, DOTNET_MAJOR);
+    Framework found;
+    if (!dotnet_find_framework(name, &found, error))
+        return false;
+    if (wanted.major == DOTNET_MAJOR && wanted.patch > found.version.patch)
+        error_set(error, ERROR_FILE_NOT_FOUND,
+                  "'%s' asks for the framework .NET %s, and the newest one found is '%s'; install a newer one", path,
+                  text, found.directory);
+    paths_add_new(&config->frameworks, found.directory);
+    return !error_is_set(error);
 }
 
-/* A self-contained program lists `includedFrameworks`. It runs on the installed framework like any other. */
-static bool check_frameworks(const Config *config, Error *error)
+/* A self-contained program lists `includedFrameworks`. It runs on the installed ones like any other. */
+static bool add_frameworks(Config *config, const char *path, const json_t *options, Error *error)
 {
     static const char *const lists[] = {"frameworks", "includedFrameworks"};
-    const json_t *single = json_object_get(config->options, "framework");
-    if (single && !check_framework(config, single, error))
+    const json_t *single = json_object_get(options, "framework");
+    if (single && !add_framework(config, path, single, error))
         return false;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        const json_t *list = json_object_get(config->options, lists[i]);
+        const json_t *list = json_object_get(options, lists[i]);
         for (size_t j = 0; j < json_array_size(list); j++)
-            if (!check_framework(config, json_array_get(list, j), error))
+            if (!add_framework(config, path, json_array_get(list, j), error))
                 return false;
     }
     return true;
 }
 
-static json_t *parse(const char *path, Error *error)
+static void add_package_roots(Config *config, const json_t *options)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (access(path, F_OK) != 0)
-        return json_object();
-    Text text = {0};
-    if (!file_read(path, &text, error))
-        return NULL;
-    size_t skipped = strncmp(text.bytes, byte_order_mark, strlen(byte_order_mark)) == 0 ? strlen(byte_order_mark) : 0;
-    json_error_t fault;
-    json_t *document = json_loadb(text.bytes + skipped, text.length - skipped, 0, &fault);
-    if (!document)
-        error_set(error, ERROR_BAD_IMAGE, "'%s' is not valid JSON: line %d: %s", path, fault.line, fault.text);
-    free(text.bytes);
-    return document;
+    const json_t *list = json_object_get(options, "additionalProbingPaths");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *folder = json_string_value(json_array_get(list, i));
+        char *root = folder ? realpath(folder, NULL) : NULL;
+        if (root)
+            paths_add_new(&config->package_roots, root);
+    }
 }
 
-static json_t *gather_properties(const json_t *options, const char *assembly)
+static bool read_file(Config *config, const char *assembly, const char *suffix, Error *error)
 {
-    json_t *properties = json_object();
-    json_object_update(properties, json_object_get(options, "configProperties"));
-    for (size_t i = 0; i < COUNT_OF(absent_features); i++)
-        json_object_set_new(properties, absent_features[i], json_false());
-    size_t through_slash = (size_t)(basename(assembly) - assembly);
-    json_object_set_new(properties, "APP_CONTEXT_BASE_DIRECTORY", json_stringn_nocheck(assembly, through_slash));
-    json_object_set_new(properties, "RUNTIME_IDENTIFIER", json_string("linux-x64"));
-    return properties;
-}
-
-json_t *config_read(const char *assembly, const Framework *framework, Error *error)
-{
-    char *path = text_printf("%.*s.runtimeconfig.json", (int)(path_extension(assembly) - assembly), assembly);
-    json_t *document = parse(path, error), *properties = NULL;
-    Config config = {path, json_object_get(document, "runtimeOptions"), framework};
-    if (document && check_frameworks(&config, error))
-        properties = gather_properties(config.options, assembly);
+    char *path = json_file_beside(assembly, suffix);
+    json_t *document = json_file_read(path, error), *options = json_object_get(document, "runtimeOptions");
+    bool succeeded = document && add_frameworks(config, path, options, error);
+    config->exists |= options != NULL;
+    add_package_roots(config, options);
+    json_object_update(config->properties, json_object_get(options, "configProperties"));
     json_decref(document);
     free(path);
-    return properties;
-}
-
-/* Every property is a string to CoreLib: any other value is written as it is in JSON. */
-static uint16_t *value_to_utf16(const json_t *value)
-{
-    if (json_is_string(value))
-        return text_to_utf16(json_string_value(value), json_string_length(value), NULL);
-    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
-    uint16_t *units = text_to_utf16(text, strlen(text), NULL);
-    free(text);
-    return units;
-}
-
-bool config_apply(json_t *properties, Error *error)
-{
-    size_t size = json_object_size(properties);
-    uint16_t **names = memory_allocate(2 * size * sizeof(uint16_t *)), **values = names + size;
-    int32_t count = 0;
-    for (void *item = json_object_iter(properties); item; item = json_object_iter_next(properties, item), count++) {
-        names[count] = text_to_utf16(json_object_iter_key(item), json_object_iter_key_len(item), NULL);
-        values[count] = value_to_utf16(json_object_iter_value(item));
-    }
-    bool succeeded =
-        invoke(core_method("System.AppContext", "Setup", 3), (void *[]){&names, &values, &count}, NULL, error);
-    for (size_t i = 0; i < 2 * size; i++)
-        free(names[i]);
-    free(names);
     return succeeded;
+}
+
+/* SDKs before .NET 6 wrote the second file, to find packages in NuGet's folder. */
+bool config_read(const char *assembly, Config *config, Error *error)
+{
+    *config = (Config){.properties = json_object()};
+    Framework base;
+    if (!dotnet_find_framework(DOTNET_BASE_FRAMEWORK, &base, error))
+        return false;
+    VECTOR_PUSH(&config->frameworks, base.directory);
+    return read_file(config, assembly, ".runtimeconfig.dev.json", error) &&
+           read_file(config, assembly, ".runtimeconfig.json", error);
 }

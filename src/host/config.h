@@ -1,13 +1,15 @@
-/* host/config.h: NAME.runtimeconfig.json, and the properties that the program finds in AppContext. */
+/* host/config.h: NAME.runtimeconfig.json, which an assembly need not have. */
 #pragma once
 
-#include "host/dotnet.h"
+#include "base/paths.h"
+#include "host/json_file.h"
 
-#include <jansson.h>
+typedef struct {
+    bool exists;
+    Paths frameworks;    /* The folders of the installed ones that it gets. The first has CoreLib. */
+    Paths package_roots; /* Where to look for the packages that are not beside the assembly. */
+    json_t *properties;  /* An object. */
+} Config;
 
-/* Checks that `framework` suits the assembly at this absolute path, which needs no configuration file. Returns the
- * properties as an object, or NULL. */
-json_t *config_read(const char *assembly, const Framework *framework, Error *error);
-
-/* Passes the properties to CoreLib. This is the first managed code to run. */
-bool config_apply(json_t *properties, Error *error);
+/* `assembly` is absolute. */
+bool config_read(const char *assembly, Config *config, Error *error);

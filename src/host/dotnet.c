@@ -73,8 +73,12 @@ typedef bool Probe(const char *root, void *result);
 static bool probe_framework(const char *root, void *result)
 {
     Framework *framework = result;
+    bool is_base = strcmp(framework->name, DOTNET_BASE_FRAMEWORK) == 0;
+    char *part = text_printf("shared/%s", framework->name), *manifest = text_printf("%s.deps.json", framework->name);
     framework->directory =
-        newest_version(root, "shared/Microsoft.NETCore.App", "System.Private.CoreLib.dll", &framework->version);
+        newest_version(root, part, is_base ? "System.Private.CoreLib.dll" : manifest, &framework->version);
+    free(manifest);
+    free(part);
     return framework->directory;
 }
 
@@ -152,14 +156,17 @@ static bool find(const char *what, Probe *probe, void *result, Error *error)
                          "DOTNET_ROOT is '%s', which has no .NET %d %s; point it at a folder that has, or unset it",
                          chosen, DOTNET_MAJOR, what);
     return error_set(error, ERROR_FILE_NOT_FOUND,
-                     "no .NET %d %s is installed; install one, set DOTNET_ROOT to its folder, or run make in vitro's "
-                     "folder to fetch one",
+                     "no .NET %d %s is installed; install it, or set DOTNET_ROOT to the folder of a .NET that has it",
                      DOTNET_MAJOR, what);
 }
 
-bool dotnet_find_framework(Framework *framework, Error *error)
+bool dotnet_find_framework(const char *name, Framework *framework, Error *error)
 {
-    return find("framework", probe_framework, framework, error);
+    *framework = (Framework){.name = name};
+    char *what = text_printf("framework %s", name);
+    bool found = find(what, probe_framework, framework, error);
+    free(what);
+    return found;
 }
 
 bool dotnet_find_sdk(Sdk *sdk, Error *error)

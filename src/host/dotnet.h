@@ -7,6 +7,7 @@
 #include "base/error.h"
 
 enum { DOTNET_MAJOR = 10 };
+#define DOTNET_BASE_FRAMEWORK "Microsoft.NETCore.App"
 
 typedef struct {
     unsigned long major, minor, patch;
@@ -16,8 +17,9 @@ typedef struct {
 bool version_parse(const char *text, Version *version);
 int version_compare(Version left, Version right);
 
-/* The paths in these are absolute, and are never freed. */
+/* The paths in these are absolute, and are the caller's. */
 typedef struct {
+    const char *name;
     char *directory;
     Version version;
 } Framework;
@@ -28,5 +30,5 @@ typedef struct {
     char *pack;     /* The reference pack, with ref/ and analyzers/ in it. */
 } Sdk;
 
-bool dotnet_find_framework(Framework *framework, Error *error);
+bool dotnet_find_framework(const char *name, Framework *framework, Error *error);
 bool dotnet_find_sdk(Sdk *sdk, Error *error);

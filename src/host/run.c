@@ -3,7 +3,9 @@
 
 #include "base/text.h"
 #include "corelib/internal_calls.h"
+#include "corelib/native_library.h"
 #include "host/application.h"
+#include "host/component.h"
 #include "host/unhandled.h"
 #include "types/assembly.h"
 #include "types/core.h"
@@ -23,7 +25,13 @@ typedef struct {
     const Signature *signature; /* Main's. */
 } Launch;
 
-static const VmHost host = {corelib_find_call, unhandled_report, unhandled_exit};
+static const InternalCall *find_internal_call(Method *method)
+{
+    const InternalCall *call = corelib_find_call(method);
+    return call ? call : component_find_call(method);
+}
+
+static const VmHost host = {find_internal_call, native_library_find_function, unhandled_report, unhandled_exit};
 
 /* ECMA-335 II.15.4.1.2. The compiler wraps an async Main in one of these forms. */
 static bool is_valid_main(const Method *main, const Signature *signature)
@@ -73,7 +81,7 @@ static _Noreturn void run_main(const Launch *launch, const VitroProgram *program
     observer_start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||
-        !module_initialize(launch->assembly, &error)) {
+        !application_run_startup_hooks(&error) || !module_initialize(launch->assembly, &error)) {
         unhandled_report(unhandled_unwrap(exception_from_error(&error)));
         unhandled_exit();
     }

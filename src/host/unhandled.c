@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "corelib/support.h"
-#include "types/assembly.h"
+#include "host/application.h"
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "vitro.h"
@@ -34,6 +34,10 @@ char *unhandled_describe_missing(const char *assembly_name)
 {
     for (const Assembly *assembly = assembly_next(NULL); assembly; assembly = assembly_next(assembly)) {
         const char *name = assembly->is_framework ? NULL : find_reference(assembly, assembly_name);
+        if (name && application_manifest())
+            return text_printf("'%s' needs the assembly %s, which is missing or is not listed in '%s'; build or "
+                               "publish the program again",
+                               assembly->path, name, application_manifest());
         if (name)
             return text_printf("'%s' needs the assembly %s, which is missing; put %s.dll beside the program",
                                assembly->path, name, name);

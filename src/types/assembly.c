@@ -5,14 +5,13 @@
 #include "base/text.h"
 #include "types/loader.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const uint8_t remembered_tables[] = {TABLE_TYPE_REF,    TABLE_TYPE_DEF,      TABLE_MEMBER_REF,  TABLE_TYPE_SPEC,
                                             TABLE_METHOD_SPEC, TABLE_GENERIC_PARAM, TABLE_ASSEMBLY_REF};
 
-static char *framework_directory, *application_directory;
+static LoaderPaths search;
 static Assembly *_Atomic first_assembly, *last_assembly;
 
 Assembly *assembly_next(const Assembly *previous)
@@ -20,10 +19,14 @@ Assembly *assembly_next(const Assembly *previous)
     return previous ? previous->details->next : first_assembly;
 }
 
-static bool is_in_directory(const char *path, const char *directory)
+static bool is_in_framework(const char *path)
 {
-    size_t length = strlen(directory);
-    return !strncmp(path, directory, length) && path[length] == '/';
+    VECTOR_EACH (directory, &search.frameworks) {
+        size_t length = strlen(*directory);
+        if (!strncmp(path, *directory, length) && path[length] == '/')
+            return true;
+    }
+    return false;
 }
 
 static Assembly *add_assembly(Image *image, uintptr_t context)
@@ -32,7 +35,7 @@ static Assembly *add_assembly(Image *image, uintptr_t context)
     assembly->image = image;
     assembly->name = identity_of_image(image).name;
     assembly->path = image->is_mapped ? image->path : "";
-    assembly->is_framework = is_in_directory(assembly->path, framework_directory);
+    assembly->is_framework = is_in_framework(assembly->path);
     assembly->details = near_allocate(sizeof(AssemblyDetails));
     assembly->context = context;
     for (size_t index = 0; index < COUNT_OF(remembered_tables); index++) {
@@ -110,11 +113,13 @@ Assembly *assembly_load_path(const char *path, Error *error)
     return image ? assembly_load_image(image, DEFAULT_CONTEXT, error) : NULL;
 }
 
-/* NULL, with no error, if the file is absent or holds some other assembly. */
-static Assembly *probe_file(const char *directory, const char *file, const AssemblyIdentity *wanted, Error *error)
+/* NULL, with no error, if there is no such file or it holds some other assembly. */
+static Assembly *probe(const AssemblyIdentity *wanted, Error *error)
 {
+    char *path = search.locate(wanted);
+    if (!path)
+        return NULL;
     Error problem = {0};
-    char *path = text_printf("%s/%s", directory, file);
     Image *image = image_open(path, &problem);
     free(path);
     if (!image) {
@@ -128,37 +133,6 @@ static Assembly *probe_file(const char *directory, const char *file, const Assem
         return assembly_load_image(image, DEFAULT_CONTEXT, error);
     image_close(image);
     return NULL;
-}
-
-static Assembly *probe_any_case(const char *directory, const char *file, const AssemblyIdentity *wanted, Error *error)
-{
-    DIR *listing = opendir(directory);
-    if (!listing)
-        return NULL;
-    Assembly *assembly = NULL;
-    for (const struct dirent *entry; !assembly && (entry = readdir(listing));)
-        if (!strcasecmp(entry->d_name, file))
-            assembly = probe_file(directory, entry->d_name, wanted, error);
-    closedir(listing);
-    return assembly;
-}
-
-/* Listing a directory is slow, so the name is first tried as it is written. Satellites lie in their culture's folder.
- */
-static Assembly *probe(const AssemblyIdentity *wanted, Error *error)
-{
-    if (strchr(wanted->name, '/') || strchr(wanted->culture, '/'))
-        return NULL;
-    const char *directories[] = {framework_directory, application_directory};
-    char *file = text_printf("%s%s%s.dll", wanted->culture, *wanted->culture ? "/" : "", wanted->name);
-    Assembly *assembly = NULL;
-    for (size_t attempt = 0; attempt < 2 * COUNT_OF(directories) && !assembly && !error_is_set(error); attempt++) {
-        const char *directory = directories[attempt % COUNT_OF(directories)];
-        if (directory)
-            assembly = (attempt < COUNT_OF(directories) ? probe_file : probe_any_case)(directory, file, wanted, error);
-    }
-    free(file);
-    return assembly;
 }
 
 Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error)
@@ -215,9 +189,8 @@ Token assembly_entry_point(const Assembly *assembly)
 
 bool loader_start(const LoaderPaths *paths, Error *error)
 {
-    framework_directory = absolute_path(paths->framework_directory);
-    application_directory = paths->application_directory ? absolute_path(paths->application_directory) : NULL;
-    char *path = text_printf("%s/System.Private.CoreLib.dll", framework_directory);
+    search = *paths;
+    char *path = text_printf("%s/System.Private.CoreLib.dll", search.frameworks.items[0]);
     Image *image = image_open(path, error);
     free(path);
     Assembly *assembly = image ? assembly_load_image(image, DEFAULT_CONTEXT, error) : NULL;

@@ -1,6 +1,7 @@
 /* types/assembly.h: loaded assemblies. Each has one module, and stays loaded for ever. */
 #pragma once
 
+#include "base/paths.h"
 #include "types/identity.h"
 #include "types/method.h"
 
@@ -20,8 +21,9 @@ struct Assembly {
 };
 
 typedef struct {
-    const char *framework_directory;
-    const char *application_directory; /* Searched for what the framework lacks. */
+    Paths frameworks; /* Their folders, absolute and permanent. The first has CoreLib. */
+    /* The file for a name in the default context, or NULL. The caller frees it. Called on any thread. */
+    char *(*locate)(const AssemblyIdentity *wanted);
 } LoaderPaths;
 
 /* Loads CoreLib and fills `core`. Needs near_start(). */

@@ -9,6 +9,7 @@
 #include "types/assembly.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
+#include "vm/foreign.h"
 #include "vm/invoke.h"
 #include "vm/method_state.h"
 #include "vm/observer.h"
@@ -114,6 +115,8 @@ static Code compile_in_chosen_tier(Method *method, Error *error)
 {
     Assembly *assembly = method->owner->assembly;
     if (!assembly->is_framework && !module_initialize(assembly, error))
+        return NULL;
+    if (!foreign_link(method, error))
         return NULL;
     const CompiledCode *code = is_optimized_at_once(method) ? compile_optimized(method, NULL) : NULL;
     if (code)

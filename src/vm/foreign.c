@@ -3,24 +3,40 @@
 #include "types/core.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
+#include "vm/invoke.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
-#include "vm/native_library.h"
 
 #include <string.h>
 
+/* CoreLib reaches its runtime and its host as if they were libraries. */
 static bool is_pinvoke(const Method *method)
 {
     NativeImport import;
     return method_native_import(method, &import) &&
-           !(method->owner->assembly == core.assembly && !strcmp(import.library, "QCall"));
+           !(method->owner->assembly == core.assembly &&
+             (!strcmp(import.library, "QCall") || !strcmp(import.library, "libhostpolicy")));
+}
+
+/* The class constructor comes first, since that is where programs set their resolvers. */
+bool foreign_link(Method *method, Error *error)
+{
+    if (!(method->attributes & METHOD_ATTRIBUTE_PINVOKE) || !is_pinvoke(method) || state_of(method)->native_function)
+        return true;
+    if (!(method->owner->attributes & TYPE_ATTRIBUTE_BEFORE_FIELD_INIT) && !class_initialize(method->owner, error))
+        return false;
+    void *function = vm_host->find_native_function(method, error);
+    if (function)
+        state_of(method)->native_function = function;
+    return function;
 }
 
 static bool find_function(Method *method, InternalCall *found, Error *error)
 {
     if (is_pinvoke(method)) {
-        *found = (InternalCall){.function = native_resolve(method, error), .mode = CALL_NATIVE};
-        return found->function;
+        *found = (InternalCall){.function = state_of(method)->native_function, .mode = CALL_NATIVE};
+        CHECK(found->function, "a P/Invoke is compiled before it is linked");
+        return true;
     }
     const InternalCall *call = vm_host->find_internal_call(method);
     if (call) {

@@ -1,7 +1,11 @@
-/* vm/foreign.h: binding calls between managed code and C. Thread-safe; nothing here collects. */
+/* vm/foreign.h: binding calls between managed code and C. Thread-safe. */
 #pragma once
 
 #include "ir/host.h"
+
+/* Finds the function of a P/Invoke, which must be done before that is compiled. Any other method needs nothing.
+ * This alone collects. */
+bool foreign_link(Method *method, Error *error);
 
 /* For IrHost. */
 bool foreign_bind(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);

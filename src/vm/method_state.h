@@ -10,6 +10,7 @@ typedef struct MethodState {
     struct Binding *bindings;
 
     /* vm/foreign.c */
+    void *_Atomic native_function;
     _Atomic Code foreign_stub;
     bool is_leaf;
 

@@ -20,8 +20,11 @@ typedef struct {
 
 /* What the vm needs from the parts below it. */
 typedef struct {
-    /* For a method flagged InternalCall, or a P/Invoke of the library "QCall". NULL if it is not implemented. */
+    /* For a method flagged InternalCall, or CoreLib's P/Invoke of "QCall" or "libhostpolicy". NULL if it is not
+     * implemented. */
     const InternalCall *(*find_internal_call)(Method *method);
+    /* The C function of any other P/Invoke. Collects. */
+    void *(*find_native_function)(Method *pinvoke, Error *error);
     /* Shows an exception that nothing will catch to the program's handlers and the user. Finally blocks run next. */
     void (*report_unhandled)(Object *exception);
     /* Then this ends the process. */

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -21,13 +22,23 @@ static inline void shell(const char *command)
     free(line);
 }
 
+static inline char *locate_assembly(const AssemblyIdentity *wanted)
+{
+    char *path = text_printf("%s/%s.dll", FRAMEWORK_DIRECTORY, wanted->name);
+    if (access(path, F_OK) == 0)
+        return path;
+    free(path);
+    return text_printf("%s/%s.dll", scratch, wanted->name);
+}
+
 static inline int start_in_scratch(void **state)
 {
     (void)state;
+    static char *framework = FRAMEWORK_DIRECTORY;
     Error error = {0};
     setenv("top", SOURCE_DIRECTORY, true);
     return !(mkdtemp(scratch) && near_start(&error) &&
-             loader_start(&(LoaderPaths){FRAMEWORK_DIRECTORY, scratch}, &error));
+             loader_start(&(LoaderPaths){{&framework, 1, 1}, locate_assembly}, &error));
 }
 
 static inline int remove_scratch(void **state)

@@ -2,6 +2,7 @@
 #include "base/settings.h"
 #include "gc/statics.h"
 #include "ir/import/importer.h"
+#include "types/assembly.h"
 
 #include <string.h>
 
@@ -27,8 +28,16 @@ static void initialize_unless_shown(Importer *importer, Type *type, const Frame 
     ir_emit(&importer->builder, IR_INITIALIZE_CLASS, NULL, ir_none, ir_none)->type = type;
 }
 
+/* A module's initialiser runs before the first of its methods is compiled, which leaves inlined methods and statics. */
+static void initialize_module(Importer *importer, Assembly *assembly)
+{
+    if (!assembly->is_framework && assembly != importer->function->method->owner->assembly)
+        initialize_unless_shown(importer, loaded_type(importer, assembly_global_type(assembly, importer->error)), NULL);
+}
+
 void ensure_initialized(Importer *importer, Type *type)
 {
+    initialize_module(importer, type->assembly);
     initialize_unless_shown(importer, type, importer->frame);
 }
 
@@ -36,6 +45,7 @@ void initialize_owner_on_entry(Importer *importer)
 {
     Method *method = importer->frame->method;
     Type *owner = method->owner;
+    initialize_module(importer, owner->assembly);
     if (!has_precise_constructor(owner) || method == type_class_constructor(owner))
         return;
     if (method_is_static(method) || owner->is_value_type || type_is_interface(owner) || !strcmp(method->name, ".ctor"))

@@ -1,0 +1,97 @@
+#include "host/properties.h"
+
+#include "base/check.h"
+#include "base/file.h"
+#include "host/catalog.h"
+#include "types/core.h"
+#include "vm/invoke.h"
+
+#include <string.h>
+
+/* What the runtime does not have. With these off, the class library takes its other paths. */
+static const char *const absent_features[] = {
+    "System.Diagnostics.Tracing.EventSource.IsSupported",
+    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+};
+
+/* Frees `text`, which need not be UTF-8. */
+static void set_text(json_t *properties, const char *name, char *text)
+{
+    json_object_set_new(properties, name, json_string_nocheck(text));
+    free(text);
+}
+
+/* A framework lies in shared/NAME/VERSION. */
+static char *manifest_of_framework(const char *folder)
+{
+    char *parent = path_directory(folder), *path = text_printf("%s/%s.deps.json", folder, basename(parent));
+    free(parent);
+    return path;
+}
+
+/* The program's comes first even where it has none, and the base framework's last. */
+static char *list_manifests(const char *assembly, const Paths *frameworks)
+{
+    char *list = json_file_beside(assembly, ".deps.json");
+    for (size_t i = frameworks->count; i-- > 0;) {
+        char *manifest = manifest_of_framework(frameworks->items[i]), *shorter = list;
+        list = text_printf("%s;%s", shorter, manifest);
+        free(shorter);
+        free(manifest);
+    }
+    return list;
+}
+
+static void add_startup_hooks(json_t *properties)
+{
+    const char *added = getenv("DOTNET_STARTUP_HOOKS"), *own = json_member_text(properties, "STARTUP_HOOKS");
+    if (added && *added)
+        set_text(properties, "STARTUP_HOOKS", text_printf("%s%s%s", added, own ? ":" : "", own ? own : ""));
+}
+
+static void add_host_properties(const char *assembly, Config *config, const Assets *assets)
+{
+    json_t *properties = config->properties;
+    for (size_t i = 0; i < COUNT_OF(absent_features); i++)
+        json_object_set_new(properties, absent_features[i], json_false());
+    json_object_set_new(properties, "RUNTIME_IDENTIFIER", json_string("linux-x64"));
+    set_text(properties, "APP_CONTEXT_BASE_DIRECTORY",
+             text_printf("%.*s", (int)(basename(assembly) - assembly), assembly));
+    set_text(properties, "APP_CONTEXT_DEPS_FILES", list_manifests(assembly, &config->frameworks));
+    set_text(properties, "FX_DEPS_FILE", manifest_of_framework(config->frameworks.items[0]));
+    set_text(properties, "TRUSTED_PLATFORM_ASSEMBLIES", catalog_list());
+    set_text(properties, "NATIVE_DLL_SEARCH_DIRECTORIES", paths_join(&assets->native_folders, ":"));
+    set_text(properties, "PLATFORM_RESOURCE_ROOTS", paths_join(&assets->resource_roots, ":"));
+    set_text(properties, "PROBING_DIRECTORIES", paths_join(&config->package_roots, ":"));
+    add_startup_hooks(properties);
+}
+
+/* Every property is a string to CoreLib: any other value is written as it is in JSON. */
+static uint16_t *value_to_utf16(const json_t *value)
+{
+    if (json_is_string(value))
+        return text_to_utf16(json_string_value(value), json_string_length(value), NULL);
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
+    uint16_t *units = text_to_utf16(text, strlen(text), NULL);
+    free(text);
+    return units;
+}
+
+bool properties_apply(const char *assembly, Config *config, const Assets *assets, Error *error)
+{
+    add_host_properties(assembly, config, assets);
+    json_t *properties = config->properties;
+    size_t size = json_object_size(properties);
+    uint16_t **names = memory_allocate(2 * size * sizeof(uint16_t *)), **values = names + size;
+    int32_t count = 0;
+    for (void *item = json_object_iter(properties); item; item = json_object_iter_next(properties, item), count++) {
+        names[count] = text_to_utf16(json_object_iter_key(item), json_object_iter_key_len(item), NULL);
+        values[count] = value_to_utf16(json_object_iter_value(item));
+    }
+    bool succeeded =
+        invoke(core_method("System.AppContext", "Setup", 3), (void *[]){&names, &values, &count}, NULL, error);
+    for (size_t i = 0; i < 2 * size; i++)
+        free(names[i]);
+    free(names);
+    return succeeded;
+}
