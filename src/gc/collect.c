@@ -3,6 +3,7 @@
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 #include "gc/policy.h"
+#include "gc/survey.h"
 #include "gc/watch.h"
 
 #include <errno.h>
@@ -170,10 +171,6 @@ size_t gc_heap_bytes(void)
 void gc_walk(void (*visit)(Object *object, void *context), void *context)
 {
     space.host.stop_world();
-    pthread_mutex_lock(&space.lock);
-    mutators_retire_buffers();
-    space_walk(visit, context);
-    fixed_walk(visit, context);
-    pthread_mutex_unlock(&space.lock);
+    survey_objects(visit, context);
     space.host.resume_world();
 }

@@ -84,6 +84,7 @@ void gc_handles_forward(Object *(*forward)(Object *object));
 void gc_handles_refile(void);
 void gc_handles_discard(GcHandle *handle);             /* Any handle. The lock is enough. */
 void gc_handles_each(void (*visit)(GcHandle *handle)); /* Every handle with a target in the heap, some twice. */
+void gc_handles_report_all(void);                      /* Every handle's strong target or dependent, as a root. */
 void gc_handles_verify(void);                          /* Every handle. */
 
 /* gc/finalization.c. The lock is enough for the first two. */

@@ -109,6 +109,18 @@ void gc_handles_gather(void)
     }
 }
 
+void gc_handles_report_all(void)
+{
+    for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
+        VECTOR_EACH (entry, &lists[generation]) {
+            if ((*entry)->kind == GC_HANDLE_DEPENDENT)
+                roots_add(&(*entry)->dependent);
+            else if ((*entry)->kind >= GC_HANDLE_STRONG)
+                roots_add(&(*entry)->target);
+        }
+    }
+}
+
 static void reverse(Handles *handles)
 {
     for (size_t low = 0, high = handles->count; low + 1 < high; low++, high--) {

@@ -126,6 +126,21 @@ void mutators_report(void)
     }
 }
 
+Object *mutators_find(const void *pointer)
+{
+    const uint8_t *address = (const uint8_t *)pointer - sizeof(ObjectHeader);
+    for (const Mutator *thread = mutators; thread; thread = thread->next) {
+        Span used = used_part(thread);
+        while (address >= used.start && address < used.end) {
+            Object *object = object_starting_at(used.start);
+            used.start += object_size(object);
+            if (address < used.start)
+                return object;
+        }
+    }
+    return NULL;
+}
+
 size_t mutators_count(void)
 {
     return mutator_count;

@@ -32,5 +32,6 @@ void mutator_set_buffer(Mutator *thread, Span buffer); /* Gives back the unused 
 
 void mutators_retire_buffers(void);
 void mutators_report(void);
+Object *mutators_find(const void *pointer); /* As space_find(), in the buffers that are still being filled. */
 size_t mutators_count(void);
 size_t mutators_unused_bytes(void);

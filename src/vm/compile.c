@@ -6,6 +6,7 @@
 #include "ir/lower.h"
 #include "ir/passes/passes.h"
 #include "ir/print.h"
+#include "ir/watch.h"
 #include "types/assembly.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
@@ -108,7 +109,7 @@ static bool is_optimized_at_once(Method *method)
 {
     return settings.tiering == TIERING_OPTIMIZED && !method->owner->assembly->is_framework &&
            method->kind == METHOD_DEFINED && !(method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION) &&
-           !state_of(method)->code;
+           !state_of(method)->code && !is_watched(method);
 }
 
 static Code compile_in_chosen_tier(Method *method, Error *error)

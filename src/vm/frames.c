@@ -33,7 +33,7 @@ static void scan_slots(RootVisitor *visitor, FrameLink *base, FrameRoots roots)
         visitor->visit(visitor, (void **)((uint8_t *)base + root->offset), root->kind);
 }
 
-static void scan_frame(RootVisitor *visitor, const StackFrame *frame)
+void frame_scan_roots(RootVisitor *visitor, const StackFrame *frame)
 {
     if (frame->code->tier == TIER_OPTIMIZED) {
         scan_words(visitor, frame->top, (void **)frame->base);
@@ -56,7 +56,7 @@ static void scan_thread(Thread *thread, void *context)
         scan_words(visitor, transition->roots, transition->roots + transition->root_count);
         StackFrame frame;
         FRAMES_EACH (frame, &transition->link)
-            scan_frame(visitor, &frame);
+            frame_scan_roots(visitor, &frame);
     }
 }
 

@@ -46,5 +46,7 @@ bool frames_next(StackFrame *frame);
 #define FRAMES_EACH(frame, callee) \
     for (bool is_left = frames_start(callee, &(frame)); is_left; is_left = frames_next(&(frame)))
 
+void frame_scan_roots(RootVisitor *visitor, const StackFrame *frame);
+
 /* For GcHost. */
 void frames_scan_roots(RootVisitor *visitor);

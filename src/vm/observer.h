@@ -1,6 +1,7 @@
 /* vm/observer.h: how a command watches the program that it runs. Without one, the runtime does no work for it. */
 #pragma once
 
+#include "gc/handle.h"
 #include "ir/ir.h"
 
 typedef enum { ENDING_EXIT, ENDING_UNHANDLED, ENDING_SIGNAL } Ending;
@@ -12,6 +13,10 @@ typedef struct {
 
     /* Adds probes to a function just imported, for either tier and on any thread. It may not collect. */
     void (*instrument)(IrFunction *function);
+
+    /* On the throwing thread, before any frame is left. `catcher` is the frame pointer of the frame that will catch it,
+     * or 0 if none will before C code is reached. Collects. */
+    void (*thrown)(Handle exception, uintptr_t catcher);
 
     /* Once, on a running thread, just before the process ends. Other threads may still run. `status` is the exit status
      * or the signal's number. Gives the status to end with, which counts only for ENDING_EXIT. */

@@ -4,6 +4,7 @@
 #include "types/core.h"
 #include "vm/exception.h"
 #include "vm/machine.h"
+#include "vm/observer.h"
 #include "vm/trace.h"
 
 typedef enum {
@@ -162,6 +163,8 @@ static _Noreturn void throw_as(ThrowKind kind, Object *exception)
     UnwindTarget target = find_handler(&search, kind);
     store_trace(&search);
     VECTOR_FREE(&search.trace);
+    if (observer.thrown)
+        observer.thrown(search.exception, target.frame);
     if (!target.frame && current_thread.entry->is_outermost)
         vm_host->report_unhandled(handle_get(search.exception));
     unwind_resume(handle_get(search.exception), target.frame, target.region);

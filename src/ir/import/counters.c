@@ -4,7 +4,7 @@
 
 static bool is_counting(const Importer *importer)
 {
-    return !is_optimizing(importer) && settings.tiering != TIERING_BASELINE &&
+    return !is_optimizing(importer) && settings.tiering != TIERING_BASELINE && !importer->watch &&
            !(importer->function->method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION);
 }
 

@@ -204,6 +204,8 @@ static void import_block(Importer *importer, uint32_t offset)
         require(importer, cil_decode(frame->scan.body.code, offset, &frame->instruction));
         CilOp op = frame->instruction.op;
         importer->builder.origin.offset = offset;
+        if (importer->watch)
+            watch_instruction(importer);
         importers[op](importer);
         if (importers[op] != import_prefix)
             frame->prefixes = (__typeof__(frame->prefixes)){0};
@@ -251,6 +253,7 @@ static void import_function(Importer *importer)
     if (method->rva && !scan_body(method, importer->arena, &frame->scan, importer->error))
         import_fail(importer);
     slots_enter_function(importer);
+    watch_begin(importer);
     if (!importer->loop_entry) {
         count_entry(importer);
         if (import_supplied_body(importer))

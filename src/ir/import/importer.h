@@ -98,6 +98,7 @@ struct Importer {
     Error *error;
     jmp_buf failure;
     const LoopEntry *loop_entry;
+    void *watch; /* The watcher's context, if the function is watched. */
 
     Frame *frame;
     VECTOR(Value) stack;
@@ -232,6 +233,10 @@ void import_leave(Importer *importer);
 void import_end_finally(Importer *importer);
 void import_end_filter(Importer *importer);
 void import_throw(Importer *importer);
+
+/* watch.c */
+void watch_begin(Importer *importer);
+void watch_instruction(Importer *importer);
 
 /* counters.c */
 void count_entry(Importer *importer);

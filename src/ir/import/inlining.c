@@ -1,6 +1,7 @@
 /* Inlining: whether to, and importing the callee in place. */
 #include "base/settings.h"
 #include "ir/import/importer.h"
+#include "ir/watch.h"
 
 /* Sizes are bytes of CIL. The budget counts the function's IR variables, which LLVM's time follows. */
 enum {
@@ -60,7 +61,8 @@ static bool should_inline(Importer *importer, Method *method)
     };
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
-        importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) || is_being_read(importer, method))
+        importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) || is_being_read(importer, method) ||
+        is_watched(method))
         return false;
     if (!is_optimizing(importer) || importer->builder.block->is_cold)
         return depth < TRIVIAL_DEPTH && is_trivial(importer, method, size);
