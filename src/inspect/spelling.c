@@ -335,3 +335,34 @@ char *spell_field(const Field *field)
                           name.letter == GENERATED_ANONYMOUS_FIELD || name.letter == GENERATED_PRIMARY_PARAMETER;
     return is_from_source && name.source_length ? text_printf("%.*s", name.source_length, name.source) : NULL;
 }
+
+static char *spell_conversion(char conversion, va_list *arguments)
+{
+    if (conversion == 'F') {
+        const Field *field = va_arg(*arguments, const Field *);
+        char *name = spell_field(field);
+        return name ? name : text_printf("%s", field->name);
+    }
+    switch (conversion) {
+    case 'T': return spell_type(va_arg(*arguments, Type *));
+    case 'M': return spell_method(va_arg(*arguments, Method *));
+    case 's': return text_printf("%s", va_arg(*arguments, const char *));
+    case 'u': return text_printf("%u", va_arg(*arguments, unsigned));
+    default: fatal("a sentence has the unknown conversion '%c'", conversion);
+    }
+}
+
+char *spell_sentence(const char *format, ...)
+{
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    for (const char *mark; (mark = strchr(format, '%')); format = mark + 2) {
+        char *part = spell_conversion(mark[1], &arguments);
+        text_format(&text, "%.*s%s", (int)(mark - format), format, part);
+        free(part);
+    }
+    va_end(arguments);
+    text_append(&text, format);
+    return text_take(&text);
+}

@@ -16,3 +16,6 @@ char *spell_method(Method *method);
 char *spell_field(const Field *field);
 
 Type *type_of_keyword(const char *keyword); /* "int" gives Int32. NULL for any other word. */
+
+/* A sentence: %T spells a Type, %M a Method and %F a Field. %s and %u are as in printf. */
+char *spell_sentence(const char *format, ...);

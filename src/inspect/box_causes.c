@@ -1,0 +1,590 @@
+#include "inspect/box_causes.h"
+
+#include "base/check.h"
+#include "inspect/spelling.h"
+#include "metadata/attribute.h"
+#include "types/assembly.h"
+#include "types/cast.h"
+#include "types/core.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define RULE_AS_TEXT(name, code, id, summary) {code, id, summary},
+const RuleText rule_texts[RULE_COUNT] = {RULES(RULE_AS_TEXT)};
+#undef RULE_AS_TEXT
+
+#define DIAGNOSE(rule, cause, fix) ((Diagnosis){RULE_##rule, EXPLAIN(cause, fix)})
+
+/* A box, and where it goes. */
+typedef struct {
+    const BodyFlow *flow;
+    const Step *step, *value, *consumer; /* `value` is the box past any casts. */
+    Type *type;
+    Type *target;   /* What it is converted to. */
+    Type *variable; /* The type parameter that it is the value of, or NULL. */
+} Box;
+
+static bool is_named(const Method *method, const char *name)
+{
+    return !strcmp(method->name, name);
+}
+
+static bool is_listed(const char *name, const char *const *names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+#define IS_ONE_OF(name, ...) is_listed(name, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool implements_for_itself(Type *type, const char *interface)
+{
+    return type_can_cast(type, type_instantiate(core_type(interface), (TypeList){&type, 1}));
+}
+
+bool type_is_enumerator(Type *type)
+{
+    return type_can_cast(type, CORE_CACHED(core_type("System.Collections.IEnumerator")));
+}
+
+const Step *final_consumer(const Step **value)
+{
+    while (step_is((*value)->consumer, CIL_CAST) || step_is((*value)->consumer, CIL_TEST_TYPE))
+        *value = (*value)->consumer;
+    return (*value)->consumer;
+}
+
+/* Methods that the type does not have itself */
+
+static char *fix_for_enum(Type *type, const Method *method)
+{
+    if (is_named(method, "ToString"))
+        return spell_sentence(
+            "Call Enum.GetName(value), or put the value in an interpolated string; use nameof for a constant.");
+    if (is_named(method, "CompareTo"))
+        return spell_sentence("Compare with < and >, or with Comparer<%T>.Default.", type);
+    if (is_named(method, "Equals"))
+        return spell_sentence("Compare with ==, or with EqualityComparer<%T>.Default.", type);
+    if (is_named(method, "HasFlag"))
+        return spell_sentence("Test the bits with &.");
+    return spell_sentence("Cast it to %T first.", type->element);
+}
+
+static char *fix_for_struct(Type *type, const Method *method)
+{
+    if (type->assembly->is_framework)
+        return spell_sentence("Use the members of %T instead.", type);
+    if (is_named(method, "Equals") || is_named(method, "GetHashCode"))
+        return spell_sentence(
+            "Override Equals and GetHashCode in %T and implement IEquatable<%T>, or make it a record struct.", type,
+            type);
+    return is_named(method, "ToString") ? spell_sentence("Override ToString in %T.", type)
+                                        : spell_sentence("Do the work in a method of %T itself.", type);
+}
+
+/* `within` is a phrase that says where, or "". */
+static Diagnosis diagnose_inherited(Type *type, Method *declared, const char *within)
+{
+    if (type_is_interface(declared->owner) && !type->is_enum)
+        return DIAGNOSE(
+            DEFAULT_METHOD,
+            ("%T is boxed%s to run the default body of %M, as it has none of its own.", type, within, declared),
+            ("Implement %s in %T.", declared->name, type));
+    char *cause = type->is_enum
+                      ? spell_sentence("%T is boxed%s to call %s, which an enum inherits from the class Enum.", type,
+                                       within, declared->name)
+                      : spell_sentence("%T is boxed%s to call %s, which it inherits and does not override.", type,
+                                       within, declared->name);
+    return (Diagnosis){RULE_INHERITED, {cause, (type->is_enum ? fix_for_enum : fix_for_struct)(type, declared)}};
+}
+
+static char *fix_for_comparison(Type *type, bool is_ordering)
+{
+    const char *interface = is_ordering ? "IComparable" : "IEquatable", *comparer = is_ordering ? "" : "Equality";
+    if (type->assembly->is_framework)
+        return spell_sentence("Supply an I%sComparer<%T>, or use a type that implements %s<T>.", comparer, type,
+                              interface);
+    return is_ordering ? spell_sentence("Implement IComparable<%T> in %T.", type, type)
+                       : spell_sentence(
+                             "Implement IEquatable<%T> in %T, with Equals and GetHashCode, or make it a record struct.",
+                             type, type);
+}
+
+/* Arguments */
+
+static bool is_formatter(const Method *method)
+{
+    for (uint32_t index = 0; index < 3; index++)
+        if (parameter_name(method, index) && !strcmp(parameter_name(method, index), "format"))
+            return !type_is_named(method->owner, "System", "Enum");
+    return method->owner->assembly->is_framework &&
+           IS_ONE_OF(method->owner->name, "String", "StringBuilder", "Console", "TextWriter", "StreamWriter", "Debug",
+                     "Trace", "DefaultInterpolatedStringHandler") &&
+           !IS_ONE_OF(method->name, "Equals", "CompareTo");
+}
+
+/* Before .NET 6, the compiler turns an interpolated string into a call of string.Format. */
+static bool has_interpolation_handlers(const Assembly *assembly)
+{
+    enum { FIRST_VERSION = 6 };
+    TokenRange rows = image_rows(assembly->image, TABLE_ASSEMBLY_REF);
+    for (Token row = rows.first; row < rows.end; row++)
+        if (IS_ONE_OF(image_string(assembly->image, row, ASSEMBLY_REF_NAME), "System.Runtime",
+                      "System.Private.CoreLib"))
+            return image_number(assembly->image, row, ASSEMBLY_REF_MAJOR) >= FIRST_VERSION;
+    return assembly == core.assembly;
+}
+
+static bool has_literal_format(const BodyFlow *flow, const Step *call, const Method *callee)
+{
+    uint32_t first = !method_is_static(callee) && !step_is(call, CIL_NEW_OBJECT);
+    for (uint32_t position = first; position < call->operand_count; position++)
+        if (parameter_name(callee, position - first) && !strcmp(parameter_name(callee, position - first), "format"))
+            return step_is(step_source(flow, step_operand(call, position)), CIL_STRING);
+    return true;
+}
+
+static Diagnosis diagnose_formatting(const Box *box, const Step *call, Method *callee)
+{
+    char *cause = spell_sentence("%T is boxed to be formatted by %M, which takes objects.", box->type, callee);
+    const char *fix = "Use an interpolated string, which formats %T without a box.";
+    if (!strcmp(callee->owner->name, "LoggerExtensions"))
+        fix = "Log through a [LoggerMessage] method, which takes %T as it is, and only if the level is enabled.";
+    else if (!strcmp(callee->owner->name, "FormattableStringFactory"))
+        fix = "Make a string, with string.Create(provider, $\"...\"), instead of a FormattableString.";
+    else if (!callee->owner->assembly->is_framework)
+        fix = "Give that method a generic overload, and pass %T on to an interpolated string.";
+    else if (!has_interpolation_handlers(box->flow->scope.assembly))
+        fix = "Build for .NET 6 or later, where an interpolated string formats %T without a box; here, pass a string.";
+    else if (!has_literal_format(box->flow, call, callee))
+        fix = "Parse the format once as a CompositeFormat, whose generic overloads take %T as it is.";
+    return (Diagnosis){RULE_FORMATTING, {cause, spell_sentence(fix, box->type)}};
+}
+
+static bool is_logger(const Method *method)
+{
+    return type_is_named(method->owner, "Microsoft.Extensions.Logging", "LoggerExtensions");
+}
+
+static const char *generic_counterpart(const Type *collection)
+{
+    static const char *const pairs[][2] = {
+        {"ArrayList", "List<%T>"},
+        {"IList", "IList<%T>"},
+        {"Queue", "Queue<%T>"},
+        {"Stack", "Stack<%T>"},
+        {"Hashtable", "Dictionary<,>"},
+        {"IDictionary", "IDictionary<,>"},
+        {"SortedList", "SortedList<,>"},
+        {"OrderedDictionary", "OrderedDictionary<,>"},
+        {"ListDictionary", "Dictionary<,>"},
+        {"HybridDictionary", "Dictionary<,>"},
+    };
+    for (size_t index = 0; index < COUNT_OF(pairs); index++)
+        if (!strcmp(collection->name, pairs[index][0]) && !strncmp(collection->namespace, "System.Collections", 18))
+            return pairs[index][1];
+    return NULL;
+}
+
+static Diagnosis diagnose_untyped_collection(Type *type, Method *callee)
+{
+    char *counterpart = spell_sentence(generic_counterpart(callee->owner), type);
+    Diagnosis diagnosis =
+        DIAGNOSE(COLLECTION, ("%T is boxed to pass it to %M, as %T holds objects.", type, callee, callee->owner),
+                 ("Use the generic %s instead.", counterpart));
+    free(counterpart);
+    return diagnosis;
+}
+
+static Diagnosis diagnose_comparison(const Box *box, Method *callee)
+{
+    Type *type = box->type, *named = box->variable ? box->variable : type;
+    bool is_ordering = strstr(callee->name, "Compare");
+    if (is_named(callee, "ReferenceEquals"))
+        return DIAGNOSE(COMPARISON, ("%T is boxed for ReferenceEquals, and a new box equals no other object.", type),
+                        ("Compare the values, with == or EqualityComparer<%T>.Default.", named));
+    char *cause = spell_sentence("%T is boxed to be compared by %M, which takes an object.", type, callee);
+    if (type->is_enum && !box->variable)
+        return (Diagnosis){RULE_COMPARISON, {cause, fix_for_enum(type, callee)}};
+    if (!box->variable && !type->assembly->is_framework &&
+        !implements_for_itself(type, is_ordering ? "System.IComparable`1" : "System.IEquatable`1"))
+        return (Diagnosis){RULE_COMPARISON, {cause, fix_for_comparison(type, is_ordering)}};
+    return (Diagnosis){RULE_COMPARISON,
+                       {cause, spell_sentence("Compare two values of type %T, with %sComparer<%T>.Default.", named,
+                                              is_ordering ? "" : "Equality", named)}};
+}
+
+static bool is_constant(const Box *box)
+{
+    const Step *contents = step_operand(box->step, 0);
+    CilOp op = contents->instruction.op;
+    return !contents->alternative && op >= CIL_INT32 && op <= CIL_FLOAT64;
+}
+
+/* A box whose value is one of a few can be made once. Takes over `otherwise`. */
+static char *fix_by_sharing(const Box *box, char *otherwise)
+{
+    const char *sharing = is_constant(box)            ? "box this constant once, in a static readonly field"
+                          : box->type == core.boolean ? "keep the two boxes of true and false in static readonly fields"
+                                                      : NULL;
+    char *fix = spell_sentence(sharing ? "%s, or %s." : "%s.", otherwise, sharing);
+    free(otherwise);
+    return fix;
+}
+
+static Diagnosis conversion(const Box *box, char *cause, char *fix)
+{
+    return (Diagnosis){type_is_interface(box->target) ? RULE_INTERFACE : RULE_CONVERSION,
+                       {cause, fix_by_sharing(box, fix)}};
+}
+
+const char *typed_alternative_to(const Method *method)
+{
+    static const struct {
+        const char *owner, *name, *alternative;
+    } methods[] = {
+        {"Enum", "Parse", "Enum.Parse<%T>"},
+        {"Enum", "ToObject", "a cast from the number to %T"},
+        {"Convert", "ChangeType", "a conversion to %T itself, such as Parse or one of Convert's To methods"},
+        {"Activator", "CreateInstance", "default(%T), or 'new'"},
+        {"Array", "GetValue", "a cast of the array to %T[]"},
+        {"Marshal", "PtrToStructure", "Marshal.PtrToStructure<%T>"},
+        {"FieldInfo", "GetValue", "an [UnsafeAccessor] method that returns ref %T"},
+        {"PropertyInfo", "GetValue", "a delegate that returns %T, made once by GetMethod.CreateDelegate"},
+        {"MethodBase", "Invoke", "a delegate that returns %T, made once by CreateDelegate"},
+        {"Delegate", "DynamicInvoke", "a call of the delegate as its own type, which returns %T"},
+    };
+    for (size_t index = 0; index < COUNT_OF(methods); index++)
+        if (method->owner->assembly == core.assembly && !method->arguments.count &&
+            is_named(method, methods[index].name) && !strcmp(method->owner->name, methods[index].owner))
+            return methods[index].alternative;
+    return NULL;
+}
+
+static bool has_generic_overload(const Method *method)
+{
+    for (uint32_t index = 0; index < type_method_count(method->owner); index++) {
+        const Method *other = type_method_at(method->owner, index);
+        if (other->arguments.count && !method->arguments.count && is_named(other, method->name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_type_argument(const Method *method, const Type *type)
+{
+    for (uint32_t index = 0; index < method->owner->arguments.count; index++)
+        if (method->owner->arguments.items[index] == type)
+            return true;
+    return false;
+}
+
+static char *fix_for_argument(const Box *box, Method *callee)
+{
+    Type *type = box->variable ? box->variable : box->type;
+    bool is_own = callee->owner->assembly == box->flow->scope.assembly;
+    if (is_type_argument(callee, box->target))
+        return spell_sentence("Give %T the type argument %T instead of %T", callee->owner, type, box->target);
+    if (type_is_named(callee->owner, "System.Linq", "Enumerable"))
+        return spell_sentence("Loop over the %T itself, or call a method that takes it as it is", type);
+    if (has_generic_overload(callee) && box->target == core.object)
+        return spell_sentence("Call the generic overload of %M", callee);
+    if (is_own && is_named(callee, ".ctor"))
+        return spell_sentence("Give %T a constructor and a field that take %T as it is", callee->owner, type);
+    if (is_own && !strncmp(callee->name, "set_", 4))
+        return spell_sentence("Give %T a property of type %T", callee->owner, type);
+    if (is_own && type_is_interface(box->target))
+        return spell_sentence("Make %M generic, with 'where T : %T', or give it an overload for %T", callee,
+                              box->target, type);
+    if (is_own)
+        return spell_sentence("Make %M generic, or give it an overload for %T", callee, type);
+    return spell_sentence("Call a method that takes %T as it is; failing that, box a value once and reuse it", type);
+}
+
+static Diagnosis diagnose_argument(const Box *box, Method *callee)
+{
+    Type *type = box->type;
+    bool has_receiver = !method_is_static(callee) && !step_is(box->consumer, CIL_NEW_OBJECT);
+    uint32_t position = box->value->position;
+    if (step_is(box->consumer, CIL_NEW_OBJECT) && type_is_delegate(callee->owner))
+        return DIAGNOSE(
+            DELEGATE, ("%T is boxed to be the target of a %T, which then works on that copy.", type, callee->owner),
+            ("Make the delegate once and keep it, or use a static lambda that takes the %T as a parameter.", type));
+    if (has_receiver && position == 0) {
+        const Method *implementation = known_implementation(type, callee);
+        if (!implementation || implementation->owner != type)
+            return diagnose_inherited(type, callee, "");
+        return DIAGNOSE(INTERFACE, ("%T is boxed to call %M on it.", type, callee),
+                        ("Call the method on the %T itself, or through a type parameter with 'where T : %T'.", type,
+                         callee->owner));
+    }
+    if (generic_counterpart(callee->owner))
+        return diagnose_untyped_collection(type, callee);
+    if (IS_ONE_OF(callee->name, "Equals", "ReferenceEquals", "CompareTo", "Compare") && box->target == core.object)
+        return diagnose_comparison(box, callee);
+    if (box->target == core.object && is_formatter(callee))
+        return diagnose_formatting(box, box->consumer, callee);
+    if (callee->owner == core.enumeration && is_named(callee, "HasFlag"))
+        return diagnose_inherited(type, callee, "");
+    const char *name = parameter_name(callee, position - has_receiver);
+    char *cause = spell_sentence("%T is boxed to pass it to %M as '%T%s%s'.", type, callee, box->target,
+                                 name ? " " : "", name ? name : "");
+    return conversion(box, cause, fix_for_argument(box, callee));
+}
+
+/* Lists */
+
+static bool calls_helper(const BodyFlow *flow, const Step *step, const char *prefix)
+{
+    const Method *method = step_method(flow, step);
+    return method && !strncmp(method->name, prefix, strlen(prefix));
+}
+
+/* The value that is the whole array or span which the box is stored in, or NULL. For a `params` span the compiler
+ * fills an inline array in a local, or points at a local if there is one element. */
+static const Step *enclosing_list(const Box *box)
+{
+    const BodyFlow *flow = box->flow;
+    const Step *store = box->consumer, *place = step_source(flow, step_operand(store, 0));
+    if (step_is(store, CIL_STORE_ELEMENT))
+        return step_is(place, CIL_NEW_VECTOR) ? place : NULL;
+    if (step_is(store, CIL_STORE_LOCAL) && store + 1 < flow->end && step_is(store + 1, CIL_LOCAL_ADDRESS) &&
+        step_is(store[1].consumer, CIL_NEW_OBJECT) &&
+        type_is_named(step_type(flow, store[1].consumer), "System", "ReadOnlySpan`1"))
+        return store[1].consumer;
+    if (!step_is(store, CIL_STORE_INDIRECT) || !calls_helper(flow, place, "InlineArray"))
+        return NULL;
+    int64_t local = step_operand(place, 0)->instruction.integer;
+    for (const Step *step = store; step < flow->end; step++)
+        if (step_is(step, CIL_LOCAL_ADDRESS) && step->instruction.integer == local && step->consumer &&
+            calls_helper(flow, step->consumer, "InlineArrayAs"))
+            return step->consumer;
+    return NULL;
+}
+
+static bool is_params(const Method *method, uint32_t index)
+{
+    const Image *image = method->owner->assembly->image;
+    Token row = parameter_row(method, index);
+    return attribute_find(image, row, "System", "ParamArrayAttribute") ||
+           attribute_find(image, row, "System.Runtime.CompilerServices", "ParamCollectionAttribute");
+}
+
+static Diagnosis diagnose_element(const Box *box, const Step *list)
+{
+    Type *type = box->type;
+    const Step *call = list ? list->consumer : NULL;
+    Method *callee = call ? step_method(box->flow, call) : NULL;
+    if (callee && (is_formatter(callee) || is_logger(callee)))
+        return diagnose_formatting(box, call, callee);
+    uint32_t index = callee ? list->position - (!method_is_static(callee) && !step_is(call, CIL_NEW_OBJECT)) : 0;
+    if (!callee || !is_params(callee, index))
+        return (Diagnosis){
+            RULE_PARAMS,
+            {spell_sentence("%T is boxed to be an element of an array of %T.", type, box->target),
+             fix_by_sharing(box, spell_sentence("Use an array of %T, a tuple or a typed call instead", type))}};
+    char *fix = callee->owner->assembly == box->flow->scope.assembly
+                    ? spell_sentence("Give %M generic overloads, or one with 'params ReadOnlySpan<%T>'", callee, type)
+                    : spell_sentence("Call an overload that takes %T as it is", type);
+    return (Diagnosis){RULE_PARAMS,
+                       {spell_sentence("%T is boxed into the 'params %T' list of %M.", type, box->target, callee),
+                        fix_by_sharing(box, fix)}};
+}
+
+/* Results and variables */
+
+static Diagnosis diagnose_result(const Box *box)
+{
+    Method *method = box->flow->method;
+    Type *type = box->type, *target = box->target;
+    if (type_is_enumerator(type) && type_is_interface(target))
+        return DIAGNOSE(
+            ENUMERATOR, ("%T is boxed to return it as %T, for each loop through the interface.", type, target),
+            ("Offer a public GetEnumerator() that returns %T, and loop over the %T itself.", type, method->owner));
+    char *cause = spell_sentence("%T is boxed to return it as %T.", type, target);
+    if (method_is_virtual(method) && !(method->attributes & METHOD_ATTRIBUTE_NEW_SLOT && !strchr(method->name, '.')))
+        return conversion(box, cause,
+                          spell_sentence("The signature is inherited: offer callers a member that returns %T", type));
+    if (*method->name == '<')
+        return conversion(box, cause, spell_sentence("Have the function return %T", type));
+    return conversion(box, cause,
+                      spell_sentence(type_is_interface(target)
+                                         ? "Return %T itself, or make it a class"
+                                         : "Return %T itself, or a struct that can hold each kind of result",
+                                     box->variable ? box->variable : type));
+}
+
+static Diagnosis diagnose_store(const Box *box)
+{
+    Type *type = box->type, *target = box->target, *named = box->variable ? box->variable : type;
+    const Field *field = step_field(box->flow, box->consumer);
+    char *field_name = field ? spell_field(field) : NULL;
+    const char *name = field_name ? field_name : box->consumer ? step_variable_name(box->flow, box->consumer) : NULL;
+    bool is_field = field && *field->owner->name != '<';
+    Diagnosis diagnosis = name ? conversion(box,
+                                            spell_sentence("%T is boxed to store it in the %s '%T %s'.", type,
+                                                           is_field ? "field" : "variable", target, name),
+                                            spell_sentence("Declare '%s' as %T", name, named))
+                               : conversion(box, spell_sentence("%T is boxed by a conversion to %T.", type, target),
+                                            spell_sentence("Keep it in a variable of type %T", named));
+    free(field_name);
+    return diagnosis;
+}
+
+static Diagnosis diagnose_by_consumer(const Box *box)
+{
+    const Step *consumer = box->consumer;
+    Method *callee = consumer && step_is_call(consumer) ? step_method(box->flow, consumer) : NULL;
+    const Step *list = consumer ? enclosing_list(box) : NULL;
+    if (callee)
+        return diagnose_argument(box, callee);
+    if (list || step_is(consumer, CIL_STORE_ELEMENT))
+        return diagnose_element(box, list);
+    return step_is(consumer, CIL_RETURN) ? diagnose_result(box) : diagnose_store(box);
+}
+
+/* The type parameter that the instruction names, or NULL. */
+static Type *variable_named_by(const BodyFlow *flow, const Step *step)
+{
+    const Method *method = flow->method;
+    BodyFlow open = {
+        .scope = {flow->scope.assembly, method->owner->definition->arguments, method->definition->arguments}};
+    Type *type = step_named_type(&open, step);
+    return type && (type->kind == ELEMENT_TYPE_VARIABLE || type->kind == ELEMENT_METHOD_VARIABLE) ? type : NULL;
+}
+
+/* A debug build, or a `return` inside `try`, passes the result through a local that has no name. */
+static const Step *past_result_local(const BodyFlow *flow, const Step *value)
+{
+    const Step *store = value->consumer;
+    if (!step_is(store, CIL_STORE_LOCAL) || store + 1 == flow->end || step_variable_name(flow, store) ||
+        !(step_is(store + 1, CIL_BRANCH) || step_is(store + 1, CIL_LEAVE)))
+        return value;
+    const Step *load = step_at(flow, cil_target(flow->body.code, &store[1].instruction, 0));
+    return step_is(load, CIL_LOAD_LOCAL) && load->instruction.integer == store->instruction.integer ? load : value;
+}
+
+static Box follow_box(const BodyFlow *flow, const Step *step, Type *type)
+{
+    Box box = {flow, step, step, .type = type, .variable = variable_named_by(flow, step)};
+    final_consumer(&box.value);
+    box.value = past_result_local(flow, box.value);
+    box.consumer = box.value->consumer;
+    box.target = step_destination_type(flow, box.value);
+    if (!box.target || box.target->storage != STORAGE_REFERENCE)
+        box.target = core.object;
+    return box;
+}
+
+static void prepend(char **sentence, char *prefix)
+{
+    char *joined = spell_sentence("%s%s", prefix, *sentence);
+    free(*sentence);
+    free(prefix);
+    *sentence = joined;
+}
+
+Diagnosis diagnose_own_box(const BodyFlow *flow, const Step *step, Type *type)
+{
+    Method *declared = step_is(step, CIL_BOX) ? NULL : step_method(flow, step);
+    Box box = follow_box(flow, step, type);
+    Diagnosis diagnosis = declared ? diagnose_inherited(type, declared, "") : diagnose_by_consumer(&box);
+    Type *variable = declared && step_constraint(flow, step) ? variable_named_by(flow, step - 1) : box.variable;
+    if (!variable)
+        return diagnosis;
+    prepend(&diagnosis.explanation.cause, spell_sentence("Where %T is a value type: ", variable));
+    if (diagnosis.rule == RULE_CONVERSION || diagnosis.rule == RULE_INTERFACE)
+        diagnosis.rule = RULE_GENERIC;
+    return diagnosis;
+}
+
+Diagnosis diagnose_removed_box(const BodyFlow *flow, const Step *step, Type *type)
+{
+    const Step *value = step, *consumer = final_consumer(&value);
+    Method *callee = consumer ? step_method(flow, consumer) : NULL;
+    char *cause = callee ? spell_sentence("%T is boxed for %M, but only in unoptimised code.", type, callee)
+                         : spell_sentence("%T is boxed to be tested or cast, but only in unoptimised code.", type);
+    return (Diagnosis){RULE_REMOVED,
+                       {cause, spell_sentence("None is needed: measure a Release build, once it has warmed up.")}};
+}
+
+/* Callees */
+
+static bool is_default_comparer(const Method *method, bool *is_ordering)
+{
+    *is_ordering = type_is_named(method->owner, "System.Collections.Generic", "ObjectComparer`1");
+    return *is_ordering || type_is_named(method->owner, "System.Collections.Generic", "ObjectEqualityComparer`1");
+}
+
+/* The method that the maker calls on the value, if that is why it boxes. */
+static Method *constrained_callee(CodePlace maker)
+{
+    Arena arena = {0};
+    const BodyFlow *flow = body_flow_read(maker.method, &arena);
+    const Step *step = flow ? step_at(flow, maker.offset) : NULL;
+    Method *declared = step && step_constraint(flow, step) ? step_method(flow, step) : NULL;
+    arena_free(&arena);
+    return declared;
+}
+
+static Diagnosis diagnose_enumerator(Type *type, const Method *maker_or_null, const char *within)
+{
+    if (type_is_interface(type))
+        return DIAGNOSE(
+            ENUMERATOR,
+            ("A struct enumerator, such as a List's, is boxed%s, as the loop goes through an interface.", within),
+            ("Loop over a concrete collection, an array or a span; over an IList or IReadOnlyList, use an index."));
+    return DIAGNOSE(ENUMERATOR, ("%T is boxed%s, as the collection is enumerated through an interface.", type, within),
+                    (maker_or_null ? "Loop over it as a %T, or by index or span." : "Loop over it as its own type.",
+                     maker_or_null ? maker_or_null->owner : NULL));
+}
+
+static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, const char *within)
+{
+    bool is_ordering = false;
+    Method *declared = maker.method ? constrained_callee(maker) : NULL;
+    bool hashes = declared && is_named(declared, "GetHashCode");
+    if ((maker.method && is_default_comparer(maker.method, &is_ordering) && !hashes) ||
+        (hashes && !implements_for_itself(type, "System.IEquatable`1")))
+        return (Diagnosis){RULE_COMPARISON,
+                           {spell_sentence("%T is boxed%s each time it is %s, as it does not implement %s<%T>.", type,
+                                           within, hashes ? "hashed or compared" : "compared",
+                                           is_ordering ? "IComparable" : "IEquatable", type),
+                            fix_for_comparison(type, is_ordering)}};
+    if (declared)
+        return diagnose_inherited(type, declared, within);
+    if (type_is_enumerator(type))
+        return diagnose_enumerator(type, maker.method, within);
+    if (callee && type_is_named(callee->owner, "System.Collections", "IEnumerator"))
+        return DIAGNOSE(COLLECTION, ("%T is boxed%s, as a loop over an untyped collection gets objects.", type, within),
+                        ("Loop over an array or a generic collection of %T%s.", type,
+                         type->is_enum ? ", such as Enum.GetValues<T>()" : ""));
+    if (callee && typed_alternative_to(callee)) {
+        char *alternative = spell_sentence(typed_alternative_to(callee), type);
+        Diagnosis diagnosis =
+            DIAGNOSE(CALLEE, ("%T is boxed%s, which returns an object.", type, within), ("Use %s.", alternative));
+        free(alternative);
+        return diagnosis;
+    }
+    if (maker.method && maker.method->owner == core.value_type)
+        return DIAGNOSE(INHERITED,
+                        ("%T is boxed%s, as the %s that a struct inherits reads its fields by reflection.", type,
+                         within, maker.method->name),
+                        ("Override Equals and GetHashCode in the struct that holds it, or make that a record struct."));
+    char *cause = maker.method && maker.method != callee
+                      ? spell_sentence("%T is boxed%s, by %M.", type, within, maker.method)
+                      : spell_sentence("%T is boxed%s.", type, within);
+    return (Diagnosis){
+        RULE_CALLEE,
+        {cause, spell_sentence("Call a method that keeps the %T as it is, or call this one less often.", type)}};
+}
+
+Diagnosis diagnose_callee_box(Method *callee_or_null, CodePlace maker, Type *type)
+{
+    char *within = spell_sentence(callee_or_null ? " inside %M" : " by the runtime", callee_or_null);
+    Diagnosis diagnosis = diagnose_within(callee_or_null, maker, type, within);
+    free(within);
+    return diagnosis;
+}
