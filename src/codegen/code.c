@@ -64,3 +64,11 @@ const CodeSite *code_site_at(const CompiledCode *code, Code return_address)
     }
     return NULL;
 }
+
+Code code_null_handler(const CompiledCode *code, Code access)
+{
+    for (uint32_t index = 0; index < code->null_test_count; index++)
+        if (code->start + code->null_tests[index].access_offset == access)
+            return code->start + code->null_tests[index].handler_offset;
+    return NULL;
+}

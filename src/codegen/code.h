@@ -38,6 +38,11 @@ typedef struct {
     uint32_t filter_offset; /* Baseline: called with the frame pointer set; returns an int as C does. */
 } CodeRegion;
 
+/* An access that stands for a null test: if it faults, the code goes on at `handler_offset`. */
+typedef struct {
+    uint32_t access_offset, handler_offset;
+} NullTest;
+
 typedef struct {
     Method *method;
     Tier tier;
@@ -48,6 +53,10 @@ typedef struct {
     uint32_t site_count;
     const CodeRegion *regions; /* As in the IR. */
     uint32_t region_count;
+
+    /* Optimised only. */
+    const NullTest *null_tests;
+    uint32_t null_test_count;
 
     /* Baseline only. */
     FrameRoots roots;                /* Valid at every safepoint. Saved callee-saved registers are conservative. */
@@ -60,3 +69,4 @@ void code_register(const CompiledCode *code);
 /* These take no lock, so a signal handler may call them. NULL where there is none. */
 const CompiledCode *code_find(const void *address);
 const CodeSite *code_site_at(const CompiledCode *code, Code return_address);
+Code code_null_handler(const CompiledCode *code, Code access);

@@ -13,6 +13,7 @@ IrOperand ir_call_helper(IrBuilder *builder, Helper helper, Storage result, cons
 {
     IrInstruction *call = ir_call(builder, ir_symbol(ir_host.helpers[helper]), result, arguments, count);
     call->call->is_leaf = helper_info[helper].flags & HELPER_LEAF;
+    call->call->only_collects = helper_info[helper].flags & HELPER_COLLECTS;
     if (helper_info[helper].flags & HELPER_THROWS) {
         call->call->never_returns = true;
         builder->block->is_cold = true;

@@ -6,18 +6,19 @@
 #include "types/object.h"
 
 enum {
-    HELPER_LEAF = 1,   /* It neither collects nor throws. */
-    HELPER_THROWS = 2, /* It never returns. */
+    HELPER_LEAF = 1,     /* It neither collects nor throws. */
+    HELPER_THROWS = 2,   /* It never returns. */
+    HELPER_COLLECTS = 4, /* IrCall.only_collects. */
 };
 
 /* The runtime functions that compiled code calls. vm/helpers.c has each as `helper_name`. */
 /* clang-format off */
 #define IR_HELPERS(X) \
-    X(NEW_OBJECT,             new_object,             0)             /* (type) -> object */ \
+    X(NEW_OBJECT,             new_object,             HELPER_COLLECTS) /* (type) -> object */ \
     X(NEW_INSTANCE,           new_instance,           0)             /* The same, called by CoreLib itself. */ \
-    X(NEW_VECTOR,             new_vector,             0)             /* (vector or string type, length) -> object */ \
+    X(NEW_VECTOR,             new_vector,             HELPER_COLLECTS) /* (vector or string type, length) -> object */ \
     X(NEW_ARRAY,              new_array,              0)             /* (type, count, int32 *bounds) -> object */ \
-    X(POLL,                   poll,                   0) \
+    X(POLL,                   poll,                   HELPER_COLLECTS) \
     X(INITIALIZE_CLASS,       initialize_class,       0)             /* (type) */ \
     X(THREAD_STATICS,         thread_statics,         HELPER_LEAF)   /* (type) -> address */ \
     X(IS_INSTANCE,            is_instance,            HELPER_LEAF)   /* (source type, target type) -> int32 */ \

@@ -68,8 +68,9 @@ typedef struct {
     IrOperand *arguments;
     uint32_t argument_count;
     IrVariable *second_result;
-    bool through_cell; /* Operand a is the address of a Code, not the code. */
-    bool is_leaf;      /* It neither collects nor throws. */
+    bool through_cell;  /* Operand a is the address of a Code, not the code. */
+    bool is_leaf;       /* It neither collects nor throws. */
+    bool only_collects; /* If it returns, it has changed nothing but where objects lie, and ALIAS_COLLECTOR. */
     bool never_returns;
     /* A jump, once the frame is gone. It has the function's results and no stack arguments, counts as a leaf, and is
      * followed by UNREACHABLE. */
@@ -79,17 +80,18 @@ typedef struct {
 
 enum {
     IR_UNSIGNED = 1,
-    IR_VOLATILE = 2, /* An acquiring load or releasing store that is never dropped or merged. */
-    IR_BARRIER = 4,  /* A STORE, COPY or atomic that needs card marks. High-level. */
+    IR_VOLATILE = 2,  /* An acquiring load or releasing store that is never dropped or merged. */
+    IR_NULL_TEST = 8, /* A CHECK that the access after it may stand in for, by faulting. */
+    IR_BARRIER = 4,   /* A STORE, COPY or atomic that needs card marks. High-level. */
 };
 
 /* Which accesses may touch the same bytes: ALIAS_ANY overlaps all, ALIAS_DATA overlaps every class above it, and
  * otherwise only equal classes overlap. */
 typedef enum {
     ALIAS_ANY,
-    ALIAS_HEADER,  /* A type pointer, or an array's or string's length. */
-    ALIAS_RUNTIME, /* The runtime's records, thread-local ones included. */
-    ALIAS_CARD,
+    ALIAS_HEADER,    /* A type pointer, or an array's or string's length. */
+    ALIAS_RUNTIME,   /* The runtime's records, thread-local ones included. */
+    ALIAS_COLLECTOR, /* The cards and the allocation buffer. */
     ALIAS_DATA,
     ALIAS_FIRST_ELEMENT,                         /* Plus a vector's element size, up to 8. */
     ALIAS_FIRST_FIELD = ALIAS_FIRST_ELEMENT + 9, /* Plus a class field's offset. */
@@ -108,6 +110,7 @@ typedef struct IrInstruction {
         IrCall *call;
         Type *type;
         int64_t scale;
+        const uint8_t *odds; /* A branch or switch, or NULL: for each target, the logarithm of how often it is taken. */
     };
     IrOrigin origin;
 } IrInstruction;

@@ -22,9 +22,9 @@ static void rejoin(IrBuilder *builder, IrBlock *block)
 static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOperand size, IrOperand length)
 {
     IrOperand type = ir_symbol(instruction->type), cursor = ir_thread_local(&gc_buffer.cursor);
-    IrOperand object = ir_load(builder, STORAGE_I64, cursor, ALIAS_RUNTIME);
+    IrOperand object = ir_load(builder, STORAGE_I64, cursor, ALIAS_COLLECTOR);
     IrOperand next = ir_binary(builder, IR_ADD, object, size);
-    IrOperand limit = ir_load(builder, STORAGE_I64, ir_thread_local(&gc_buffer.limit), ALIAS_RUNTIME);
+    IrOperand limit = ir_load(builder, STORAGE_I64, ir_thread_local(&gc_buffer.limit), ALIAS_COLLECTOR);
     IrBlock *done = ir_new_block(builder);
     IrBlock *fast = enter_slow_path(builder, IR_ABOVE, next, limit);
     ir_move(builder, instruction->result,
@@ -33,7 +33,7 @@ static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOpe
     ir_jump(builder, done);
 
     ir_enter_block(builder, fast);
-    ir_store(builder, STORAGE_I64, cursor, next, ALIAS_RUNTIME);
+    ir_store(builder, STORAGE_I64, cursor, next, ALIAS_COLLECTOR);
     ir_move(builder, instruction->result, object);
     object = ir_variable(instruction->result);
     ir_store(builder, STORAGE_I64, object, type, ALIAS_HEADER);
@@ -74,6 +74,7 @@ static void lower_poll(IrBuilder *builder)
     IrOperand requested = ir_load(builder, STORAGE_I32, ir_symbol(ir_host.safepoint_requested), ALIAS_RUNTIME);
     builder->block->last->flags = IR_VOLATILE;
     IrBlock *done = enter_slow_path(builder, IR_NOT_EQUAL, requested, ir_int32(0));
+    builder->block->region = IR_NO_REGION; /* It never throws. */
     ir_call_helper(builder, HELPER_POLL, STORAGE_VOID, NULL, 0);
     rejoin(builder, done);
 }
@@ -92,7 +93,7 @@ static void mark_card(IrBuilder *builder, IrOperand slot)
 {
     IrOperand card = ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, slot, ir_int32(GC_CARD_SHIFT));
     card = ir_binary(builder, IR_AND, card, ir_int64(GC_CARD_MASK));
-    ir_store(builder, STORAGE_U8, ir_index(builder, ir_symbol(gc_cards), card, 1), ir_int32(1), ALIAS_CARD);
+    ir_store(builder, STORAGE_U8, ir_index(builder, ir_symbol(gc_cards), card, 1), ir_int32(1), ALIAS_COLLECTOR);
 }
 
 /* Marks a reference's card only if the next reference could lie more than a card beyond the last one marked. */

@@ -48,13 +48,17 @@ static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, Fr
 static void handle_fault(int number, siginfo_t *signal, void *context)
 {
     FrameLink interrupted = machine_interrupted_call(context);
-    bool is_in_managed_code = code_find(interrupted.return_address - 1);
+    const CompiledCode *code = code_find(interrupted.return_address - 1);
     /* The kernel gives no address for one that is not canonical. */
     bool is_near_null =
         number == SIGSEGV && signal->si_code == SEGV_MAPERR && (uintptr_t)signal->si_addr < NULL_AREA_SIZE;
-    if (!is_in_managed_code || !is_near_null)
-        die(signal, context, is_in_managed_code ? &interrupted : NULL);
-    machine_redirect(context, ir_host.helpers[HELPER_THROW_NULL_REFERENCE]);
+    if (!code || !is_near_null)
+        die(signal, context, code ? &interrupted : NULL);
+    Code handler = code_null_handler(code, interrupted.return_address - 1);
+    if (handler)
+        machine_resume_at(context, handler);
+    else
+        machine_redirect(context, ir_host.helpers[HELPER_THROW_NULL_REFERENCE]);
 }
 
 void faults_start(void)

@@ -378,5 +378,10 @@ void machine_redirect(ucontext_t *context, Code thrower)
     Code *return_slot = (Code *)(registers[REG_RSP] & -STACK_ALIGNMENT) - 1;
     *return_slot = machine_interrupted_call(context).return_address;
     registers[REG_RSP] = (greg_t)return_slot;
-    registers[REG_RIP] = (greg_t)thrower;
+    machine_resume_at(context, thrower);
+}
+
+void machine_resume_at(ucontext_t *context, Code address)
+{
+    context->uc_mcontext.gregs[REG_RIP] = (greg_t)address;
 }

@@ -41,3 +41,4 @@ uint8_t *machine_stack_pointer(const ucontext_t *context);
 
 /* Has the interrupted managed code call `thrower` when the signal handler returns. */
 void machine_redirect(ucontext_t *context, Code thrower);
+void machine_resume_at(ucontext_t *context, Code address);

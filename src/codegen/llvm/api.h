@@ -21,6 +21,7 @@
     X(CountIncoming) X(CreateBuilderInContext) X(CreateEnumAttribute) X(CreatePassBuilderOptions) \
     X(CreateStringAttribute) X(CreateTargetDataLayout) X(CreateTargetMachine) X(DisposeBuilder) X(DisposeMemoryBuffer) \
     X(DisposeMessage) X(DoubleTypeInContext) X(FloatTypeInContext) X(FunctionType) X(GetBufferStart) \
+    X(GetCalledValue) X(GetInlineAsm) X(InitializeX86AsmParser) \
     X(GetDiagInfoDescription) X(GetDiagInfoSeverity) X(GetEnumAttributeKindForName) X(GetErrorMessage) \
     X(GetFirstBasicBlock) X(GetFirstInstruction) X(GetFirstUse) X(GetHostCPUFeatures) X(GetHostCPUName) \
     X(GetIncomingBlock) X(GetIncomingValue) X(GetInsertBlock) X(GetInstructionParent) X(GetIntrinsicDeclaration) \

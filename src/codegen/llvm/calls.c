@@ -3,12 +3,14 @@
 
 #include <stdio.h>
 
+enum { THROW_ODDS = 1 << 20 };
+
 /* A call as LLVM takes it. `arguments` has room for one more. */
 typedef struct {
     LLVMTypeRef result;
     LLVMValueRef *arguments;
     uint32_t count;
-    bool is_cold, never_returns;
+    bool is_cold, never_returns, only_collects;
 } Call;
 
 /* The block that the checks with this site branch to. */
@@ -80,7 +82,10 @@ static LLVMValueRef call_safepoint(Translator *translator, LinkSite site, const 
     LLVMValueRef callee = declare(translator, name, type), value;
     if (site.region == IR_NO_REGION) {
         value = llvm.BuildCall2(translator->builder, type, callee, call->arguments, call->count, "");
-        translate_alias(translator, value, ALIAS_MUTABLE);
+        if (call->only_collects)
+            keep_memory_across(translator, value);
+        else
+            translate_alias(translator, value, ALIAS_MUTABLE);
     } else {
         value = invoke(translator, type, callee, call);
     }
@@ -170,6 +175,7 @@ void translate_call(Translator *translator, const IrInstruction *instruction)
         .count = source->argument_count,
         .is_cold = translator->block->is_cold || source->never_returns,
         .never_returns = source->never_returns,
+        .only_collects = source->only_collects,
     };
     for (uint32_t index = 0; index < call.count; index++)
         call.arguments[index] =
@@ -218,7 +224,9 @@ void translate_check(Translator *translator, const IrInstruction *instruction)
     LLVMValueRef fails = translate_condition(translator, instruction);
     LLVMBasicBlockRef next = translate_new_block(translator);
     LLVMBasicBlockRef thrower = throw_block(translator, site_of(translator, instruction, instruction->c));
-    translate_weights(translator, llvm.BuildCondBr(translator->builder, fails, thrower, next), (bool[]){true, false},
-                      2);
+    LLVMValueRef branch = llvm.BuildCondBr(translator->builder, fails, thrower, next);
+    translate_weights(translator, branch, (uint32_t[]){1, THROW_ODDS}, 2);
+    if (instruction->flags & IR_NULL_TEST)
+        translate_annotate(translator, branch, "make.implicit", llvm.MDNodeInContext2(translator->context, NULL, 0));
     llvm.PositionBuilderAtEnd(translator->builder, next);
 }

@@ -20,6 +20,7 @@ static const char *const options[] = {
     /* Stores through different pointers stay in order, so another thread never finds an object before its contents. */
     "-combiner-global-alias-analysis=false",
     "-enable-aa-sched-mi=false",
+    "-enable-implicit-null-checks",
 };
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
@@ -64,6 +65,7 @@ static void start_llvm(void)
     llvm.InitializeX86Target();
     llvm.InitializeX86TargetMC();
     llvm.InitializeX86AsmPrinter();
+    llvm.InitializeX86AsmParser();
     llvm.ParseCommandLineOptions(COUNT_OF(options), options, "");
     LLVMTargetRef target;
     char *message;
@@ -123,6 +125,7 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     run_passes(translator, splitting_pipeline);
     keep_alive_complete(translator);
     run_passes(translator, main_pipeline);
+    keep_alive_after_passes(translator);
     if (translator->may_fault)
         keep_frame_throughout(translator);
     dump(translator);

@@ -6,7 +6,12 @@
  * earlier would keep the local in memory. */
 #include "codegen/llvm/translator.h"
 
-enum { FIXED_ARGUMENTS = 2, TOUCHES_ONLY_INACCESSIBLE_MEMORY = 12 };
+enum {
+    FIXED_ARGUMENTS = 2,
+};
+
+/* Values of the `memory` attribute. */
+enum { TOUCHES_ONLY_INACCESSIBLE_MEMORY = 0x0C, ALSO_READS_ANY_MEMORY = 0x1D };
 
 static const char stack_map[] = "llvm.experimental.stackmap";
 
@@ -105,13 +110,17 @@ static void trace_use(Tracer *tracer, LLVMValueRef value, LLVMValueRef user)
             reach_end_of(tracer, value, llvm.GetIncomingBlock(user, index));
 }
 
+static LLVMValueRef base_of(LLVMValueRef pointer)
+{
+    while (llvm.IsAGetElementPtrInst(pointer) && llvm.GetOperand(pointer, 0) != pointer)
+        pointer = llvm.GetOperand(pointer, 0);
+    return pointer;
+}
+
 static bool may_point_into_heap(const Translator *translator, LLVMValueRef value)
 {
-    if (llvm.TypeOf(value) != translator->types[STORAGE_REFERENCE])
-        return false;
-    while (llvm.IsAGetElementPtrInst(value) && llvm.GetOperand(value, 0) != value)
-        value = llvm.GetOperand(value, 0);
-    return !llvm.IsAAllocaInst(value) && !llvm.IsAGlobalValue(value);
+    return llvm.TypeOf(value) == translator->types[STORAGE_REFERENCE] && !llvm.IsAAllocaInst(base_of(value)) &&
+           !llvm.IsAGlobalValue(base_of(value));
 }
 
 static void trace_value(Tracer *tracer, LLVMValueRef value)
@@ -150,19 +159,52 @@ static void expose_locals(Tracer *tracer)
         keep_alive(tracer->translator, locals.items, locals.count);
 }
 
+static void fill_keep_alives(Tracer *tracer, bool keeps_bases)
+{
+    trace_function(tracer);
+    VECTOR_EACH (point, &tracer->keep_alives) {
+        for (size_t index = 0; keeps_bases && index < (*point)->live.count; index++)
+            (*point)->live.items[index] = base_of((*point)->live.items[index]);
+        llvm.PositionBuilderBefore(tracer->translator->builder, (*point)->key);
+        if ((*point)->live.count)
+            keep_alive(tracer->translator, (*point)->live.items, (*point)->live.count);
+        llvm.InstructionEraseFromParent((*point)->key);
+    }
+    table_free(&tracer->points);
+}
+
 void keep_alive_complete(Translator *translator)
 {
     Tracer tracer = {.translator = translator, .arena = translator->source->arena};
     find_keep_alives(&tracer);
     if (!tracer.keep_alives.count)
         return;
-    trace_function(&tracer);
-    VECTOR_EACH (point, &tracer.keep_alives) {
-        llvm.PositionBuilderBefore(translator->builder, (*point)->key);
-        if ((*point)->live.count)
-            keep_alive(translator, (*point)->live.items, (*point)->live.count);
-        llvm.InstructionEraseFromParent((*point)->key);
-    }
+    fill_keep_alives(&tracer, false);
     expose_locals(&tracer);
-    table_free(&tracer.points);
+}
+
+/* The call reads everything, so no store moves past it, and a statement of no instructions stands for its writes. */
+void keep_memory_across(Translator *translator, LLVMValueRef call)
+{
+    VECTOR_PUSH_IN(translator->source->arena, &translator->collectors, llvm.GetCalledValue(call));
+    llvm.AddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                              translate_attribute(translator, "memory", ALSO_READS_ANY_MEMORY));
+    LLVMTypeRef type = llvm.FunctionType(translator->types[STORAGE_VOID], NULL, 0, false);
+    LLVMValueRef nothing = llvm.GetInlineAsm(type, "", 0, "", 0, true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef writes = llvm.BuildCall2(translator->builder, type, nothing, NULL, 0, "");
+    llvm.AddCallSiteAttribute(writes, LLVMAttributeFunctionIndex, translate_attribute(translator, "nounwind", 0));
+    translate_alias(translator, writes, ALIAS_COLLECTOR);
+}
+
+void keep_alive_after_passes(Translator *translator)
+{
+    Tracer tracer = {.translator = translator, .arena = translator->source->arena};
+    VECTOR_EACH (callee, &translator->collectors) {
+        for (LLVMUseRef use = llvm.GetFirstUse(*callee); use; use = llvm.GetNextUse(use)) {
+            llvm.PositionBuilderBefore(translator->builder, llvm.GetNextInstruction(llvm.GetUser(use)));
+            VECTOR_PUSH_IN(tracer.arena, &tracer.keep_alives, add_point(&tracer, keep_alive(translator, NULL, 0)));
+        }
+    }
+    if (tracer.keep_alives.count)
+        fill_keep_alives(&tracer, true);
 }

@@ -12,7 +12,7 @@ typedef struct {
     const IrFunction *function;
     const Linkage *linkage;
     const uint8_t *object;
-    const Elf64_Shdr *sections, *text, *exception_table;
+    const Elf64_Shdr *sections, *text, *exception_table, *fault_map;
     uint32_t section_count;
     const Elf64_Sym *symbols;
     uint32_t symbol_count;
@@ -50,6 +50,8 @@ static void read_sections(Linker *linker)
             linker->text = section;
         } else if (strcmp(section_name(linker, section), ".gcc_except_table") == 0) {
             linker->exception_table = section;
+        } else if (strcmp(section_name(linker, section), ".llvm_faultmaps") == 0) {
+            linker->fault_map = section;
         }
     }
 }
@@ -238,6 +240,26 @@ static bool relocate_all(Linker *linker)
     return true;
 }
 
+/* LLVM's "FaultMaps and implicit checks", for one function. */
+typedef struct __attribute__((packed)) {
+    uint32_t version, function_count;
+    uint64_t function;
+    uint32_t count, reserved;
+    struct __attribute__((packed)) {
+        uint32_t kind, access_offset, handler_offset;
+    } faults[];
+} FaultMap;
+
+static void read_fault_map(const Linker *linker, CompiledCode *code)
+{
+    const FaultMap *map = (const FaultMap *)(linker->object + linker->fault_map->sh_offset);
+    NullTest *tests = near_allocate(map->count * sizeof(NullTest));
+    for (uint32_t index = 0; index < map->count; index++)
+        tests[index] = (NullTest){map->faults[index].access_offset, map->faults[index].handler_offset};
+    code->null_tests = tests;
+    code->null_test_count = map->count;
+}
+
 static CompiledCode *describe(const Linker *linker)
 {
     const IrFunction *function = linker->function;
@@ -258,6 +280,8 @@ static CompiledCode *describe(const Linker *linker)
         .regions = regions,
         .region_count = function->region_count,
     };
+    if (linker->fault_map)
+        read_fault_map(linker, &code);
     return memory_duplicate(&code, sizeof code);
 }
 

@@ -60,18 +60,24 @@ LLVMTypeRef translate_result_type(Translator *translator, Storage first, Storage
     return llvm.StructTypeInContext(translator->context, members, COUNT_OF(members), false);
 }
 
-void translate_weights(Translator *translator, LLVMValueRef branch, const bool *is_cold, uint32_t count)
+void translate_weights(Translator *translator, LLVMValueRef branch, const uint32_t *weights, uint32_t count)
 {
     LLVMMetadataRef *members = ARENA_ARRAY(translator->source->arena, LLVMMetadataRef, count + 1);
     members[0] = translate_text_node(translator, "branch_weights");
     bool differ = false;
     for (uint32_t index = 0; index < count; index++) {
-        differ |= is_cold[index] != is_cold[0];
-        members[index + 1] =
-            translate_number_node(translator, STORAGE_I32, is_cold[index] ? COLD_WEIGHT : USUAL_WEIGHT);
+        differ |= weights[index] != weights[0];
+        members[index + 1] = translate_number_node(translator, STORAGE_I32, weights[index]);
     }
     if (differ)
         translate_annotate(translator, branch, "prof", llvm.MDNodeInContext2(translator->context, members, count + 1));
+}
+
+static uint32_t weight_of(const IrBlock *block, uint32_t target)
+{
+    if (block->targets[target]->is_cold)
+        return COLD_WEIGHT;
+    return USUAL_WEIGHT << (block->last->odds ? block->last->odds[target] : 0);
 }
 
 static LLVMBasicBlockRef target(const Translator *translator, uint32_t index)
@@ -81,10 +87,10 @@ static LLVMBasicBlockRef target(const Translator *translator, uint32_t index)
 
 static void translate_branch(Translator *translator, const IrInstruction *instruction)
 {
-    IrBlock *const *targets = translator->block->targets;
+    const IrBlock *block = translator->block;
     LLVMValueRef branch = llvm.BuildCondBr(translator->builder, translate_condition(translator, instruction),
                                            target(translator, 0), target(translator, 1));
-    translate_weights(translator, branch, (bool[]){targets[0]->is_cold, targets[1]->is_cold}, 2);
+    translate_weights(translator, branch, (uint32_t[]){weight_of(block, 0), weight_of(block, 1)}, 2);
 }
 
 static void translate_switch(Translator *translator, const IrInstruction *instruction)
@@ -93,13 +99,13 @@ static void translate_switch(Translator *translator, const IrInstruction *instru
     uint32_t cases = block->target_count - 1;
     LLVMValueRef index = translate_operand(translator, instruction->a, STORAGE_I32);
     LLVMValueRef branch = llvm.BuildSwitch(translator->builder, index, target(translator, cases), cases);
-    bool *is_cold = ARENA_ARRAY(translator->source->arena, bool, block->target_count);
-    is_cold[0] = block->targets[cases]->is_cold;
+    uint32_t *weights = ARENA_ARRAY(translator->source->arena, uint32_t, block->target_count);
+    weights[0] = weight_of(block, cases);
     for (uint32_t value = 0; value < cases; value++) {
         llvm.AddCase(branch, translate_constant(translator, STORAGE_I32, value), target(translator, value));
-        is_cold[value + 1] = block->targets[value]->is_cold;
+        weights[value + 1] = weight_of(block, value);
     }
-    translate_weights(translator, branch, is_cold, block->target_count);
+    translate_weights(translator, branch, weights, block->target_count);
 }
 
 static void translate_return(Translator *translator, const IrInstruction *instruction)

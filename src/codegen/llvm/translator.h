@@ -4,6 +4,7 @@
  * R1  A reference or byref is a `ptr`, and one that is live across a safepoint is used just after it (keep_alive.c).
  *     Otherwise LLVM might keep only a pointer derived from it that lies outside the object.
  * R2  A safepoint may change any memory but an object's type and length, so no load of a reference moves across one.
+ *     Loads may cross a call that only collects, and R1 is applied to it again once they have.
  * R3  A reference is copied as a word of its own, never inside a block of bytes, which LLVM might misalign. */
 #pragma once
 
@@ -31,7 +32,8 @@ typedef struct {
     LLVMBasicBlockRef *blocks;   /* By index. */
     LLVMBasicBlockRef *landings; /* By region, once needed. */
     Table symbols, throws, alias_tags;
-    bool may_fault; /* It goes through a byref or pointer that nothing has checked for null. */
+    VECTOR(LLVMValueRef) collectors; /* The callees of keep_memory_across(). */
+    bool may_fault;                  /* It goes through a byref or pointer that nothing has checked for null. */
 } Translator;
 
 /* translate.c */
@@ -40,7 +42,7 @@ void translator_free(Translator *translator); /* The module stays with its conte
 void translate_function(Translator *translator);
 LLVMBasicBlockRef translate_new_block(Translator *translator);
 LLVMTypeRef translate_result_type(Translator *translator, Storage first, Storage second);
-void translate_weights(Translator *translator, LLVMValueRef branch, const bool *is_cold, uint32_t count);
+void translate_weights(Translator *translator, LLVMValueRef branch, const uint32_t *weights, uint32_t count);
 
 /* values.c */
 void translate_variables(Translator *translator);
@@ -76,3 +78,7 @@ void translate_check(Translator *translator, const IrInstruction *instruction);
 LLVMValueRef keep_alive(Translator *translator, LLVMValueRef *values, size_t count);
 /* Gives each empty keep_alive() the pointers that are live there. Only SROA may have run on the function. */
 void keep_alive_complete(Translator *translator);
+/* For a call just built that only collects: lets LLVM keep what it has loaded, which the collector then pins. */
+void keep_memory_across(Translator *translator, LLVMValueRef call);
+/* After the last pass: gives those calls the pointers that are live there now, with the objects that they came from. */
+void keep_alive_after_passes(Translator *translator);

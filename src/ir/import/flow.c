@@ -2,6 +2,7 @@
  * label with one edge simply continues that edge's block with its stack, constants and known types intact. */
 #include "ir/import/importer.h"
 
+#include <math.h>
 #include <string.h>
 
 Label label_here(const Importer *importer)
@@ -177,6 +178,24 @@ static void fuse_comparison(Importer *importer, IrCondition *condition, IrOperan
     *b = last->b;
 }
 
+/* A label may have other ways in, so none is taken more often than the branch runs. Of two, the rarer says more. */
+static void note_odds(Importer *importer, Label *const *labels, uint32_t count)
+{
+    enum { GREATEST_ODDS = 10 };
+    const Frame *frame = importer->frame;
+    if (!frame->profile || !frame->profile->block_counts[0] || importer->weight <= 0)
+        return;
+    uint8_t *odds = ARENA_ARRAY(importer->arena, uint8_t, count);
+    for (uint32_t index = 0; index < count; index++) {
+        float weight = labels[index]->weight;
+        if (count == 2 && weight > labels[!index]->weight)
+            weight = fmaxf(importer->weight - labels[!index]->weight, labels[!index]->weight / 2);
+        float share = fminf(weight / importer->weight, 1);
+        odds[index] = (uint8_t)fmaxf(0, roundf(log2f(share)) + GREATEST_ODDS);
+    }
+    importer->builder.block->last->odds = odds;
+}
+
 void flow_branch(Importer *importer, IrCondition condition, IrOperand a, IrOperand b, Label *taken, Label *other)
 {
     bool holds;
@@ -189,6 +208,7 @@ void flow_branch(Importer *importer, IrCondition condition, IrOperand a, IrOpera
     fuse_comparison(importer, &condition, &a, &b);
     IrBlock *taken_block = branch_target(importer, taken);
     ir_branch(&importer->builder, condition, a, b, taken_block, branch_target(importer, other));
+    note_odds(importer, (Label *[]){taken, other}, 2);
 }
 
 void leave_if(Importer *importer, IrCondition condition, IrOperand a, IrOperand b, IrBlock *taken)
@@ -356,9 +376,13 @@ void import_switch(Importer *importer)
     }
     make_boxes(importer);
     IrBlock **targets = ARENA_ARRAY(importer->arena, IrBlock *, count + 1);
-    for (uint32_t target = 0; target <= count; target++)
-        targets[target] = branch_target(importer, target < count ? instruction_target(importer, target) : next);
+    Label **labels = ARENA_ARRAY(importer->arena, Label *, count + 1);
+    for (uint32_t target = 0; target <= count; target++) {
+        labels[target] = target < count ? instruction_target(importer, target) : next;
+        targets[target] = branch_target(importer, labels[target]);
+    }
     ir_switch(&importer->builder, index, targets, count + 1);
+    note_odds(importer, labels, count + 1);
 }
 
 /* Returns the top of the stack from the function itself. */

@@ -11,6 +11,7 @@ enum {
     WARM_SIZE = 64,
     HOT_SIZE = 200,
     DEEPEST = 16,
+    RECURSION_BUDGET = 400,
     BUDGET = 1500,
     REQUESTED_BUDGET = 4000,
 };
@@ -45,12 +46,17 @@ static bool is_profitable(Importer *importer, Method *method, uint32_t size)
     return shape == SHAPE_STRAIGHT || shape == SHAPE_BRANCHING || shape == SHAPE_LOOPING;
 }
 
-static bool is_being_read(const Importer *importer, const Method *method)
+/* Most calls of a recursive method are for its simplest case, which then needs none. */
+static bool recurses_too_far(const Importer *importer, Method *method, uint32_t size)
 {
+    uint32_t copies = 0;
     for (const Frame *frame = importer->frame; frame; frame = frame->caller)
-        if (frame->method == method)
-            return true;
-    return false;
+        copies += frame->method == method;
+    if (!copies)
+        return false;
+    return !is_optimizing(importer) || method != importer->function->method || copies > (size <= WARM_SIZE ? 2U : 1U) ||
+           importer->function->variables.count > RECURSION_BUDGET ||
+           facts_shape(method, importer->arena) == SHAPE_LOOPING;
 }
 
 static bool should_inline(Importer *importer, Method *method)
@@ -61,8 +67,8 @@ static bool should_inline(Importer *importer, Method *method)
     };
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
-        importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) || is_being_read(importer, method) ||
-        is_watched(method))
+        importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) ||
+        recurses_too_far(importer, method, size) || is_watched(method))
         return false;
     if (!is_optimizing(importer) || importer->builder.block->is_cold)
         return depth < TRIVIAL_DEPTH && is_trivial(importer, method, size);

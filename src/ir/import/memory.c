@@ -3,7 +3,11 @@
 
 void check(Importer *importer, IrCondition throws_if, IrOperand a, IrOperand b, Helper thrower)
 {
+    IrBlock *block = importer->builder.block;
+    const IrInstruction *previous = block->last;
     ir_check(&importer->builder, throws_if, a, b, ir_host.helpers[thrower]);
+    if (thrower == HELPER_THROW_NULL_REFERENCE && block->last != previous && block->last->op == IR_CHECK)
+        block->last->flags |= IR_NULL_TEST;
 }
 
 IrOperand checked_object(Importer *importer, Value object)

@@ -114,6 +114,7 @@ static void call_if_guessed(Importer *importer, IrOperand actual, const Guesses 
 {
     Label hit = label_here(importer), miss = hit;
     hit.weight = done->weight * guesses->shares[index];
+    miss.weight = importer->weight - hit.weight;
     miss.is_cold = guesses->are_all && index == guesses->count - 1;
     flow_branch(importer, IR_EQUAL, actual, ir_symbol(guesses->receivers[index]), &hit, &miss);
     flow_enter(importer, &hit);

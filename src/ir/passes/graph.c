@@ -74,3 +74,16 @@ InstructionList *assignments_of(IrFunction *function)
     }
     return lists;
 }
+
+void block_remove_all(IrBlock *block, IrOp op)
+{
+    block->last = NULL;
+    for (IrInstruction **link = &block->first; *link;) {
+        if ((*link)->op == op) {
+            *link = (*link)->next;
+        } else {
+            block->last = *link;
+            link = &(*link)->next;
+        }
+    }
+}

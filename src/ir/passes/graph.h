@@ -23,3 +23,5 @@ Graph graph_of(IrFunction *function);
 
 /* By IrVariable.index, the instructions that assign it. */
 InstructionList *assignments_of(IrFunction *function);
+
+void block_remove_all(IrBlock *block, IrOp op);

@@ -15,6 +15,9 @@ void pass_remove_dead_code(IrFunction *function);
 /* Takes IR_BARRIER from the stores that G2 and G3 of gc/heap.h excuse. */
 void pass_remove_barriers(IrFunction *function);
 
+/* Moves each loop's poll to the end of its turn. */
+void pass_move_polls(IrFunction *function);
+
 /* Makes each counted inner loop without calls poll once in STRIP_LENGTH turns, from outside. */
 enum { STRIP_LENGTH = 1 << 14 };
 void pass_strip_mine(IrFunction *function);

@@ -184,19 +184,6 @@ static bool is_counted(Loop *loop)
     return take_test(loop, loop->header) && is_repeatable(loop->header) && counts_up_by_one(loop);
 }
 
-static void remove_instructions(IrBlock *block, IrOp op)
-{
-    block->last = NULL;
-    for (IrInstruction **link = &block->first; *link;) {
-        if ((*link)->op == op) {
-            *link = (*link)->next;
-        } else {
-            block->last = *link;
-            link = &(*link)->next;
-        }
-    }
-}
-
 static void continue_in(IrBuilder *builder, IrBlock *block)
 {
     ir_jump(builder, block);
@@ -247,12 +234,12 @@ static IrBlock *add_entry(const Loop *loop, IrVariable *stop)
 static void strip_mine(Loop *loop)
 {
     VECTOR_EACH (block, &loop->blocks)
-        remove_instructions(*block, IR_POLL);
+        block_remove_all(*block, IR_POLL);
     IrVariable *stop = ir_new_variable(loop->function, STORAGE_I32);
     IrBlock *strip = add_entry(loop, stop);
 
     IrBlock *stay = loop->test->targets[loop->stay], *exit = loop->test->targets[!loop->stay];
-    remove_instructions(loop->test, IR_BRANCH);
+    block_remove_all(loop->test, IR_BRANCH);
     IrBuilder builder = {.function = loop->function, .block = loop->test, .origin = loop->poll};
     IrOperand counter = ir_variable(loop->counter), limit = choose(&builder, IR_LESS, loop->bound, ir_variable(stop));
     IrBlock *strip_end = ir_new_block(&builder), *poll = ir_new_cold_block(&builder);
