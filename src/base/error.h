@@ -12,6 +12,7 @@
     X(ARGUMENT_NULL, "System.ArgumentNullException")                               \
     X(ARGUMENT_OUT_OF_RANGE, "System.ArgumentOutOfRangeException")                 \
     X(AMBIGUOUS_IMPLEMENTATION, "System.Runtime.AmbiguousImplementationException") \
+    X(AMBIGUOUS_MATCH, "System.Reflection.AmbiguousMatchException")                \
     X(APPLICATION, "System.ApplicationException")                                  \
     X(ARITHMETIC, "System.ArithmeticException")                                    \
     X(ARRAY_TYPE_MISMATCH, "System.ArrayTypeMismatchException")                    \

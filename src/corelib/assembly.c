@@ -84,7 +84,8 @@ Object *assembly_name_new(const AssemblyIdentity *identity, Error *error)
     }
     uint16_t *name = text_to_utf16(identity->name, strlen(identity->name), NULL);
     uint16_t *culture = text_to_utf16(identity->culture, strlen(identity->culture), NULL);
-    AssemblyNameParts parts = {name, {0}, culture, identity->key.bytes, (int32_t)identity->key.size, identity->flags};
+    const uint8_t *key = identity->key.size ? identity->key.bytes : (const uint8_t *)""; /* Shown as "null". */
+    AssemblyNameParts parts = {name, {0}, culture, key, (int32_t)identity->key.size, identity->flags};
     memcpy(parts.version, identity->version, sizeof parts.version);
     Handle object = handle_new(object_new(type, error));
     bool is_made = handle_get(object) && invoke(constructor, (void *[]){object.slot, &(void *){&parts}}, NULL, error);
@@ -180,7 +181,12 @@ static void get_runtime_version(const Assembly *assembly, Handle result)
     return_text(result, &version);
 }
 
-/* No assembly is dynamic or collectible. */
+static Bool32 is_collectible(const Assembly *assembly)
+{
+    return assembly->is_collectible;
+}
+
+/* No assembly is dynamic. */
 static Bool32 answer_no(void)
 {
     return false;
@@ -300,7 +306,18 @@ static void get_entry_point(Assembly *assembly, Handle result)
 
 /* Resources */
 
-static Token find_resource(const Assembly *assembly, const uint16_t *name)
+/* The assembly that AppDomain.ResourceResolve offers for a resource, or NULL. */
+static Assembly *ask_for_resource(Assembly *assembly, const char *name, Error *error)
+{
+    Object *text = assembly_object(assembly, error) ? (Object *)string_from_utf8(name, error) : NULL, *other = NULL;
+    if (text)
+        invoke(core_method("System.Runtime.Loader.AssemblyLoadContext", "OnResourceResolve", 2),
+               (void *[]){assembly->assembly_object, &text}, &other, error);
+    return other ? assembly_of_object(other) : NULL;
+}
+
+/* Its row in `*assembly`, which may become another. */
+static Token find_resource(Assembly **assembly, const uint16_t *name)
 {
     char *wanted = text_from_terminated_utf16(name);
     Token row = 0;
@@ -308,15 +325,16 @@ static Token find_resource(const Assembly *assembly, const uint16_t *name)
         error_set(thread_error(), ERROR_ARGUMENT_NULL, "Value cannot be null.");
     else if (!*wanted)
         error_set(thread_error(), ERROR_ARGUMENT, "String cannot have zero length.");
-    else
-        row = image_find_resource(assembly->image, wanted);
+    else if (!(row = image_find_resource((*assembly)->image, wanted)) &&
+             (*assembly = ask_for_resource(*assembly, wanted, thread_error())))
+        row = image_find_resource((*assembly)->image, wanted);
     free(wanted);
     return row;
 }
 
-static const uint8_t *get_resource(const Assembly *assembly, const uint16_t *name, uint32_t *length)
+static const uint8_t *get_resource(Assembly *assembly, const uint16_t *name, uint32_t *length)
 {
-    Token row = find_resource(assembly, name);
+    Token row = find_resource(&assembly, name);
     Blob data;
     if (!row || !image_resource_data(assembly->image, row, &data, thread_error()))
         return NULL;
@@ -324,10 +342,16 @@ static const uint8_t *get_resource(const Assembly *assembly, const uint16_t *nam
     return data.bytes;
 }
 
-static int32_t get_resource_location(const Assembly *assembly, const uint16_t *name)
+static int32_t get_resource_location(Assembly *assembly, const uint16_t *name, Handle other)
 {
-    enum { NOWHERE = -1, EMBEDDED_IN_MANIFEST_FILE = 0x5 };
-    return find_resource(assembly, name) ? EMBEDDED_IN_MANIFEST_FILE : NOWHERE;
+    enum { NOWHERE = -1, EMBEDDED_IN_MANIFEST_FILE = 0x5, IN_ANOTHER_ASSEMBLY = 0x2 };
+    Assembly *home = assembly;
+    if (!find_resource(&home, name))
+        return NOWHERE;
+    if (home == assembly)
+        return EMBEDDED_IN_MANIFEST_FILE;
+    handle_set(other, *home->assembly_object);
+    return EMBEDDED_IN_MANIFEST_FILE | IN_ANOTHER_ASSEMBLY;
 }
 
 static void *resource_name(const Image *image, Token row)
@@ -355,8 +379,9 @@ static void get_entry_assembly(Handle result)
 static bool is_invoker(const Method *method)
 {
     const Type *owner = method->owner;
-    return owner->assembly == core.assembly && !strcmp(owner->namespace, "System.Reflection") &&
-           (strstr(owner->name, "Invoker") || !strncmp(method->name, "Invoke", strlen("Invoke")));
+    return owner->assembly == core.assembly &&
+           (!strncmp(method->name, "Invoke", strlen("Invoke")) || strstr(owner->name, "Invoker") ||
+            !strcmp(method->name, "DynamicInvokeImpl") || !strcmp(method->name, "DynamicInvoke"));
 }
 
 /* The mark is a StackCrawlMark: how many callers to go up from the method that made it. */
@@ -389,7 +414,7 @@ const InternalCall assembly_calls[] = {
     RUNTIME_CALL("AssemblyNative_GetFullName", get_full_name),
     LEAF_CALL("AssemblyNative_GetHashAlgorithm", get_hash_algorithm),
     RUNTIME_CALL("AssemblyNative_GetImageRuntimeVersion", get_runtime_version),
-    LEAF_CALL("AssemblyNative_GetIsCollectible", answer_no),
+    LEAF_CALL("AssemblyNative_GetIsCollectible", is_collectible),
     RUNTIME_CALL("AssemblyNative_GetLocale", get_culture),
     RUNTIME_CALL("AssemblyNative_GetLocation", get_location),
     RUNTIME_CALL("AssemblyNative_GetManifestResourceInfo", get_resource_location),

@@ -1,5 +1,6 @@
 #include "corelib/internal_calls.h"
 
+#include "corelib/unsafe_accessor.h"
 #include "types/core.h"
 #include "types/names.h"
 
@@ -9,6 +10,7 @@
 static const InternalCall *const tables[] = {
 #define INTERNAL_CALL_TABLE(name) name##_calls,
 #include "corelib/tables.h"
+
 #undef INTERNAL_CALL_TABLE
     NULL,
 };
@@ -36,4 +38,9 @@ const InternalCall *corelib_find_call(Method *method)
     const InternalCall *call = find_by_name(name);
     free(name);
     return call;
+}
+
+bool corelib_write_body(Method *method, Error *error)
+{
+    return unsafe_accessor_write_body(method, error);
 }

@@ -20,3 +20,5 @@
 
 /* For VmHost. */
 const InternalCall *corelib_find_call(Method *method);
+bool corelib_write_body(Method *method, Error *error);
+extern const LoaderHost corelib_loader;

@@ -21,15 +21,13 @@ typedef struct {
 static bool invoke_with_self(const Invocation *call, const Handle *self, void *result, Error *error)
 {
     uint32_t count = call->signature->parameters.count;
-    void **addresses = memory_allocate((count + 1) * sizeof(void *));
+    void *addresses[count + 1]; /* On the stack, where the loader pins what it points at. */
     void **next = addresses;
     if (self)
         *next++ = call->method->owner->is_value_type ? (void *)object_data(handle_get(*self)) : (void *)self->slot;
     for (uint32_t i = 0; i < count; i++)
         *next++ = call->arguments[i];
-    bool returned = invoke(call->method, addresses, result, error);
-    free(addresses);
-    return returned;
+    return invoke(call->method, addresses, result, error);
 }
 
 static Object *invoke_and_box(const Invocation *call, const Handle *self, Error *error)

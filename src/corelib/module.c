@@ -23,7 +23,7 @@ static void *resolve(TokenMeaning meaning, Assembly *assembly, Token token, cons
 {
     Arena arena = {0};
     Scope scope = {assembly, types_of_handles(type_arguments, type_count, &arena),
-                   types_of_handles(method_arguments, method_count, &arena)};
+                   types_of_handles(method_arguments, method_count, &arena), NULL};
     void *result = meaning == TOKEN_NAMES_TYPE     ? (void *)resolve_type(&scope, token, thread_error())
                    : meaning == TOKEN_NAMES_METHOD ? (void *)resolve_method(&scope, token, thread_error())
                                                    : (void *)resolve_field(&scope, token, thread_error());

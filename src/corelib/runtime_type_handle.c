@@ -208,6 +208,14 @@ static void instantiate(uintptr_t handle, const uintptr_t *arguments, int32_t co
         return_type(result, type);
 }
 
+/* The contexts say what the variables in the constraints stand for. Either may be missing. */
+static Bool32 satisfies_constraints(uintptr_t variable, uintptr_t type, const Method *method, uintptr_t argument)
+{
+    return variable_accepts(type_from_handle(variable), type_from_handle(argument),
+                            type ? type_from_handle(type)->arguments : (TypeList){0},
+                            method ? method->arguments : (TypeList){0});
+}
+
 /* No two instantiations share code or fields here. */
 static bool compare_canonical_handles(const Object *left, const Object *right)
 {
@@ -259,12 +267,33 @@ static GcHandle *free_cache_handle(uintptr_t type, GcHandle *handle)
     return NULL;
 }
 
-/* Nothing is ever unloaded, so no type is collectible and none needs keeping alive. */
-static Bool32 is_collectible(void)
+static bool is_collectible(const Type *type);
+
+static bool any_is_collectible(TypeList types)
 {
-    return false;
+    bool is_found = false;
+    for (uint32_t i = 0; i < types.count; i++)
+        is_found |= is_collectible(types.items[i]);
+    return is_found;
 }
 
+static bool is_collectible(const Type *type)
+{
+    return type->assembly->is_collectible || any_is_collectible(type->arguments) ||
+           (type->element && is_collectible(type->element));
+}
+
+static Bool32 type_is_collectible(uintptr_t handle)
+{
+    return is_collectible(type_from_handle(handle));
+}
+
+static Bool32 method_is_collectible(const Method *method)
+{
+    return is_collectible(method->owner) || any_is_collectible(method->arguments);
+}
+
+/* Nothing is ever unloaded, so no type needs keeping alive. */
 static void register_collectible_dependency(void)
 {
 }
@@ -295,6 +324,7 @@ const InternalCall runtime_type_handle_calls[] = {
     RUNTIME_CALL("RuntimeTypeHandle_GetInstantiation", get_instantiation),
     RUNTIME_CALL("RuntimeTypeHandle_GetGenericTypeDefinition", get_generic_definition),
     RUNTIME_CALL("RuntimeTypeHandle_Instantiate", instantiate),
+    RUNTIME_CALL("RuntimeTypeHandle_SatisfiesConstraints", satisfies_constraints),
     LEAF_CALL("System.RuntimeTypeHandle::CompareCanonicalHandles", compare_canonical_handles),
     RUNTIME_CALL("RuntimeTypeHandle_MakeArray", make_array),
     RUNTIME_CALL("RuntimeTypeHandle_MakeSZArray", make_vector),
@@ -302,8 +332,8 @@ const InternalCall runtime_type_handle_calls[] = {
     RUNTIME_CALL("RuntimeTypeHandle_MakePointer", make_pointer),
     RUNTIME_CALL("QCall_GetGCHandleForTypeHandle", new_cache_handle),
     RUNTIME_CALL("QCall_FreeGCHandleForTypeHandle", free_cache_handle),
-    LEAF_CALL("RuntimeTypeHandle_IsCollectible", is_collectible),
-    LEAF_CALL("RuntimeMethodHandle_GetIsCollectible", is_collectible),
+    LEAF_CALL("RuntimeTypeHandle_IsCollectible", type_is_collectible),
+    LEAF_CALL("RuntimeMethodHandle_GetIsCollectible", method_is_collectible),
     LEAF_CALL("RuntimeTypeHandle_RegisterCollectibleTypeDependency", register_collectible_dependency),
     END_OF_CALLS,
 };

@@ -19,7 +19,7 @@ static Scope scope_of_signature(const Object *self)
 {
     const Method *method = *SIGNATURE_MEMBER(Method *, self, "_pMethod");
     if (method)
-        return scope_of_method(method);
+        return scope_of_member(method);
     return scope_of_type(type_of_type_object(*SIGNATURE_MEMBER(Object *, self, "_declaringType")));
 }
 

@@ -31,7 +31,8 @@ static const InternalCall *find_internal_call(Method *method)
     return call ? call : component_find_call(method);
 }
 
-static const VmHost host = {find_internal_call, native_library_find_function, unhandled_report, unhandled_exit};
+static const VmHost host = {find_internal_call, native_library_find_function, unhandled_report,
+                            unhandled_exit,     corelib_write_body,           &corelib_loader};
 
 /* ECMA-335 II.15.4.1.2. The compiler wraps an async Main in one of these forms. */
 static bool is_valid_main(const Method *main, const Signature *signature)

@@ -2,7 +2,7 @@
  *
  * The importer folds as it reads, never reads a dead branch, and inlines by importing the callee in place. The tier
  * decides how much is inlined and whether the code counts or uses a profile; it never changes what is allocated.
- * It runs no managed code and never collects. */
+ * It runs no managed code and never collects, though the loader may ask the program for an assembly (T3). */
 #pragma once
 
 #include "ir/ir.h"

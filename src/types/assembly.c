@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "base/text.h"
+#include "types/core.h"
 #include "types/loader.h"
 
 #include <stdlib.h>
@@ -44,6 +45,7 @@ static Assembly *add_assembly(Image *image, uintptr_t context)
     }
     *(last_assembly ? &last_assembly->details->next : &first_assembly) = assembly;
     last_assembly = assembly;
+    loader_note_loaded(assembly);
     return assembly;
 }
 
@@ -73,6 +75,11 @@ static void *fail_to_load(const AssemblyIdentity *identity, ErrorKind kind, cons
     return NULL;
 }
 
+void *assembly_not_found(const AssemblyIdentity *wanted, Error *error)
+{
+    return fail_to_load(wanted, ERROR_FILE_NOT_FOUND, "The system cannot find the file specified.\n", error);
+}
+
 static Assembly *adopt(Image *image, uintptr_t context, Error *error)
 {
     AssemblyIdentity identity = identity_of_image(image);
@@ -95,6 +102,7 @@ Assembly *assembly_load_image(Image *image, uintptr_t context, Error *error)
     loader_unlock();
     if (!assembly || assembly->image != image)
         image_close(image);
+    loader_announce();
     return assembly;
 }
 
@@ -142,12 +150,13 @@ Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error)
     if (!assembly)
         assembly = probe(wanted, error);
     loader_unlock();
+    loader_announce();
     if (assembly) {
         AssemblyIdentity found = identity_of_image(assembly->image);
         if (identity_satisfies(&found, wanted))
             return assembly;
     }
-    return fail_to_load(wanted, ERROR_FILE_NOT_FOUND, "The system cannot find the file specified.\n", error);
+    return assembly_not_found(wanted, error);
 }
 
 Assembly *assembly_load_name(const char *simple_name, Error *error)
@@ -158,17 +167,37 @@ Assembly *assembly_load_name(const char *simple_name, Error *error)
                                   error);
 }
 
+static void *ask_for_reference(Assembly *assembly, Token reference, Error *error)
+{
+    AssemblyIdentity wanted = identity_read(assembly->image, reference);
+    return loader_remember(assembly, reference, loader_host->find_assembly(assembly, &wanted, error));
+}
+
+/* What is found without the program's handlers. A context of its own has the first say on all but CoreLib. */
+static Assembly *find_unaided(const AssemblyIdentity *wanted, uintptr_t context, Error *error)
+{
+    if (context == DEFAULT_CONTEXT || !strcasecmp(wanted->name, core.assembly->name))
+        return assembly_load_identity(wanted, error);
+    Assembly *neighbour = assembly_find_loaded(wanted, context);
+    return neighbour ? neighbour : assembly_not_found(wanted, error);
+}
+
 Assembly *assembly_reference(Assembly *assembly, Token reference, Error *error)
 {
     if (token_table(reference) != TABLE_ASSEMBLY_REF || !image_has(assembly->image, reference))
         return loader_bad_token(assembly, reference, error);
-    Assembly *known = loader_recall(assembly, reference);
-    if (known)
-        return known;
+    Assembly *found = loader_recall(assembly, reference);
+    if (found)
+        return found;
     AssemblyIdentity wanted = identity_read(assembly->image, reference);
-    Assembly *neighbour =
-        assembly->context == DEFAULT_CONTEXT ? NULL : assembly_find_loaded(&wanted, assembly->context);
-    return loader_remember(assembly, reference, neighbour ? neighbour : assembly_load_identity(&wanted, error));
+    Error failure = {0};
+    found = loader_remember(assembly, reference, find_unaided(&wanted, assembly->context, &failure));
+    if (failure.kind == ERROR_FILE_NOT_FOUND)
+        found = loader_ask(ask_for_reference, assembly, reference, error);
+    if (!found)
+        error_copy(error, &failure);
+    error_clear(&failure);
+    return found;
 }
 
 const char *assembly_full_name(Assembly *assembly)

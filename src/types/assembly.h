@@ -12,7 +12,8 @@ struct Assembly {
     const char *name; /* The simple name. */
     const char *path; /* Absolute; "" for one that was loaded from memory. */
     bool is_framework;
-    uintptr_t context; /* Its load context. Names are unique within one. */
+    bool is_collectible; /* What reflection says of it. It is not collected. */
+    uintptr_t context;   /* Its load context. Names are unique within one. */
 
     /* Run-time state, which belongs to corelib/. */
     Object **_Atomic assembly_object, **_Atomic module_object;
@@ -26,6 +27,17 @@ typedef struct {
     char *(*locate)(const AssemblyIdentity *wanted);
 } LoaderPaths;
 
+/* The program's say in loading. These run managed code, with no lock of the loader held and with every object that C
+ * code on the thread points at pinned, so that callers of the loader need not allow for a collection. */
+typedef struct {
+    bool (*can_ask)(void); /* Whether this thread may call the others now. */
+    Assembly *(*find_assembly)(Assembly *requester, const AssemblyIdentity *wanted, Error *error);
+    void (*announce)(Assembly *loaded);
+} LoaderHost;
+
+/* NULL while no program runs. */
+extern const LoaderHost *loader_host;
+
 /* Loads CoreLib and fills `core`. Needs near_start(). */
 bool loader_start(const LoaderPaths *paths, Error *error);
 
@@ -34,7 +46,9 @@ Assembly *assembly_load_path(const char *path, Error *error);
 Assembly *assembly_load_name(const char *simple_name, Error *error);
 Assembly *assembly_load_identity(const AssemblyIdentity *wanted, Error *error);
 
-/* Takes over the image. The references of an assembly in a context of its own look there first, then in the default. */
+void *assembly_not_found(const AssemblyIdentity *wanted, Error *error); /* Sets the error, and gives NULL. */
+
+/* Takes over the image. */
 Assembly *assembly_load_image(Image *image, uintptr_t context, Error *error);
 Assembly *assembly_find_loaded(const AssemblyIdentity *wanted, uintptr_t context); /* Of any version, or NULL. */
 

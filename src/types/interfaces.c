@@ -67,26 +67,32 @@ static const TypeList *list_all(Type *type, Error *error)
     return list;
 }
 
-static bool list_once(const TypeList *_Atomic *known, const TypeList *make(Type *, Error *), Type *type,
-                      TypeList *result, Error *error)
+static const void *list_declared_once(void *subject, Error *error)
 {
-    if (!*known) {
-        loader_lock();
-        if (!*known)
-            *known = make(type, error);
-        loader_unlock();
-    }
-    const TypeList *list = *known;
+    TypeDetails *details = ((Type *)subject)->details;
+    return details->declared_interfaces ? details->declared_interfaces
+                                        : (details->declared_interfaces = list_declared(subject, error));
+}
+
+static const void *list_all_once(void *subject, Error *error)
+{
+    TypeDetails *details = ((Type *)subject)->details;
+    return details->interfaces ? details->interfaces : (details->interfaces = list_all(subject, error));
+}
+
+static bool give_list(const TypeList *known, LoaderStep *make, Type *type, TypeList *result, Error *error)
+{
+    const TypeList *list = known ? known : loader_run(make, type, error);
     *result = list ? *list : (TypeList){0};
     return list != NULL;
 }
 
 bool type_declared_interfaces(Type *type, TypeList *interfaces, Error *error)
 {
-    return list_once(&type->details->declared_interfaces, list_declared, type, interfaces, error);
+    return give_list(type->details->declared_interfaces, list_declared_once, type, interfaces, error);
 }
 
 bool type_interfaces(Type *type, TypeList *interfaces, Error *error)
 {
-    return list_once(&type->details->interfaces, list_all, type, interfaces, error);
+    return give_list(type->details->interfaces, list_all_once, type, interfaces, error);
 }

@@ -398,15 +398,23 @@ static const StaticsLayout *lay_out_statics(Type *type, FieldHome home, Error *e
     return result;
 }
 
+typedef struct {
+    Type *type;
+    FieldHome home;
+    const StaticsLayout *_Atomic *known;
+} StaticsRequest;
+
+static const void *lay_out_statics_once(void *subject, Error *error)
+{
+    const StaticsRequest *request = subject;
+    return *request->known ? *request->known : (*request->known = lay_out_statics(request->type, request->home, error));
+}
+
 const StaticsLayout *type_statics_layout(Type *type, FieldHome home, Error *error)
 {
-    const StaticsLayout *_Atomic *known =
-        home == FIELD_STATIC ? &type->details->statics : &type->details->thread_statics;
-    if (*known || !type_load(type, error))
-        return *known;
-    loader_lock();
-    if (!*known)
-        *known = lay_out_statics(type, home, error);
-    loader_unlock();
-    return *known;
+    StaticsRequest request = {type, home,
+                              home == FIELD_STATIC ? &type->details->statics : &type->details->thread_statics};
+    if (*request.known || !type_load(type, error))
+        return *request.known;
+    return loader_run(lay_out_statics_once, &request, error);
 }

@@ -192,7 +192,7 @@ static bool load_array(Type *array, Error *error)
 static bool load_descriptor(Type *type, Error *error)
 {
     if (type->element && type->element->kind == ELEMENT_BYREF)
-        return fail_about(type,
+        return fail_about(type->element,
                           type->kind == ELEMENT_BYREF
                               ? "Could not create a ByRef of a ByRef. Type: '%s'. Assembly: '%s'."
                               : "Could not create a pointer to a ByRef. Type: '%s'. Assembly: '%s'.",
@@ -225,29 +225,47 @@ static bool load(Type *type, Error *error)
     return true;
 }
 
-static bool load_once(Type *type, Error *error)
+/* The program may yet supply what was missing. */
+static bool is_lasting(const Error *failure)
 {
+    return !loader_is_waiting() && (failure->kind == ERROR_TYPE_LOAD || failure->kind == ERROR_BAD_IMAGE);
+}
+
+static void attempt_load(Type *type, Error *error)
+{
+    TypeDetails *details = type->details;
+    Error failure = {0};
+    details->state = TYPE_LOADING;
+    details->slot_count = 0;
+    load_depth++;
+    bool is_loaded = load(type, &failure);
+    load_depth--;
+    if (is_loaded) {
+        details->state = TYPE_LOADED;
+    } else if (is_lasting(&failure)) {
+        details->failure = loader_keep(&failure, sizeof failure);
+        details->state = TYPE_FAILED;
+    } else {
+        details->state = TYPE_MADE;
+        error_copy(error, &failure);
+        error_clear(&failure);
+    }
+}
+
+static const void *load_once(void *subject, Error *error)
+{
+    Type *type = subject;
     TypeDetails *details = type->details;
     if (details->state == TYPE_LOADING || load_depth > LOADER_DEEPEST)
         return loader_bad_type(type, "", error); /* It contains or extends itself. */
-    if (details->state == TYPE_MADE) {
-        Error failure = {0};
-        details->state = TYPE_LOADING;
-        load_depth++;
-        if (!load(type, &failure))
-            details->failure = loader_keep(&failure, sizeof failure);
-        load_depth--;
-        details->state = details->failure ? TYPE_FAILED : TYPE_LOADED;
-    }
-    return !details->failure || error_copy(error, details->failure);
+    if (details->state == TYPE_MADE)
+        attempt_load(type, error);
+    if (details->failure)
+        error_copy(error, details->failure);
+    return details->state == TYPE_LOADED ? type : NULL;
 }
 
 bool type_load(Type *type, Error *error)
 {
-    if (type->details->state == TYPE_LOADED)
-        return true;
-    loader_lock();
-    bool is_loaded = load_once(type, error);
-    loader_unlock();
-    return is_loaded;
+    return type->details->state == TYPE_LOADED || loader_run(load_once, type, error);
 }

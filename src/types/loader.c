@@ -6,16 +6,92 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+const LoaderHost *loader_host;
+
+typedef struct {
+    LoaderQuestion *question;
+    Assembly *assembly;
+    Token row;
+} Postponed;
+
+static __thread int lock_depth;
+static __thread Postponed postponed;
+static __thread Assembly *unannounced;
 
 void loader_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    if (lock_depth++ == 0) {
+        pthread_mutex_lock(&lock);
+        postponed = (Postponed){0};
+    }
 }
 
 void loader_unlock(void)
 {
-    pthread_mutex_unlock(&lock);
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+static bool can_ask(void)
+{
+    return lock_depth == 0 && loader_host && loader_host->can_ask();
+}
+
+void *loader_ask(LoaderQuestion *question, Assembly *assembly, Token row, Error *error)
+{
+    if (can_ask())
+        return question(assembly, row, error);
+    postponed = (Postponed){question, assembly, row};
+    return NULL;
+}
+
+bool loader_is_waiting(void)
+{
+    return postponed.question != NULL;
+}
+
+const void *loader_run(LoaderStep *step, void *subject, Error *error)
+{
+    Error failure = {0};
+    const void *result;
+    for (;;) {
+        loader_lock();
+        result = step(subject, &failure);
+        Postponed waiting = postponed;
+        loader_unlock();
+        if (result || !waiting.question || !can_ask())
+            break;
+        error_clear(&failure);
+        if (!waiting.question(waiting.assembly, waiting.row, &failure))
+            break;
+    }
+    if (!result) {
+        error_copy(error, &failure);
+        error_clear(&failure);
+    } else {
+        loader_announce();
+    }
+    return result;
+}
+
+void loader_note_loaded(Assembly *assembly)
+{
+    Assembly **end = &unannounced;
+    while (*end)
+        end = &(*end)->details->next_to_announce;
+    if (loader_host)
+        *end = assembly;
+}
+
+void loader_announce(void)
+{
+    while (unannounced && can_ask()) {
+        Assembly *assembly = unannounced;
+        unannounced = assembly->details->next_to_announce;
+        loader_host->announce(assembly);
+    }
 }
 
 void *loader_keep(const void *items, size_t size)

@@ -1,7 +1,8 @@
 /* types/loader.h: what the files of types/ share. Private to that folder.
  *
  * L1  One recursive lock guards all that is made lazily. No other lock is taken while it is held.
- * L2  A finished result is published through an atomic, so reading it again takes no lock. */
+ * L2  A finished result is published through an atomic, so reading it again takes no lock.
+ * L3  The program is asked nothing under the lock. The step that needs an answer fails, and is run again with it. */
 #pragma once
 
 #include "types/assembly.h"
@@ -47,6 +48,7 @@ typedef struct TypeDetails {
 
 typedef struct AssemblyDetails {
     Assembly *_Atomic next;
+    Assembly *next_to_announce;
     const char *_Atomic full_name;
     const struct NameIndex *_Atomic name_index;
     struct Symbols *_Atomic symbols;
@@ -55,6 +57,20 @@ typedef struct AssemblyDetails {
 
 void loader_lock(void);
 void loader_unlock(void);
+
+/* Runs a step that resolves tokens, under the lock, and again after each answer that it was waiting for (L3). */
+typedef const void *LoaderStep(void *subject, Error *error);
+const void *loader_run(LoaderStep *step, void *subject, Error *error);
+
+/* Something about a row that only the program can settle. It gives what the row means. */
+typedef void *LoaderQuestion(Assembly *assembly, Token row, Error *error);
+/* NULL with no error where the question cannot be put now. */
+void *loader_ask(LoaderQuestion *question, Assembly *assembly, Token row, Error *error);
+bool loader_is_waiting(void); /* Whether the current step has met such a question. */
+
+/* The host is told of a new assembly once the lock is released. */
+void loader_note_loaded(Assembly *assembly);
+void loader_announce(void);
 
 /* What a row was found to mean. The token is within one of the tables that assembly.c lists. */
 static inline void *loader_recall(const Assembly *assembly, Token token)

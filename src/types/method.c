@@ -206,7 +206,7 @@ Method *method_instantiate(Method *definition, TypeList arguments)
 
 static const Signature *read_signature(const Method *method, Error *error)
 {
-    Scope scope = scope_of_method(method);
+    Scope scope = scope_of_member(method);
     Blob blob = image_blob(scope.assembly->image, method->token, METHOD_DEF_SIGNATURE);
     const Signature *signature = resolve_signature(&scope, blob, &signatures, error);
     if (signature &&
@@ -215,15 +215,15 @@ static const Signature *read_signature(const Method *method, Error *error)
     return signature;
 }
 
+static const void *read_signature_once(void *subject, Error *error)
+{
+    Method *method = subject;
+    return method->signature ? method->signature : (method->signature = read_signature(method, error));
+}
+
 const Signature *method_signature(Method *method, Error *error)
 {
-    if (!method->signature) {
-        loader_lock();
-        if (!method->signature)
-            method->signature = read_signature(method, error);
-        loader_unlock();
-    }
-    return method->signature;
+    return method->signature ? method->signature : loader_run(read_signature_once, method, error);
 }
 
 bool method_has_attribute(const Method *method, const char *namespace, const char *name)
@@ -246,6 +246,10 @@ bool method_native_import(const Method *method, NativeImport *import)
 
 bool method_read_body(const Method *method, Arena *arena, MethodBody *body, Error *error)
 {
+    if (method->written) {
+        *body = method->written->body;
+        return true;
+    }
     if (!method->rva)
         return error_set(error, ERROR_BAD_IMAGE, "Bad IL format.");
     return body_read(method->owner->assembly->image, method->rva, arena, body, error);

@@ -44,6 +44,21 @@ typedef enum __attribute__((packed)) {
     METHOD_STUB, /* Made by ir/stubs.c. */
 } MethodKind;
 
+/* What a token of a WrittenBody stands for: one of these. */
+typedef struct {
+    Type *type;
+    Method *method;
+    Field *field;
+    Blob bytes; /* A signature, or a string's UTF-16. */
+} WrittenToken;
+
+/* CIL that lies in no image: a dynamic method's or an unsafe accessor's. A token's row indexes `tokens`. Permanent. */
+typedef struct {
+    MethodBody body;
+    const WrittenToken *tokens;
+    uint32_t token_count;
+} WrittenBody;
+
 struct Method {
     /* Run-time state, which belongs to the parts named. */
     _Atomic Code entry;                /* vm: calls go through this cell. */
@@ -61,6 +76,7 @@ struct Method {
     TypeList arguments;   /* A generic method definition's are its own variables. */
 
     const Signature *_Atomic signature; /* Read it through method_signature(). */
+    const WrittenBody *_Atomic written; /* Set once, before its first call. */
     Method *_Atomic slot_owner;         /* Private to types/dispatch.c. */
 };
 
@@ -86,6 +102,11 @@ typedef struct {
 
 bool method_native_import(const Method *method, NativeImport *import); /* False unless it is a P/Invoke. */
 bool method_read_body(const Method *method, Arena *arena, MethodBody *body, Error *error);
+
+static inline bool method_has_body(const Method *method)
+{
+    return method->rva || method->written;
+}
 
 static inline bool method_is_static(const Method *method)
 {

@@ -95,6 +95,26 @@ char *type_name(const Type *type)
     return text_take(&text);
 }
 
+static void append_short_name(Text *text, const Type *type)
+{
+    if (type->signature || type_is_variable(type)) {
+        type_append_name(text, type, NAME_NAMESPACE);
+    } else if (!type->token) {
+        append_short_name(text, type->element);
+        append_suffix(text, type->kind, type->rank);
+    } else {
+        text_format(text, "%s%s%s", type->namespace, *type->namespace ? "." : "", type->name);
+        append_arguments(text, type->arguments, NAME_NAMESPACE);
+    }
+}
+
+char *type_short_name(const Type *type)
+{
+    Text text = {0};
+    append_short_name(&text, type);
+    return text_take(&text);
+}
+
 char *method_name(const Method *method)
 {
     Text text = {0};

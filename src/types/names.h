@@ -11,6 +11,7 @@ void type_append_name(Text *text, const Type *type, unsigned format);
 
 /* The caller frees these. */
 char *type_name(const Type *type);       /* System.Collections.Generic.List`1[System.Int32] */
+char *type_short_name(const Type *type); /* The same without its enclosing types, as some messages have it. */
 char *method_name(const Method *method); /* Namespace.Type::Method[Arguments] */
 
 /* "Void Owner.Name(Int32, System.String)", as CoreCLR's messages have it, from a signature in `assembly`. */

@@ -12,6 +12,26 @@ static bool is_row_of(const Scope *scope, Token token, uint32_t table)
     return token_table(token) == table && image_has(scope->assembly->image, token);
 }
 
+static WrittenToken written_token(const Scope *scope, Token token)
+{
+    const WrittenBody *written = scope->written;
+    return token_row(token) < written->token_count ? written->tokens[token_row(token)] : (WrittenToken){0};
+}
+
+/* A token of a written body may stand for something of another kind than is wanted. */
+static void *require_written(const void *meaning, Error *error)
+{
+    if (!meaning)
+        error_set_default(error, ERROR_INVALID_PROGRAM);
+    return (void *)meaning;
+}
+
+static Blob signature_of_token(const Scope *scope, Token token)
+{
+    return scope->written ? written_token(scope, token).bytes
+                          : image_blob(scope->assembly->image, token, STANDALONE_SIG_SIGNATURE);
+}
+
 /* Then whatever resolves in it uses no variable. */
 static bool has_no_arguments(const Scope *scope)
 {
@@ -30,6 +50,8 @@ static Type *resolve_type_spec(const Scope *scope, Token token, Error *error)
 
 Type *resolve_type(const Scope *scope, Token token, Error *error)
 {
+    if (scope->written)
+        return require_written(written_token(scope, token).type, error);
     if (is_row_of(scope, token, TABLE_TYPE_SPEC))
         return resolve_type_spec(scope, token, error);
     if (token_table(token) == TABLE_TYPE_REF)
@@ -205,6 +227,8 @@ static Method *resolve_method_spec(const Scope *scope, Token token, Error *error
 
 Method *resolve_method(const Scope *scope, Token token, Error *error)
 {
+    if (scope->written)
+        return require_written(written_token(scope, token).method, error);
     if (is_row_of(scope, token, TABLE_METHOD_SPEC))
         return resolve_method_spec(scope, token, error);
     if (is_row_of(scope, token, TABLE_MEMBER_REF) && !is_field_reference(scope, token))
@@ -215,6 +239,8 @@ Method *resolve_method(const Scope *scope, Token token, Error *error)
 
 Field *resolve_field(const Scope *scope, Token token, Error *error)
 {
+    if (scope->written)
+        return require_written(written_token(scope, token).field, error);
     if (is_field_reference(scope, token))
         return resolve_field_reference(scope, token, error);
     Type *owner = owner_of_definition(scope, token, TYPE_DEF_FIELDS, error);
@@ -223,9 +249,9 @@ Field *resolve_field(const Scope *scope, Token token, Error *error)
 
 const Signature *resolve_call_site(const Scope *scope, Token token, Arena *arena, Error *error)
 {
-    if (!is_row_of(scope, token, TABLE_STANDALONE_SIG))
+    if (!scope->written && !is_row_of(scope, token, TABLE_STANDALONE_SIG))
         return loader_bad_token(scope->assembly, token, error);
-    return resolve_signature(scope, image_blob(scope->assembly->image, token, STANDALONE_SIG_SIGNATURE), arena, error);
+    return resolve_signature(scope, signature_of_token(scope, token), arena, error);
 }
 
 /* LocalVarSig ::= LOCAL_SIG Count (CustomMod* [PINNED] Type)+ */
@@ -236,7 +262,7 @@ bool resolve_locals(const Scope *scope, Token token, Arena *arena, LocalVariable
     *count = 0;
     if (!token)
         return true;
-    Cursor cursor = cursor_of(image_blob(scope->assembly->image, token, STANDALONE_SIG_SIGNATURE));
+    Cursor cursor = cursor_of(signature_of_token(scope, token));
     bool is_locals = cursor_u8(&cursor) == SIGNATURE_LOCALS;
     *count = cursor_count(&cursor);
     if (!is_locals || cursor.failed)
@@ -253,11 +279,19 @@ bool resolve_locals(const Scope *scope, Token token, Arena *arena, LocalVariable
 
 bool resolve_string(const Scope *scope, Token token, Blob *utf16, Error *error)
 {
+    if (scope->written) {
+        *utf16 = written_token(scope, token).bytes;
+        return require_written(utf16->bytes, error);
+    }
     return image_user_string(scope->assembly->image, token, utf16) || loader_bad_token(scope->assembly, token, error);
 }
 
 TokenMeaning resolve_meaning(const Scope *scope, Token token)
 {
+    if (scope->written) {
+        WrittenToken meaning = written_token(scope, token);
+        return meaning.method ? TOKEN_NAMES_METHOD : meaning.field ? TOKEN_NAMES_FIELD : TOKEN_NAMES_TYPE;
+    }
     switch (token_table(token)) {
     case TABLE_FIELD: return TOKEN_NAMES_FIELD;
     case TABLE_METHOD_DEF:

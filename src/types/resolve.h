@@ -8,11 +8,19 @@
 typedef struct {
     Assembly *assembly;
     TypeList type_arguments, method_arguments;
+    const WrittenBody *written; /* If set, tokens are its own instead. */
 } Scope;
 
+/* Of the tokens in its CIL. */
 static inline Scope scope_of_method(const Method *method)
 {
-    return (Scope){method->owner->assembly, method->owner->arguments, method->arguments};
+    return (Scope){method->owner->assembly, method->owner->arguments, method->arguments, method->written};
+}
+
+/* Of its signature. */
+static inline Scope scope_of_member(const Method *method)
+{
+    return (Scope){method->owner->assembly, method->owner->arguments, method->arguments, NULL};
 }
 
 static inline Scope scope_of_type(const Type *type)

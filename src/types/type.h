@@ -3,7 +3,8 @@
  * T1  There is one Type per type, in near memory, for ever: types compare by address. Generics are never shared.
  * T2  Making a Type loads nothing else. Its "identity" members are valid at once, and its "loaded" members only
  *     after type_load() has succeeded. An object's type, and a type that managed code has a handle to, is loaded.
- * T3  Nothing in types/ runs managed code or waits for the collector, and all of it is thread-safe. */
+ * T3  Nothing in types/ lets an object move that its caller points at, and all of it is thread-safe. It runs managed
+ *     code only through LoaderHost (types/assembly.h), so callers hold no lock that such code could need. */
 #pragma once
 
 #include "base/error.h"
@@ -138,7 +139,7 @@ struct Type {
     struct TypeDetails *details; /* Private to types/. */
 };
 
-/* Loads the parent chain and lays out instance fields. A failure is remembered. Cheap once done. */
+/* Loads the parent chain and lays out instance fields. A fault of the type is remembered. Cheap once done. */
 bool type_load(Type *type, Error *error);
 
 /* Constructed types. type_instantiate() of a definition's own variables is the definition; it checks no constraints. */

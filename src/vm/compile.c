@@ -15,6 +15,7 @@
 #include "vm/method_state.h"
 #include "vm/observer.h"
 #include "vm/thread.h"
+#include "vm/vm.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -118,6 +119,8 @@ static Code compile_in_chosen_tier(Method *method, Error *error)
     if (!assembly->is_framework && !module_initialize(assembly, error))
         return NULL;
     if (!foreign_link(method, error))
+        return NULL;
+    if (!method_has_body(method) && method->kind == METHOD_DEFINED && !vm_host->write_body(method, error))
         return NULL;
     const CompiledCode *code = is_optimized_at_once(method) ? compile_optimized(method, NULL) : NULL;
     if (code)

@@ -1,12 +1,15 @@
 #include "vm/exception.h"
 
 #include "base/check.h"
+#include "gc/gc_handle.h"
 #include "gc/strings.h"
+#include "types/assembly.h"
 #include "types/core.h"
 #include "types/names.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,10 +64,46 @@ Object *exception_from_error(Error *error)
     return exception;
 }
 
+/* As AssemblyLoadContext.ToString() has it. */
+static void append_context(Text *text, uintptr_t context)
+{
+#define CONTEXT_FIELD(T, object, name) (*CORE_FIELD(T, object, "System.Runtime.Loader.AssemblyLoadContext", name))
+    if (context == DEFAULT_CONTEXT) {
+        text_append(text, "Default");
+        return;
+    }
+    const Object *object = ((const GcHandle *)context)->target;
+    char *name = string_to_utf8(CONTEXT_FIELD(String *, object, "_name")), *type = type_name(object->type);
+    text_format(text, "\"%s\" %s #%" PRId64, name ? name : "", type, CONTEXT_FIELD(int64_t, object, "_id"));
+    free(name);
+    free(type);
+#undef CONTEXT_FIELD
+}
+
+static void append_origin(Text *text, char letter, Assembly *assembly)
+{
+    text_format(text, " Type %c originates from '%s' in the context '", letter, assembly_full_name(assembly));
+    append_context(text, assembly->context);
+    if (*assembly->path)
+        text_format(text, "' at location '%s'.", assembly->path);
+    else
+        text_append(text, "' in a byte array.");
+}
+
 void exception_set_invalid_cast(Error *error, const Type *source, const Type *target)
 {
-    char *source_name = type_name(source), *target_name = type_name(target);
-    error_set(error, ERROR_INVALID_CAST, "Unable to cast object of type '%s' to type '%s'.", source_name, target_name);
+    char *source_name = type_short_name(source), *target_name = type_short_name(target);
+    if (strcmp(source_name, target_name) != 0) {
+        error_set(error, ERROR_INVALID_CAST, "Unable to cast object of type '%s' to type '%s'.", source_name,
+                  target_name);
+    } else {
+        Text origins = {0};
+        append_origin(&origins, 'A', source->assembly);
+        append_origin(&origins, 'B', target->assembly);
+        error_set(error, ERROR_INVALID_CAST, "[A]%s cannot be cast to [B]%s.%s", source_name, target_name,
+                  origins.bytes);
+        free(origins.bytes);
+    }
     free(source_name);
     free(target_name);
 }

@@ -52,6 +52,8 @@ static void scan_thread(Thread *thread, void *context)
 {
     RootVisitor *visitor = context;
     visitor->visit(visitor, (void **)&thread->exception, ROOT_REFERENCE);
+    for (PinnedFrames *pinned = thread->pinned; pinned; pinned = pinned->previous)
+        scan_words(visitor, (void **)pinned, pinned->end);
     for (Transition *transition = thread->transition; transition; transition = transition->previous) {
         scan_words(visitor, transition->roots, transition->roots + transition->root_count);
         StackFrame frame;

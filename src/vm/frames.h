@@ -31,6 +31,12 @@ typedef struct Entry {
     uintptr_t stack_pointer; /* Where machine_leave_entry() goes back to; 0 if C cannot be told of an exception. */
 } Entry;
 
+/* C frames that are scanned conservatively, from this record up to `end`. */
+typedef struct PinnedFrames {
+    struct PinnedFrames *previous;
+    void *end;
+} PinnedFrames;
+
 typedef struct {
     const CompiledCode *code;
     const CodeSite *site; /* NULL in a frame that has faulted. */

@@ -1,8 +1,10 @@
 #include "vm/invoke.h"
 
+#include "gc/handle.h"
 #include "ir/stubs.h"
 #include "vm/compile.h"
 #include "vm/exception.h"
+#include "vm/frames.h"
 #include "vm/machine.h"
 #include "vm/unwind.h"
 
@@ -32,4 +34,29 @@ void invoke_outermost(Method *method, void *const *arguments, void *result)
         return;
     vm_host->report_unhandled(exception_from_error(&error));
     vm_host->exit_unhandled();
+}
+
+/* Beneath a leaf call, the innermost record is an Entry. */
+bool invoke_is_possible(void)
+{
+    const Thread *thread = &current_thread;
+    return thread->is_attached && thread->mode == THREAD_RUNNING && !thread->has_stopped_world && thread->transition &&
+           (uintptr_t)thread->transition < (uintptr_t)thread->entry;
+}
+
+__attribute__((noinline)) static void run_pinned(void (*job)(void *context), void *context)
+{
+    PinnedFrames pinned = {current_thread.pinned, current_thread.transition};
+    Object **scope = handle_top;
+    current_thread.pinned = &pinned;
+    job(context);
+    current_thread.pinned = pinned.previous;
+    handle_top = scope;
+}
+
+__attribute__((noinline)) void invoke_pinning_callers(void (*job)(void *context), void *context)
+{
+    __builtin_unwind_init(); /* Saves the callers' registers in this frame. */
+    run_pinned(job, context);
+    __asm__ volatile(""); /* A tail call would restore them first. */
 }

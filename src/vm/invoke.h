@@ -17,6 +17,11 @@ bool invoke(Method *method, void *const *arguments, void *result, Error *error);
 /* The same for the bottom of a thread's stack: an exception that gets here is unhandled, and ends the process. */
 void invoke_outermost(Method *method, void *const *arguments, void *result);
 
+/* For C code whose callers do not expect a collection. The first says whether the thread is inside a runtime call. The
+ * second then runs `job` in a handle scope, with all that the call's C frames point at pinned. */
+bool invoke_is_possible(void);
+void invoke_pinning_callers(void (*job)(void *context), void *context);
+
 /* Runs a loaded type's class constructor unless it has run, or is running on this thread or one that waits for it. */
 bool class_initialize(Type *type, Error *error);
 

@@ -86,6 +86,7 @@ static void win_right_to_stop(void)
 void threads_stop_world(void)
 {
     win_right_to_stop();
+    current_thread.has_stopped_world = true;
     pthread_mutex_lock(&threads_lock);
     for (Thread *thread = first_thread; thread; thread = thread->next) {
         for (uint32_t attempt = 0; thread != &current_thread && thread->mode == THREAD_RUNNING; attempt++)
@@ -96,6 +97,7 @@ void threads_stop_world(void)
 void threads_resume_world(void)
 {
     pthread_mutex_unlock(&threads_lock);
+    current_thread.has_stopped_world = false;
     *safepoint_requested = 0;
     if (held_up_count)
         futex_wake_all(safepoint_requested);

@@ -32,7 +32,9 @@ typedef struct Thread {
     bool keeps_trace; /* The next throw extends the exception's trace (ExceptionDispatchInfo). */
 
     bool is_attached;
+    bool has_stopped_world;
     uint8_t *stack_low, *stack_high;
+    struct PinnedFrames *pinned; /* vm/frames.h */
 
     uint32_t id;                   /* Environment.CurrentManagedThreadId. */
     int32_t last_pinvoke_error;    /* Marshal.GetLastPInvokeError(). */

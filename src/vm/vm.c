@@ -61,6 +61,7 @@ static bool set_empty_string(Error *error)
 bool vm_start(const VmHost *host, Error *error)
 {
     vm_host = host;
+    loader_host = host->loader;
     threads_start();
     machine_start();
     entry_points_start();

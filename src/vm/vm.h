@@ -1,6 +1,7 @@
 /* vm/vm.h: starting the virtual machine. */
 #pragma once
 
+#include "types/assembly.h"
 #include "types/method.h"
 
 typedef enum {
@@ -29,6 +30,9 @@ typedef struct {
     void (*report_unhandled)(Object *exception);
     /* Then this ends the process. */
     void (*exit_unhandled)(void);
+    /* Before the first call of a method without CIL: gives it a WrittenBody if it is to have one. Collects. */
+    bool (*write_body)(Method *method, Error *error);
+    const LoaderHost *loader;
 } VmHost;
 
 extern const VmHost *vm_host;

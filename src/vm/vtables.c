@@ -49,10 +49,21 @@ void vtables_start(void)
     slot_resolver = machine_resolver_stub(resolve_slot);
 }
 
+/* A cast is a leaf call, in which the program cannot be asked for an interface's assembly. */
+static void load_interfaces(Type *type)
+{
+    Error ignored = {0};
+    TypeList interfaces;
+    type_interfaces(type, &interfaces, &ignored);
+    error_clear(&ignored);
+}
+
 void vtable_prepare(Type *type)
 {
     if (__atomic_load_n(&type->vtable, __ATOMIC_ACQUIRE))
         return;
+    if (!type->assembly->is_framework)
+        load_interfaces(type);
     uint32_t count = type_slot_count(type);
     pthread_mutex_lock(&lock);
     while (slot_stubs.count < count)

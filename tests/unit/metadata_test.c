@@ -198,7 +198,7 @@ static void walk_assembly(Walk *walk, Assembly *assembly)
     Type *arguments[32];
     for (size_t index = 0; index < sizeof arguments / sizeof *arguments; index++)
         arguments[index] = type_of_element(ELEMENT_I4);
-    Scope scope = {assembly, {arguments, 32}, {arguments, 32}};
+    Scope scope = {assembly, {arguments, 32}, {arguments, 32}, NULL};
     for (rows = image_rows(assembly->image, TABLE_MEMBER_REF); rows.first < rows.end; rows.first++)
         note(walk, resolve_meaning(&scope, rows.first) == TOKEN_NAMES_FIELD
                        ? !!resolve_field(&scope, rows.first, &walk->error)

@@ -123,9 +123,6 @@ static _Noreturn void fail_without_body(Importer *importer, Method *method)
         error_set(importer->error, ERROR_BAD_IMAGE, "Bad IL format.");
     else if (type_is_delegate(method->owner))
         error_set_default(importer->error, ERROR_PLATFORM_NOT_SUPPORTED);
-    else if (method_has_attribute(method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute"))
-        error_set(importer->error, ERROR_NOT_SUPPORTED, "vitro does not implement UnsafeAccessor, which %s uses.",
-                  name);
     else
         error_set(importer->error, ERROR_TYPE_LOAD, "The method %s has no implementation.", name);
     free(name);
@@ -151,7 +148,7 @@ bool import_supplied_body(Importer *importer)
     if (stub_of(method)) {
         emit_stub(importer, stub_of(method));
     } else if (!emit_expansion(importer, method)) {
-        if (method->rva)
+        if (method_has_body(method))
             return false;
         if (!(method->attributes & METHOD_ATTRIBUTE_PINVOKE))
             fail_without_body(importer, method);

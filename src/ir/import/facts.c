@@ -106,7 +106,7 @@ static uint32_t code_size_of(const Method *method)
     Arena arena = {0};
     Error error = {0};
     MethodBody body;
-    bool has_body = method->rva && method_read_body(method, &arena, &body, &error);
+    bool has_body = method_has_body(method) && method_read_body(method, &arena, &body, &error);
     error_clear(&error);
     arena_free(&arena);
     return has_body ? (uint32_t)body.code.size : 0;
@@ -115,6 +115,10 @@ static uint32_t code_size_of(const Method *method)
 MethodFacts *facts_of(Method *method)
 {
     MethodFacts *existing = method->facts;
+    if (existing && method->written && !existing->code_size) { /* It has been given a body since. */
+        existing->code_size = code_size_of(method);
+        existing->shape = SHAPE_UNKNOWN;
+    }
     if (existing)
         return existing;
     MethodFacts *facts = near_allocate(sizeof(MethodFacts));

@@ -250,7 +250,7 @@ static void import_function(Importer *importer)
 {
     Method *method = importer->function->method;
     Frame *frame = importer->frame = frame_new(importer, method);
-    if (method->rva && !scan_body(method, importer->arena, &frame->scan, importer->error))
+    if (method_has_body(method) && !scan_body(method, importer->arena, &frame->scan, importer->error))
         import_fail(importer);
     slots_enter_function(importer);
     watch_begin(importer);
