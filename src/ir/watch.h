@@ -29,6 +29,7 @@ typedef struct {
     bool (*is_watched)(const Method *method);
     void *(*begin)(IrBuilder *builder, const WatchedSlot *slots, uint32_t count);
     void (*before)(void *context, const CilInstruction *instruction, const WatchedStack *stack);
+    bool is_passive; /* It only reads along, so W2 does not hold. */
 } Watcher;
 
 /* Written once, before the runtime starts. Zeroed, it watches nothing. */

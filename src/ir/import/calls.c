@@ -32,6 +32,8 @@ void call_method(Importer *importer, Method *method)
 /* Where there is none, this emits the exception that the call would throw, and gives NULL. */
 Method *implementation_on(Importer *importer, Type *type, Method *declared)
 {
+    if (type_is_descriptor(type)) /* A variable, in a generic definition that is read but never run. */
+        return declared;
     Error error = {0};
     Method *method = dispatch_resolve(type, declared, &error);
     if (!method)

@@ -49,7 +49,7 @@ void watch_instruction(Importer *importer)
                           .starts_block = frame->scan.block_numbers[frame->instruction.offset] != 0};
     if (stack.depth) {
         Value top = *peek(importer, 0);
-        if (top.is_deferred_box && needs_box(importer))
+        if (top.is_deferred_box && !watcher.is_passive && needs_box(importer))
             *peek(importer, 0) = top = make_box(importer, top);
         stack.top = top.is_deferred_box ? ir_none : top.operand;
         stack.storage = top.storage;
