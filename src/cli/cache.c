@@ -1,15 +1,18 @@
 #include "cli/cache.h"
 
-#include "base/text.h"
 #include "base/vector.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 enum { MOST_ENTRIES = 256, MOST_BYTES = 256 << 20 };
 
@@ -66,6 +69,12 @@ char *cache_open(Error *error)
         error_set(error, ERROR_FILE_LOAD,
                   "there is no private folder to compile in; set XDG_CACHE_HOME to a folder that you can write to");
     return cache;
+}
+
+char *cache_entry_for(const char *cache, const Text *description)
+{
+    XXH128_hash_t key = XXH3_128bits(description->bytes, description->length);
+    return text_printf("%s/%016" PRIx64 "%016" PRIx64, cache, key.high64, key.low64);
 }
 
 char *cache_begin_entry(const char *cache, Error *error)
@@ -125,7 +134,7 @@ static int compare_newest_first(const void *left, const void *right)
     return (int)(second.tv_nsec - first.tv_nsec);
 }
 
-static void evict(const char *cache, const char *entry)
+void cache_evict(const char *cache, const char *entry)
 {
     Error ignored = {0};
     char *draft = cache_begin_entry(cache, &ignored);
@@ -143,7 +152,7 @@ bool cache_use_entry(const char *cache, const char *entry, const char *file)
         return false;
     if (access(file, R_OK) == 0)
         return true;
-    evict(cache, entry);
+    cache_evict(cache, entry);
     return false;
 }
 
@@ -157,7 +166,7 @@ static void trim(const char *cache, const char *kept)
     for (size_t i = 0; i < entries.count; i++) {
         size += entries.items[i].size;
         if ((i >= MOST_ENTRIES || size > MOST_BYTES) && strcmp(entries.items[i].path, kept) != 0)
-            evict(cache, entries.items[i].path);
+            cache_evict(cache, entries.items[i].path);
         free(entries.items[i].path);
     }
     VECTOR_FREE(&entries);

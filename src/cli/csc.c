@@ -2,18 +2,12 @@
 
 #include "base/check.h"
 #include "base/file.h"
-#include "base/vector.h"
+#include "cli/child.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <jansson.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char symbols[] =
     "-define:TRACE;DEBUG;NET;NET10_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;"
@@ -47,11 +41,9 @@ void csc_describe(const Compilation *compilation, Text *description)
         text_format(description, "%s\n", options[i]);
 }
 
-typedef VECTOR(char *) Command;
-
 /* The compiler unquotes each argument itself, by Windows' rules: backslashes are doubled only before a quote. The "/."
  * keeps it from taking a file in the root folder for an option. */
-static void add_path(Command *command, const char *option, const char *path)
+static void add_path(Paths *command, const char *option, const char *path)
 {
     Text argument = {0};
     text_format(&argument, "%s\"%s", option, strchr(path + 1, '/') ? "" : "/.");
@@ -66,7 +58,7 @@ static int is_assembly(const struct dirent *entry)
     return strcmp(path_extension(entry->d_name), ".dll") == 0;
 }
 
-static void add_assemblies(Command *command, const char *option, const char *pack, const char *part)
+static void add_assemblies(Paths *command, const char *option, const char *pack, const char *part)
 {
     char *folder = text_printf("%s/%s", pack, part);
     struct dirent **entries = NULL;
@@ -81,9 +73,9 @@ static void add_assemblies(Command *command, const char *option, const char *pac
     free(folder);
 }
 
-static Command make_command(const Compilation *compilation, const char *prelude_path, const char *folder)
+static Paths make_command(const Compilation *compilation, const char *prelude_path, const char *folder)
 {
-    Command command = {0};
+    Paths command = {0};
     VECTOR_PUSH(&command, text_printf("%s", compilation->sdk.dotnet));
     VECTOR_PUSH(&command, text_printf("%s/csc.dll", compilation->sdk.compiler));
     for (size_t i = 0; i < COUNT_OF(options); i++)
@@ -95,52 +87,19 @@ static Command make_command(const Compilation *compilation, const char *prelude_
     free(output);
     add_path(&command, "", compilation->source);
     add_path(&command, "", prelude_path);
-    VECTOR_PUSH(&command, NULL);
     return command;
-}
-
-/* Stdin and stdout are the program's, so the compiler gets neither. Returns an errno value. */
-static int run_logged(char *const *command, const char *log, int *status)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    /* An ignored SIGCHLD, which a parent can pass down, would lose the status. */
-    sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-    pid_t child;
-    int failure = posix_spawn(&child, command[0], &actions, NULL, command, environ);
-    if (!failure && TEMP_FAILURE_RETRY(waitpid(child, status, 0)) < 0)
-        failure = errno;
-    signal(SIGCHLD, inherited);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-static bool show_failure(const Compilation *compilation, const char *log, Error *error)
-{
-    Text output = {0};
-    if (file_read(log, &output, error))
-        fputs(output.bytes, stderr);
-    free(output.bytes);
-    return error_set(error, ERROR_INVALID_PROGRAM, "'%s' did not compile", compilation->source);
 }
 
 static bool run_compiler(const Compilation *compilation, const char *prelude_path, const char *folder, Error *error)
 {
-    Command command = make_command(compilation, prelude_path, folder);
-    char *log = text_printf("%s/compiler.log", folder);
-    int status = 0, failure = run_logged(command.items, log, &status);
-    if (failure)
-        error_set(error, ERROR_FILE_LOAD, "cannot start '%s': %s", compilation->sdk.dotnet, strerror(failure));
-    else if (status != 0)
-        show_failure(compilation, log, error);
-    free(log);
-    VECTOR_EACH (argument, &command)
-        free(*argument);
-    VECTOR_FREE(&command);
-    return !error_is_set(error);
+    Child compiler = {.arguments = make_command(compilation, prelude_path, folder)};
+    Text output = {0};
+    bool succeeded = child_run(&compiler, folder, compilation->source, &output, error);
+    if (!succeeded && output.bytes)
+        fputs(output.bytes, stderr);
+    free(output.bytes);
+    child_free(&compiler);
+    return succeeded;
 }
 
 /* The two properties are how a file-based program learns where its source is. */

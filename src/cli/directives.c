@@ -1,10 +1,10 @@
 #include "cli/directives.h"
 
 #include "base/check.h"
+#include "inspect/source_text.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <uniconv.h>
 
 #define BLANKS " \t"
 #define LINE_ENDS "\r\n"
@@ -33,7 +33,7 @@ static bool is_harmless(const char *text)
 }
 
 /* Directives precede the first token, among blank lines, comments and other # lines. */
-static const char *find_unsupported(const char *text)
+static const char *find_effective(const char *text)
 {
     while (text) {
         text += strspn(text, BLANKS LINE_ENDS);
@@ -49,28 +49,10 @@ static const char *find_unsupported(const char *text)
     return NULL;
 }
 
-/* Like the compiler, this knows UTF-16 by its byte order mark. */
-static char *decode(const Text *source)
+bool directives_change_build(const Text *source)
 {
-    static const char utf8_mark[] = "\xEF\xBB\xBF";
-    if (!starts_with(source->bytes, "\xFF\xFE") && !starts_with(source->bytes, "\xFE\xFF"))
-        return text_printf("%s", source->bytes + (starts_with(source->bytes, utf8_mark) ? strlen(utf8_mark) : 0));
-    size_t length = 0;
-    uint8_t *bytes =
-        u8_conv_from_encoding("UTF-16", iconveh_question_mark, source->bytes, source->length, NULL, NULL, &length);
-    char *text = text_printf("%.*s", (int)length, bytes ? (char *)bytes : "");
-    free(bytes);
-    return text;
-}
-
-bool directives_check(const char *path, const Text *source, Error *error)
-{
-    char *text = decode(source);
-    const char *directive = find_unsupported(text);
-    if (directive)
-        error_set(error, ERROR_NOT_SUPPORTED,
-                  "'%s' has '%.*s', which vitro does not support yet; build it with 'dotnet build' and run the .dll",
-                  path, (int)strcspn(directive, LINE_ENDS), directive);
+    char *text = source_text_decode((Blob){(const uint8_t *)source->bytes, source->length});
+    bool has_any = find_effective(text);
     free(text);
-    return !directive;
+    return has_any;
 }

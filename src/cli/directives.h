@@ -2,8 +2,9 @@
  */
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
 
-/* Fails at the first one that would change the build, rather than build something else than was asked for. */
-bool directives_check(const char *path, const Text *source, Error *error);
+#include <stdbool.h>
+
+/* Whether the source needs MSBuild, rather than the compiler alone. */
+bool directives_change_build(const Text *source);

@@ -1,20 +1,15 @@
 #include "cli/program.h"
 
-#include "base/check.h"
 #include "base/file.h"
 #include "cli/cache.h"
 #include "cli/csc.h"
 #include "cli/directives.h"
+#include "cli/project.h"
 #include "host/application.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistr.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 typedef struct {
     Compilation compilation;
@@ -50,9 +45,9 @@ static char *entry_path(const Build *build)
     Text inputs = {0};
     csc_describe(&build->compilation, &inputs);
     text_append_bytes(&inputs, build->contents.bytes, build->contents.length);
-    XXH128_hash_t key = XXH3_128bits(inputs.bytes, inputs.length);
+    char *entry = cache_entry_for(build->cache, &inputs);
     free(inputs.bytes);
-    return text_printf("%s/%016" PRIx64 "%016" PRIx64, build->cache, key.high64, key.low64);
+    return entry;
 }
 
 /* The compiler reads the file for itself, so an edit meanwhile would be cached under the old text's key. */
@@ -69,9 +64,6 @@ static bool check_unchanged(const Build *build, Error *error)
 
 static bool compile_entry(const Build *build, Error *error)
 {
-    const char *source = build->compilation.source;
-    if (!check_source_path(source, error) || !directives_check(source, &build->contents, error))
-        return false;
     char *draft = cache_begin_entry(build->cache, error);
     if (!draft)
         return false;
@@ -84,12 +76,21 @@ static bool compile_entry(const Build *build, Error *error)
 
 static bool ensure_entry(Build *build, Error *error)
 {
-    if (!file_read(build->compilation.source, &build->contents, error) ||
-        !dotnet_find_sdk(&build->compilation.sdk, error) || !(build->cache = cache_open(error)))
+    if (!dotnet_find_sdk(&build->compilation.sdk, error) || !(build->cache = cache_open(error)))
         return false;
     build->entry = entry_path(build);
     build->assembly = text_printf("%s/%s.dll", build->entry, build->compilation.name);
     return cache_use_entry(build->cache, build->entry, build->assembly) || compile_entry(build, error);
+}
+
+static char *compile_source(Build *build, Error *error)
+{
+    const char *source = build->compilation.source;
+    if (!check_source_path(source, error) || !file_read(source, &build->contents, error))
+        return NULL;
+    if (directives_change_build(&build->contents))
+        return project_assembly(source, error);
+    return ensure_entry(build, error) ? text_printf("%s", build->assembly) : NULL;
 }
 
 static char *build_source(const char *program, Error *error)
@@ -99,7 +100,7 @@ static char *build_source(const char *program, Error *error)
         return NULL;
     char *name = assembly_name(source);
     Build build = {.compilation = {.source = source, .name = name}};
-    char *assembly = ensure_entry(&build, error) ? text_printf("%s", build.assembly) : NULL;
+    char *assembly = compile_source(&build, error);
     free(build.assembly);
     free(build.entry);
     free(build.cache);
@@ -109,27 +110,18 @@ static char *build_source(const char *program, Error *error)
     return assembly;
 }
 
-static bool is_project(const char *program)
+static char *build_project(const char *program, Error *error)
 {
-    static const char *const extensions[] = {".csproj", ".fsproj", ".vbproj", ".sln", ".slnx"};
-    struct stat status;
-    if (stat(program, &status) != 0)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (strcasecmp(path_extension(program), extensions[i]) == 0)
-            return true;
-    return S_ISDIR(status.st_mode);
+    char *project = project_find(program, error);
+    char *assembly = project ? project_assembly(project, error) : NULL;
+    free(project);
+    return assembly;
 }
 
 char *program_assembly(const char *program, Error *error)
 {
-    if (is_project(program)) {
-        error_set(error, ERROR_NOT_SUPPORTED,
-                  "'%s' is a project or a folder, which vitro does not build yet; build it with 'dotnet build' and run "
-                  "the .dll",
-                  program);
-        return NULL;
-    }
+    if (project_is_named(program))
+        return build_project(program, error);
     bool is_source = strcasecmp(path_extension(program), ".cs") == 0;
     return is_source ? build_source(program, error) : text_printf("%s", program);
 }

@@ -3,7 +3,8 @@
 
 #include "types/assembly.h"
 
-/* Compiles a source file unless the cache has it. Any other file is taken for an assembly. The caller frees the path.
+/* Builds a source file or a project unless it is up to date. Any other file is taken for an assembly. The caller frees
+ * the path.
  */
 char *program_assembly(const char *program, Error *error);
 

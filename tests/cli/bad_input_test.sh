@@ -33,13 +33,17 @@ test_pipe() {
     done
 }
 
-test_project() {
+test_no_single_project() {
     mkdir folder
-    echo '<Project />' >app.csproj
-    for project in folder app.csproj; do
-        run "$project"
-        expect_refusal "$project" project 'dotnet build'
-    done
+    run folder
+    expect_refusal folder 'no project file'
+    touch folder/{a.csproj,b.fsproj,all.sln}
+    run folder
+    expect_refusal 'several projects' a.csproj b.fsproj
+    run folder/all.sln
+    expect_refusal all.sln solution
+    run absent.csproj
+    expect_refusal absent.csproj 'No such file'
 }
 
 test_library() {
@@ -131,20 +135,12 @@ framework() {
 
 test_unsupported_framework() {
     compile_hello
-    for version in 8.0.0 10.1.0 11.0.0-preview.1; do
+    for version in 10.1.0 11.0.0-preview.1; do
         run_with_options "\"framework\": $(framework NETCore $version)"
         expect_refusal hello.runtimeconfig.json $version 'only .NET 10'
     done
-    run_with_options "\"frameworks\": [$(framework NETCore 10.0.0), $(framework AspNetCore 10.0.0)]"
-    expect_refusal Microsoft.AspNetCore.App
-}
-
-test_older_framework_rolls_forward_on_request() {
-    compile_hello
-    run_with_options "\"rollForward\": \"Major\", \"framework\": $(framework NETCore 8.0.0)"
-    expect_output hello
-    DOTNET_ROLL_FORWARD=LatestMajor run_with_options "\"framework\": $(framework NETCore 8.0.0)"
-    expect_output hello
+    run_with_options "\"frameworks\": [$(framework NETCore 10.0.0), $(framework WindowsDesktop 10.0.0)]"
+    expect_refusal Microsoft.WindowsDesktop.App
 }
 
 test_missing_framework() {
@@ -177,4 +173,20 @@ test_malformed_configuration() {
     expect_refusal hello.runtimeconfig.json 'not valid JSON' 'line 1'
     run_with_options '"framework": {"name": "Microsoft.NETCore.App", "version": "ten"}'
     expect_refusal hello.runtimeconfig.json version
+}
+
+test_malformed_manifest() {
+    compile_hello
+    echo '{"targets": ' >hello.deps.json
+    run hello.dll
+    expect_refusal hello.deps.json 'not valid JSON'
+    for manifest in '{}' '[1]' '{"runtimeTarget": {"name": "a"}, "targets": {"a": 1}}'; do
+        echo "$manifest" >hello.deps.json
+        run hello.dll
+        expect_refusal hello.deps.json runtimeTarget
+    done
+    echo '{"runtimeTarget": "a", "targets": {"a": {"b": 1, "c": {"runtime": [], "native": {"": 1},
+        "resources": {"": {"locale": ""}}, "runtimeTargets": {"/": {"rid": 1}}}}}}' >hello.deps.json
+    run hello.dll
+    expect_output hello
 }

@@ -93,11 +93,12 @@ test_properties() {
 }
 
 test_cultures() {
+    unset LC_ALL
     compile app 'Console.WriteLine(1234.5.ToString("N1"));'
-    LC_ALL='' LANG=de_DE.UTF-8 run app.dll
+    LANG=de_DE.UTF-8 run app.dll
     expect_output 1.234,5
     echo '{"runtimeOptions": {"configProperties": {"System.Globalization.Invariant": true}}}' >app.runtimeconfig.json
-    LC_ALL='' LANG=de_DE.UTF-8 run app.dll
+    LANG=de_DE.UTF-8 run app.dll
     expect_output 1,234.5
 }
 

@@ -65,17 +65,6 @@ test_compiler_errors() {
     expect_entries 0
 }
 
-test_directives() {
-    for directive in '#:package Humanizer@2.14.1' '#:project ../lib' '#:sdk Microsoft.NET.Sdk.Web' '#:property A=b'; do
-        printf '\xEF\xBB\xBF// A comment\r\n/* and\r\nanother */\r\n%s\r\nreturn;\r\n' "$directive" >app.cs
-        run app.cs
-        expect_refusal "'$directive'" 'not support'
-    done
-    iconv -f UTF-8 -t UTF-16BE app.cs >wide.cs
-    run wide.cs
-    expect_refusal "'#:property A=b'"
-}
-
 test_encodings() {
     printf '// é\r\nConsole.WriteLine("zwölf 日本 😀");\r\n' >crlf.cs
     { printf '\xEF\xBB\xBF' && cat crlf.cs; } >marked.cs
@@ -92,10 +81,10 @@ test_odd_paths() {
     mkdir "$folder"
     cd "$folder" || exit
     export XDG_CACHE_HOME=$PWD/cache
-    for name in '-a b,c;d="e'\' '@Ünï 日本' ' a:b\c'; do
+    for name in '-a b,c;d="e'\' '@Ünï 日本' '../ a:b\c'; do
         echo 'Console.WriteLine(new System.Diagnostics.StackFrame(0, true).GetFileName());' >"./$name.cs"
         run run -- "$name.cs"
-        expect_output "$(pwd -P)/$name.cs"
+        expect_output "$(realpath -- "$name.cs")"
     done
 }
 
