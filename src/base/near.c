@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/memory.h"
+#include "base/settings.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -27,20 +28,34 @@ static bool map(uint8_t **result, size_t size, int protection, int flags, int fi
     return *result != NULL;
 }
 
-bool near_start(Error *error)
+static void map_code_from_file(void)
 {
-    if (writable_code)
-        return true;
     int file = memfd_create("vitro-code", MFD_CLOEXEC);
-    if (file >= 0 && ftruncate(file, CODE_SIZE) == 0 &&
-        map(&data_region.start, DATA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1) &&
+    if (file < 0)
+        return;
+    if (ftruncate(file, CODE_SIZE) == 0 &&
         map(&code_region.start, CODE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_32BIT, file))
         map(&writable_code, CODE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file);
-    if (!writable_code)
-        error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
-    if (file >= 0)
-        close(file);
-    return writable_code != NULL;
+    close(file);
+}
+
+/* perf reads its map only for anonymous memory. Valgrind cannot map that twice, so it is not the usual way. */
+static void map_code_for_perf(void)
+{
+    if (!map(&code_region.start, CODE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS | MAP_32BIT, -1))
+        return;
+    void *second = mremap(code_region.start, 0, CODE_SIZE, MREMAP_MAYMOVE);
+    if (second != MAP_FAILED && mprotect(second, CODE_SIZE, PROT_READ | PROT_WRITE) == 0)
+        writable_code = second;
+}
+
+bool near_start(Error *error)
+{
+    if (!writable_code &&
+        map(&data_region.start, DATA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1))
+        (settings.perf_map ? map_code_for_perf : map_code_from_file)();
+    return writable_code ||
+           error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
 }
 
 static uint8_t *take(Region *region, size_t size, size_t alignment)

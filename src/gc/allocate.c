@@ -18,6 +18,7 @@ typedef struct {
     Type *type;
     size_t size;
     bool is_fixed;
+    bool starts_young; /* Decided under the lock. */
 } Request;
 
 static inline Object *take_from_buffer(size_t size)
@@ -32,7 +33,7 @@ static inline Object *take_from_buffer(size_t size)
 }
 
 /* Under the lock. `stale` is what the caller must zero. */
-static Object *take_room(const Request *request, Span *stale)
+static Object *take_room(Request *request, Span *stale)
 {
     size_t size = request->size;
     if (!policy_allows(size, mutator.grace_bytes && !request->is_fixed ? GRACE_BYTES : 0))
@@ -50,6 +51,7 @@ static Object *take_room(const Request *request, Span *stale)
     Object *object = object_starting_at(room.start);
     *start_word(object) |= start_bit(object);
     mutator.allocated += size;
+    fixed.young_bytes[0] += request->starts_young ? size : 0;
     if (request->is_fixed && (!space.unseen_large || size >= space.unseen_large_bytes)) {
         space.unseen_large = object;
         space.unseen_large_bytes = size;
@@ -58,21 +60,25 @@ static Object *take_room(const Request *request, Span *stale)
 }
 
 /* Gives NULL if a collection is due, and then says which, or if the heap is full. */
-static Object *try_allocate(const Request *request, int *due, uint64_t *seen)
+static Object *try_allocate(Request *request, int *due, uint64_t *seen)
 {
     Span stale = {0};
     pthread_mutex_lock(&space.lock);
     *seen = collection_count();
+    request->starts_young = request->is_fixed && fixed_may_start_young(request->size) &&
+                            !(request->type->flags & TYPE_HAS_FINALIZER) && !gc_watcher.survived;
     if (due)
-        *due = policy_due(request->size, request->is_fixed);
+        *due = policy_due(request->size, request->is_fixed && !request->starts_young);
     Object *object = !due || *due == NOTHING_DUE ? take_room(request, &stale) : NULL;
     pthread_mutex_unlock(&space.lock);
     if (span_size(stale))
         memset(stale.start, 0, span_size(stale));
+    if (object && request->starts_young)
+        fixed_start_young(object);
     return object;
 }
 
-static __attribute__((noinline)) Object *allocate_slowly(const Request *request, Error *error)
+static __attribute__((noinline)) Object *allocate_slowly(Request *request, Error *error)
 {
     if (gc_watcher.growing)
         gc_watcher.growing();
@@ -112,7 +118,7 @@ static inline Object *allocate(Type *type, size_t size, bool is_pinned, Error *e
         space.host.prepare_type(type);
     if (settings.gc_stress)
         stress();
-    Request request = {type, align_up(size, sizeof(void *)), is_pinned || size >= GC_LARGE_OBJECT_SIZE};
+    Request request = {type, align_up(size, sizeof(void *)), is_pinned || size >= GC_LARGE_OBJECT_SIZE, false};
     Object *object = request.is_fixed ? NULL : take_from_buffer(request.size);
     if (!object && !(object = allocate_slowly(&request, error)))
         return NULL;

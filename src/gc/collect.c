@@ -56,9 +56,15 @@ static void measure(GcPart parts[GC_PART_COUNT])
 
 static void trace_and_move(GcRecord *record)
 {
+    /* A program that asks for a young collection is told that large objects are old. */
+    if (collection.generation == GC_OLDEST_GENERATION || collection.cause == CAUSE_REQUEST)
+        fixed_promote_all();
     roots_gather();
     space_condemn(collection.generation);
-    size_t uncollected = collection.generation == GC_OLDEST_GENERATION ? 0 : object_bytes();
+    size_t uncollected =
+        collection.generation == GC_OLDEST_GENERATION
+            ? 0
+            : object_bytes() - fixed.young_bytes[0] - (collection.generation ? fixed.young_bytes[1] : 0);
     if (collection.generation < GC_OLDEST_GENERATION) {
         evacuate();
     } else {
@@ -82,6 +88,7 @@ static void promote_all(GcRecord *record)
     record->generation = 1;
     collection.pins.count = 0;
     space_promote_all();
+    fixed_promote_all();
     space_clear_cards(0, space.block_top);
     space_clear_cards(fixed_first_block(), fixed_end_block());
 }

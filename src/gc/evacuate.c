@@ -98,15 +98,27 @@ static ALWAYS_INLINE Object *copy(Evacuation *evacuation, Object *object, unsign
     return moved;
 }
 
+static ALWAYS_INLINE unsigned visit_fixed(Evacuation *evacuation, Object *object)
+{
+    if (fixed_is_unreached(object)) {
+        fixed_reach(object);
+        if (object->type->flags & TYPE_CONTAINS_REFERENCES)
+            push(evacuation, object);
+    }
+    return generation_of(object);
+}
+
 static ALWAYS_INLINE void visit(void *context, Object **slot)
 {
     Evacuation *evacuation = context;
     Object *object = *slot;
     size_t offset = (uintptr_t)object - (uintptr_t)evacuation->base;
-    if (offset >= evacuation->area_size)
+    if (offset >= 2 * evacuation->area_size)
         return;
     unsigned generation = evacuation->states[offset >> BLOCK_SHIFT];
-    if (generation & BLOCK_CONDEMNED) {
+    if (__builtin_expect(offset >= evacuation->area_size, 0)) {
+        generation = visit_fixed(evacuation, object);
+    } else if (generation & BLOCK_CONDEMNED) {
         uintptr_t word = *(uintptr_t *)object;
         if (word & FORWARDED) {
             generation = (word & TAG_MASK) >> GENERATION_SHIFT;
@@ -140,7 +152,9 @@ static void keep(Object **slot)
 
 static bool survives(Object **slot)
 {
-    if (!space_is_moving(*slot) || !(space.states[block_index(*slot)] & BLOCK_CONDEMNED))
+    if (!space_is_moving(*slot))
+        return !space_contains(*slot) || !fixed_is_unreached(*slot);
+    if (!(space.states[block_index(*slot)] & BLOCK_CONDEMNED))
         return true;
     uintptr_t word = *(uintptr_t *)*slot;
     if (word & FORWARDED)
@@ -157,7 +171,7 @@ static void scan_cards(Span run)
     Object *object = *word & 1 ? NULL : space_object_at(run.start);
     const uint8_t *card_start = run.start;
     for (uint64_t bits = *word;; bits &= bits - 1) {
-        if (object)
+        if (object && (space_is_moving(object) || !fixed_is_unreached(object)))
             scan_part(object, run, visit, &evacuation);
         while (!bits && (card_start += CARD_SIZE) < run.end)
             bits = *++word;
@@ -266,6 +280,7 @@ static void finish(void)
 
 void evacuate(void)
 {
+    fixed_condemn(collection.generation);
     forward_pins();
     /* Cards come first, so that few of the copies land on dirty cards and are scanned twice. */
     scan_blocks(0, space.block_top);
@@ -276,4 +291,5 @@ void evacuate(void)
         keep(&root->object);
     settle_weak_references(&(Tracer){survives, keep});
     finish();
+    fixed_free_unreached();
 }

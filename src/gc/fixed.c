@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { HOLE_CLASS_COUNT = 64, HOLES_TRIED = 8 };
+enum { HOLE_CLASS_COUNT = 64, HOLES_TRIED = 8, MOST_OBJECTS_WITH_YOUNG = 2048, LARGEST_YOUNG = 16 * MEGABYTE };
 
 FixedArea fixed;
 
@@ -146,14 +146,59 @@ void fixed_sweep(void)
     for (unsigned list = 0; list < HOLE_CLASS_COUNT; list++)
         holes[list].count = 0;
     memset(space.states + fixed_first_block(), BLOCK_FREE, fixed_end_block() - fixed_first_block());
-    fixed.bytes = fixed.small_bytes = 0;
+    fixed.bytes = fixed.small_bytes = fixed.young_bytes[0] = fixed.young_bytes[1] = 0;
 
     uint8_t *free_from = block_start(fixed_first_block());
     VECTOR_EACH (entry, &fixed.objects) {
         Span span = {object_start(*entry), object_start(*entry) + object_size(*entry)};
         add_hole((Span){free_from, span.start});
         record(span, (*entry)->type->flags & TYPE_CONTAINS_REFERENCES);
+        if (generation_of(*entry) < GC_OLDEST_GENERATION)
+            fixed.young_bytes[generation_of(*entry)] += span_size(span);
         free_from = span.end;
     }
     fixed.used = space_offset(free_from) - space.area_size;
+}
+
+bool fixed_may_start_young(size_t size)
+{
+    return size >= GC_LARGE_OBJECT_SIZE && size <= LARGEST_YOUNG && fixed.objects.count < MOST_OBJECTS_WITH_YOUNG;
+}
+
+void fixed_start_young(Object *object)
+{
+    object_header(object)->collector = GC_OLDEST_GENERATION;
+}
+
+static bool has_young(void)
+{
+    return fixed.young_bytes[0] || fixed.young_bytes[1];
+}
+
+void fixed_promote_all(void)
+{
+    if (!has_young())
+        return;
+    VECTOR_EACH (entry, &fixed.objects)
+        object_header(*entry)->collector &= ~(uint32_t)HEADER_MISSED_PROMOTIONS;
+    fixed.young_bytes[0] = fixed.young_bytes[1] = 0;
+}
+
+void fixed_condemn(unsigned oldest)
+{
+    if (!has_young())
+        return;
+    VECTOR_EACH (entry, &fixed.objects)
+        if (generation_of(*entry) <= oldest)
+            object_header(*entry)->collector |= HEADER_PINNED;
+}
+
+void fixed_free_unreached(void)
+{
+    if (!has_young())
+        return;
+    VECTOR_EACH (entry, &fixed.objects)
+        if (fixed_is_unreached(*entry))
+            *start_word(*entry) &= ~start_bit(*entry);
+    fixed_sweep();
 }

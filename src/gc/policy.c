@@ -94,8 +94,9 @@ bool policy_allows(size_t size, size_t grace)
 static size_t size_of(unsigned generation)
 {
     if (generation < GC_OLDEST_GENERATION)
-        return space.generations[generation].bytes;
-    return space.generations[generation].block_count * BLOCK_SIZE + fixed.bytes;
+        return space.generations[generation].bytes + fixed.young_bytes[generation];
+    return space.generations[generation].block_count * BLOCK_SIZE + fixed.bytes - fixed.young_bytes[0] -
+           fixed.young_bytes[1];
 }
 
 static size_t growth_of(unsigned generation)
@@ -124,7 +125,7 @@ static void leave_region(void)
 
 static bool region_covers(size_t size)
 {
-    size_t used = size_of(0) - mutators_unused_bytes() + fixed.bytes + size - region.start;
+    size_t used = space.generations[0].bytes - mutators_unused_bytes() + fixed.bytes + size - region.start;
     if (used >= region.watched_size)
         notify_watcher(true);
     if (used > region.size)
@@ -132,14 +133,14 @@ static bool region_covers(size_t size)
     return region.is_active;
 }
 
-int policy_due(size_t size, bool is_fixed)
+int policy_due(size_t size, bool is_old)
 {
     if (region.is_active && region_covers(size))
         return NOTHING_DUE;
-    if (is_fixed)
+    if (is_old)
         return growth_of(GC_OLDEST_GENERATION) && is_full(GC_OLDEST_GENERATION, size) ? GC_OLDEST_GENERATION
                                                                                       : NOTHING_DUE;
-    if (!is_full(0, size))
+    if (!growth_of(0) || !is_full(0, size))
         return NOTHING_DUE;
     return is_full(GC_OLDEST_GENERATION, 0) ? GC_OLDEST_GENERATION : is_full(1, 0) ? 1 : 0;
 }
@@ -216,7 +217,7 @@ void policy_collected(const GcRecord *record, Cause cause)
     peak_bytes = larger(peak_bytes, bytes_before);
     if (cause != CAUSE_BUDGET)
         untraced_until = 0;
-    else if (record->is_traced && record->before[0].object_bytes >= budgets[0].growth / 2)
+    else if (record->is_traced && record->before[0].object_bytes >= budgets[0].growth / 8)
         size_nursery(record);
     if (record->generation == GC_OLDEST_GENERATION)
         size_old_generation(record, cause);
@@ -292,7 +293,7 @@ RegionStart gc_start_region(uint64_t bytes)
                                                    : REGION_NO_MEMORY;
     if (status == REGION_STARTED) {
         region.is_active = true;
-        region.start = size_of(0) - mutators_unused_bytes() + fixed.bytes;
+        region.start = space.generations[0].bytes - mutators_unused_bytes() + fixed.bytes;
         region.size = bytes;
     }
     pthread_mutex_unlock(&space.lock);

@@ -8,7 +8,7 @@
 enum { NOTHING_DUE = -1 };
 
 /* The generation to collect before `size` more bytes are taken, or NOTHING_DUE. */
-int policy_due(size_t size, bool is_fixed);
+int policy_due(size_t size, bool is_old);
 unsigned policy_stress_generation(void);
 bool policy_skips_tracing(void); /* For a young collection that is due. */
 

@@ -25,7 +25,9 @@ static Object *condemned_referent(void *pointer, RootKind kind)
     if (kind == ROOT_REFERENCE)
         return is_condemned(pointer) ? pointer : NULL;
     /* A pointer just past an object may lie in the next block. */
-    return is_condemned((void *)((uintptr_t)pointer - sizeof(ObjectHeader))) ? space_find(pointer) : NULL;
+    const void *inside = (void *)((uintptr_t)pointer - sizeof(ObjectHeader));
+    Object *object = !space_is_moving(inside) || is_condemned(inside) ? space_find(pointer) : NULL;
+    return is_condemned(object) ? object : NULL;
 }
 
 static void visit(RootVisitor *visitor, void **slot, RootKind kind)

@@ -1,7 +1,8 @@
 /* gc/space.h: the heap's address space and its side tables. Private to gc/.
  *
  * One reservation holds two areas of equal size. The moving area is cut into blocks, each free or of one generation.
- * The fixed area (gc/fixed.h) holds large and pinned objects, which count as the oldest generation.
+ * The fixed area (gc/fixed.h) holds large and pinned objects. As holders of references they count as the oldest
+ * generation, but a new large object can be collected with the young ones.
  *
  * P1  In the moving area an object lies within one block.
  * P2  `starts` has a bit at the header of each object that the last collection of its generation kept, or that has
@@ -33,9 +34,9 @@ enum { BLOCK_GENERATION = 3, BLOCK_CONDEMNED = 4, BLOCK_FREE = 8 };
 
 /* ObjectHeader.collector. The other bits are the tag of gc/watch.h. */
 enum {
-    HEADER_MISSED_PROMOTIONS = 3, /* How many generations it is behind because it could not move. */
+    HEADER_MISSED_PROMOTIONS = 3, /* How many generations it is behind the one that programs are told. */
     HEADER_SUPPRESSED = 4,        /* GC.SuppressFinalize */
-    HEADER_PINNED = 8,            /* Only during a collection. */
+    HEADER_PINNED = 8,            /* Only during a collection. In the fixed area: condemned, and not yet reached. */
     HEADER_SURVIVED = 16,         /* The watcher has been told so. */
 };
 
@@ -184,7 +185,9 @@ static inline unsigned generation_of(const Object *object)
 {
     if (space_is_moving(object))
         return space.states[block_index(object)] & BLOCK_GENERATION;
-    return space_contains(object) ? GC_OLDEST_GENERATION : GENERATION_COUNT;
+    if (!space_contains(object))
+        return GENERATION_COUNT;
+    return GC_OLDEST_GENERATION - (object_header(object)->collector & HEADER_MISSED_PROMOTIONS);
 }
 
 static inline unsigned generation_after(unsigned generation)
