@@ -1,10 +1,13 @@
 /* System.Threading.WaitHandle, Mutex and LowLevelLifoSemaphore, and the part of Interop.Kernel32 behind them.
  * A handle is the address of a Waitable. Its SafeHandle keeps it open during every call. */
+#include "base/text.h"
 #include "corelib/internal_calls.h"
 #include "corelib/support.h"
 #include "corelib/win32.h"
 #include "vm/thread.h"
 #include "vm/waitable.h"
+
+#include <string.h>
 
 enum { EVENT_MANUAL_RESET = 1, EVENT_INITIALLY_SET = 2 };
 
@@ -27,15 +30,47 @@ static Waitable *create_semaphore(void *security, int32_t count, int32_t most)
     return semaphore_new(count, most);
 }
 
-static Waitable *refuse_named_mutex(void)
+static Waitable *open_by_name(const char *name, bool may_create, bool is_owned, Win32Error *code)
 {
-    error_set(thread_error(), ERROR_PLATFORM_NOT_SUPPORTED, "Vitro does not implement named mutexes.");
-    return NULL;
+    enum { LONGEST_NAME = 255 };
+    static const char global[] = "Global\\", local[] = "Local\\";
+    bool is_global = !strncmp(name, global, strlen(global)), existed = false;
+    name += is_global ? strlen(global) : !strncmp(name, local, strlen(local)) ? strlen(local) : 0;
+    *code = !*name                        ? WIN32_INVALID_PARAMETER
+            : strlen(name) > LONGEST_NAME ? WIN32_NAME_TOO_LONG
+            : strpbrk(name, "\\/")        ? WIN32_INVALID_NAME
+                                          : WIN32_SUCCESS;
+    if (*code)
+        return NULL;
+    Waitable *mutex = mutex_open(name, is_global, may_create, is_owned, &existed);
+    if (!mutex)
+        *code = errno == ENOENT ? WIN32_FILE_NOT_FOUND : WIN32_ACCESS_DENIED;
+    else if (existed)
+        *code = WIN32_ALREADY_EXISTS;
+    return mutex;
 }
 
-static Waitable *create_mutex(Bool32 is_owned, const uint16_t *name)
+static Waitable *open_named(const uint16_t *utf16, bool may_create, bool is_owned, char *details)
 {
-    return name && name[0] ? refuse_named_mutex() : mutex_new(is_owned);
+    char *name = text_from_terminated_utf16(utf16);
+    Win32Error code;
+    Waitable *mutex = open_by_name(name, may_create, is_owned, &code);
+    free(name);
+    *details = 0;
+    errno = code;
+    return mutex;
+}
+
+static Waitable *create_mutex(Bool32 is_owned, const uint16_t *name, Bool32 is_for_user, char *details)
+{
+    (void)is_for_user;
+    return name && name[0] ? open_named(name, true, is_owned, details) : mutex_new(is_owned);
+}
+
+static Waitable *open_mutex(const uint16_t *name, Bool32 is_for_user, char *details)
+{
+    (void)is_for_user;
+    return open_named(name, false, false, details);
 }
 
 static Bool32 close_handle(Waitable *handle)
@@ -87,6 +122,10 @@ static bool check_handles(Waitable *const *handles, int32_t count, bool must_dif
     for (int32_t index = 0; index < count; index++) {
         if (!is_valid(handles[index]))
             return error_set(error, ERROR_INVALID_OPERATION, "The handle is invalid.");
+        if (count > 1 && waitable_is_named(handles[index]))
+            return error_set(error, ERROR_PLATFORM_NOT_SUPPORTED,
+                             "Wait operations on multiple wait handles including a named synchronization primitive are "
+                             "not supported on this platform.");
         for (int32_t earlier = 0; must_differ && earlier < index; earlier++) {
             if (handles[earlier] == handles[index])
                 return throw_new("System.DuplicateWaitObjectException", (TypeList){0}, NULL, error);
@@ -120,7 +159,7 @@ static int32_t wait_many(Waitable *const *handles, int32_t count, Bool32 needs_a
 
 static int32_t signal_and_wait(Waitable *signaled, Waitable *awaited, int32_t milliseconds)
 {
-    if (!check_handles((Waitable *[]){signaled, awaited}, 2, false, thread_error()))
+    if (!check_handles(&signaled, 1, false, thread_error()) || !check_handles(&awaited, 1, false, thread_error()))
         return WAIT_FAILED;
     SignalResult result = waitable_signal(signaled);
     if (result == SIGNAL_DONE)
@@ -133,8 +172,8 @@ static int32_t signal_and_wait(Waitable *signaled, Waitable *awaited, int32_t mi
 const InternalCall wait_handle_calls[] = {
     LEAF_CALL("CreateEventExW", create_event),
     LEAF_CALL("CreateSemaphoreExW", create_semaphore),
-    RUNTIME_CALL("PAL_CreateMutexW", create_mutex),
-    RUNTIME_CALL("PAL_OpenMutexW", refuse_named_mutex),
+    NATIVE_CALL("PAL_CreateMutexW", create_mutex),
+    NATIVE_CALL("PAL_OpenMutexW", open_mutex),
     NATIVE_CALL("CloseHandle", close_handle),
     NATIVE_CALL("SetEvent", set_event),
     NATIVE_CALL("ResetEvent", reset_event),

@@ -47,19 +47,25 @@ static Method *find_virtual(Type *type, Type *viewer, const char *name, ScopedSi
 
 /* Slots */
 
+Method *dispatch_overridden(const Method *method)
+{
+    if (method->attributes & METHOD_ATTRIBUTE_NEW_SLOT)
+        return NULL;
+    Type *type = method->owner;
+    Method *overridden = NULL;
+    ScopedSignature signature = signature_of(type, method->token, type->definition->arguments);
+    for (Type *base = type->parent; base && !overridden; base = base->parent)
+        overridden = find_virtual(base, type, method->name, signature, false);
+    return overridden;
+}
+
 /* The method that reserved the slot which `method` fills. */
 static Method *slot_owner(Method *method)
 {
     Method *owner = method->slot_owner;
     if (owner)
         return owner;
-    Type *type = method->owner;
-    Method *overridden = NULL;
-    if (!(method->attributes & METHOD_ATTRIBUTE_NEW_SLOT)) {
-        ScopedSignature signature = signature_of(type, method->token, type->definition->arguments);
-        for (Type *base = type->parent; base && !overridden; base = base->parent)
-            overridden = find_virtual(base, type, method->name, signature, false);
-    }
+    Method *overridden = dispatch_overridden(method);
     return method->slot_owner = overridden ? slot_owner(overridden) : method;
 }
 
@@ -290,6 +296,17 @@ static Method *find_implementation(Type *type, Method *declared, Error *error)
     return found;
 }
 
+/* Defaults that conflict, or that are abstract again, fail only when they are called. */
+bool dispatch_is_implemented(Type *type, Method *declared, Error *error)
+{
+    bool is_of_interface = type_is_interface(declared->owner);
+    const Method *found = is_of_interface ? find_in_classes(type, declared, error)
+                                          : find_override(type, declared->owner->parent, declared, error);
+    if (found)
+        return !(found->attributes & METHOD_ATTRIBUTE_ABSTRACT);
+    return is_of_interface && find_default(&(Search){declared, true, error}, type);
+}
+
 /* As on CoreCLR, vectors of references share the methods for Object, except the one whose result shows the type. */
 static Method *find_vector_helper(const Method *declared)
 {
@@ -310,7 +327,7 @@ Method *dispatch_resolve(Type *type, Method *declared, Error *error)
     Error failure = {0};
     Method *found = type_is_interface(declared->owner)
                         ? find_implementation(type, declared->definition, &failure)
-                        : find_override(type, declared->owner, declared->definition, &failure);
+                        : find_override(type, declared->owner->parent, declared->definition, &failure);
     if (found && found->arguments.count != declared->arguments.count)
         loader_bad_token(found->owner->assembly, found->token, &failure);
     if (found && !error_is_set(&failure))

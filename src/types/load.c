@@ -15,7 +15,7 @@ enum {
     ARRAY_HIGHEST_RANK = 32,
 };
 
-static int load_depth;
+static int layout_depth, step_depth;
 
 bool type_base(Type *type, Type **base, Error *error)
 {
@@ -231,38 +231,65 @@ static bool is_lasting(const Error *failure)
     return !loader_is_waiting() && (failure->kind == ERROR_TYPE_LOAD || failure->kind == ERROR_BAD_IMAGE);
 }
 
-static void attempt_load(Type *type, Error *error)
+static bool lay_out(Type *type, Error *error)
+{
+    type->details->slot_count = 0;
+    layout_depth++;
+    bool is_laid_out = load(type, error);
+    layout_depth--;
+    return is_laid_out;
+}
+
+static bool validate_with_parts(Type *type, Error *error)
+{
+    if ((type->parent && !type_load(type->parent, error)) ||
+        (type->element && !type->is_enum && !type_load(type->element, error)))
+        return false;
+    FieldList fields = type_fields(type);
+    for (uint32_t index = 0; index < fields.count; index++) {
+        Type *part = fields.items[index].type;
+        if (part && part->is_value_type && fields.items[index].home == FIELD_INSTANCE && !type_load(part, error))
+            return false;
+    }
+    return type_validate(type, error);
+}
+
+/* Takes the type two states on, through the one that says that this step is under way. */
+static void advance(Type *type, bool step(Type *, Error *), Error *error)
 {
     TypeDetails *details = type->details;
+    LoadState start = details->state;
     Error failure = {0};
-    details->state = TYPE_LOADING;
-    details->slot_count = 0;
-    load_depth++;
-    bool is_loaded = load(type, &failure);
-    load_depth--;
-    if (is_loaded) {
-        details->state = TYPE_LOADED;
+    details->state = start + 1;
+    step_depth++;
+    bool is_done = step(type, &failure);
+    step_depth--;
+    if (is_done) {
+        details->state = start + 2;
     } else if (is_lasting(&failure)) {
         details->failure = loader_keep(&failure, sizeof failure);
         details->state = TYPE_FAILED;
     } else {
-        details->state = TYPE_MADE;
+        details->state = start;
         error_copy(error, &failure);
         error_clear(&failure);
     }
 }
 
+/* Validation may lead back to any type, so it waits until no layout is under way. */
 static const void *load_once(void *subject, Error *error)
 {
     Type *type = subject;
     TypeDetails *details = type->details;
-    if (details->state == TYPE_LOADING || load_depth > LOADER_DEEPEST)
-        return loader_bad_type(type, "", error); /* It contains or extends itself. */
+    if (details->state == TYPE_LAYING_OUT || step_depth > LOADER_DEEPEST)
+        return loader_bad_type(type, "", error); /* It contains or extends itself, or ever larger types. */
     if (details->state == TYPE_MADE)
-        attempt_load(type, error);
+        advance(type, lay_out, error);
+    if (details->state == TYPE_LAID_OUT && !layout_depth)
+        advance(type, validate_with_parts, error);
     if (details->failure)
         error_copy(error, details->failure);
-    return details->state == TYPE_LOADED ? type : NULL;
+    return !details->failure && details->state >= (layout_depth ? TYPE_LAID_OUT : TYPE_VALIDATING) ? type : NULL;
 }
 
 bool type_load(Type *type, Error *error)

@@ -135,3 +135,12 @@ void *loader_bad_type(const Type *type, const char *reason, Error *error)
     error->subject = name;
     return NULL;
 }
+
+void *loader_wrong_arity(const Type *definition, Error *error)
+{
+    error_set(error, ERROR_TYPE_LOAD,
+              "The generic type '%s%s%s' was used with the wrong number of generic arguments in assembly '%s'.",
+              definition->namespace, *definition->namespace ? "." : "", definition->name,
+              assembly_full_name(definition->assembly));
+    return NULL;
+}

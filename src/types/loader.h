@@ -14,7 +14,14 @@ enum { LOADER_DEEPEST = 500 };
 /* More generic arguments, or parameters of a function pointer, are refused: they are held on the stack. */
 enum { LOADER_LONGEST_LIST = 1024 };
 
-typedef enum __attribute__((packed)) { TYPE_MADE, TYPE_LOADING, TYPE_LOADED, TYPE_FAILED } LoadState;
+typedef enum __attribute__((packed)) {
+    TYPE_MADE,
+    TYPE_LAYING_OUT,
+    TYPE_LAID_OUT,
+    TYPE_VALIDATING,
+    TYPE_LOADED,
+    TYPE_FAILED
+} LoadState;
 
 /* What one pass over a definition's MethodDef rows tells. Its instantiations share it. */
 typedef struct {
@@ -95,9 +102,10 @@ static inline TypeList type_list_keep(TypeList list)
 bool type_lists_equal(TypeList left, TypeList right);
 bool type_list_contains(TypeList list, const Type *type);
 
-/* Both set the error and return NULL. */
+/* These set the error and return NULL. */
 void *loader_bad_token(const Assembly *assembly, Token token, Error *error);
 void *loader_bad_type(const Type *type, const char *reason, Error *error); /* "Could not load type ...<reason>." */
+void *loader_wrong_arity(const Type *definition, Error *error);
 
 bool core_start(Assembly *assembly, Error *error);
 
@@ -119,6 +127,13 @@ bool type_is_vector_interface(const Type *interface); /* IList<T>, IReadOnlyList
 bool type_varies_to(Type *source, Type *target);      /* The same type, or convertible by variance alone. */
 
 const MethodSummary *type_method_summary(const Type *type);
+
+/* Checks a type that is laid out. Of an instantiation, only the constraints are its own to check. */
+bool type_validate(Type *type, Error *error);
+bool assembly_is_trusted(const Assembly *assembly); /* Its definitions are not validated. */
+
+Method *dispatch_overridden(const Method *method); /* The method of a base class that it overrides by name, or NULL. */
+bool dispatch_is_implemented(Type *type, Method *declared, Error *error);
 
 void fields_create(Type *type);
 /* The type of a field if it is a value type, loaded; otherwise one with the same storage, with nothing resolved. */

@@ -1,6 +1,7 @@
 /* types/resolve.c: tokens. A row's meaning is remembered, as far as it is the same in every scope. */
 #include "types/resolve.h"
 
+#include "types/generics.h"
 #include "types/loader.h"
 #include "types/names.h"
 
@@ -203,6 +204,17 @@ static Field *resolve_field_reference(const Scope *scope, Token token, Error *er
     return field ? loader_remember(scope->assembly, token, field) : missing_field(&reference, error);
 }
 
+static bool meets_constraints(Method *method, Error *error)
+{
+    for (uint32_t index = 0; index < method->arguments.count; index++) {
+        if (method->owner->is_open || method->arguments.items[index]->is_open)
+            return true;
+        if (!type_load(method->arguments.items[index], error))
+            return false;
+    }
+    return method_check_constraints(method, error);
+}
+
 /* MethodSpec ::= GENERICINST Count Type+ */
 static Method *resolve_method_spec(const Scope *scope, Token token, Error *error)
 {
@@ -222,6 +234,8 @@ static Method *resolve_method_spec(const Scope *scope, Token token, Error *error
         if (!(arguments[index] = resolve_type_at(scope, &cursor, error)))
             return NULL;
     method = method_instantiate(definition, (TypeList){arguments, count});
+    if (!assembly_is_trusted(scope->assembly) && !meets_constraints(method, error))
+        return NULL;
     return has_no_arguments(scope) ? loader_remember(scope->assembly, token, method) : method;
 }
 

@@ -50,8 +50,10 @@ static Type *read_instantiation(Reader *reader)
     if (!definition)
         return NULL;
     uint32_t count = cursor_count(&reader->cursor);
-    if (!count || count != definition->arguments.count || count > LOADER_LONGEST_LIST)
+    if (!count || count > LOADER_LONGEST_LIST)
         return malformed(reader);
+    if (count != definition->arguments.count)
+        return loader_wrong_arity(definition, reader->error);
     Type *arguments[count];
     return read_types(reader, arguments, count) ? type_instantiate(definition, (TypeList){arguments, count}) : NULL;
 }

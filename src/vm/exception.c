@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "gc/gc_handle.h"
 #include "gc/strings.h"
+#include "metadata/attribute.h"
 #include "types/assembly.h"
 #include "types/core.h"
 #include "types/names.h"
@@ -124,4 +125,32 @@ bool throw_new(const char *type_name, TypeList parameters, void *const *argument
         return false;
     current_thread.exception = handle_get(exception);
     return error_set_default(error, ERROR_THROWN);
+}
+
+#define WRAPPER "System.Runtime.CompilerServices.RuntimeWrappedException"
+
+Object *exception_wrap(Object *thrown)
+{
+    if (thrown->type->display[core.exception->depth] == near_address(core.exception))
+        return thrown;
+    Error error = {0};
+    throw_new(WRAPPER, (TypeList){&core.object, 1}, (void *[]){handle_new(thrown).slot}, &error);
+    return exception_from_error(&error);
+}
+
+static bool asks_for_wrappers(const Image *image)
+{
+    static const char setting[] = "WrapNonExceptionThrows\1";
+    Token attribute = attribute_find(image, token_make(TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
+                                     "RuntimeCompatibilityAttribute");
+    Blob arguments = attribute_arguments(image, attribute);
+    return arguments.size && memmem(arguments.bytes, arguments.size, setting, strlen(setting));
+}
+
+Object *exception_as_seen_by(const Method *handling, Object *exception)
+{
+    if (exception->type != CORE_CACHED(core_type(WRAPPER)) || asks_for_wrappers(handling->owner->assembly->image))
+        return exception;
+    Object *thrown = *CORE_FIELD(Object *, exception, WRAPPER, "_wrappedException");
+    return thrown ? thrown : exception;
 }

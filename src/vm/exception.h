@@ -15,3 +15,8 @@ void exception_set_invalid_cast(Error *error, const Type *source, const Type *ta
 /* Makes the exception of CoreLib's class `type_name` from arguments as invoke() takes them, less `this`, and sets it
  * as ERROR_THROWN. Returns false. */
 bool throw_new(const char *type_name, TypeList parameters, void *const *arguments, Error *error);
+
+/* Code that is not C# may throw any object. It travels inside a RuntimeWrappedException, which the handlers of an
+ * assembly see only if that asks to, as C#'s do. The first collects. */
+Object *exception_wrap(Object *thrown);
+Object *exception_as_seen_by(const Method *handling, Object *exception);

@@ -67,7 +67,8 @@ void unwind_resume(Object *exception, uintptr_t target_frame, int32_t target_reg
         if (target.landing == IR_NO_REGION)
             continue;
         current_thread.unwind = target;
-        leave_transition(exception);
+        bool is_caught = (uintptr_t)frame.base == target.frame && target.landing == target.region;
+        leave_transition(is_caught ? exception_as_seen_by(frame.code->method, exception) : exception);
         machine_land(&frame, frame.code->start + frame.site->pad_offset);
     }
     if (current_thread.entry->is_outermost)
@@ -84,20 +85,14 @@ typedef struct {
     size_t stored_count; /* How much of the trace the exception holds. */
 } Search;
 
-/* Code that is not C# may throw any object, and that has no trace. */
 static Object **trace_slot(const Search *search)
 {
-    Object *exception = handle_get(search->exception);
-    if (exception->type->display[core.exception->depth] != near_address(core.exception))
-        return NULL;
-    return CORE_FIELD(Object *, exception, "System.Exception", "_stackTrace");
+    return CORE_FIELD(Object *, handle_get(search->exception), "System.Exception", "_stackTrace");
 }
 
 static void start_trace(Search *search, ThrowKind kind)
 {
     Object **slot = trace_slot(search);
-    if (!slot)
-        return;
     if (kind == THROW_ANEW) {
         *slot = NULL;
         *CORE_FIELD(Object *, handle_get(search->exception), "System.Exception", "_stackTraceString") = NULL;
@@ -111,7 +106,7 @@ static void start_trace(Search *search, ThrowKind kind)
 /* Collects. Without memory for it, the exception goes on with the trace that it has. */
 static void store_trace(Search *search)
 {
-    if (search->stored_count == search->trace.count || !trace_slot(search))
+    if (search->stored_count == search->trace.count)
         return;
     Object *stored = trace_store(&search->trace);
     if (stored)
@@ -122,7 +117,7 @@ static void store_trace(Search *search)
 static bool passes_filter(Search *search, const StackFrame *frame, const CodeRegion *region)
 {
     store_trace(search);
-    current_thread.exception = handle_get(search->exception);
+    current_thread.exception = exception_as_seen_by(frame->code->method, handle_get(search->exception));
     int64_t verdict = unwind_enter(frame->code->start + region->filter_offset, NULL, NULL, frame->base, false);
     current_thread.exception = NULL;
     return verdict != 0 && verdict != MACHINE_LEFT;
@@ -133,7 +128,7 @@ static int32_t find_catch(Search *search, const StackFrame *frame)
     int32_t index = region_of(frame);
     for (; index != IR_NO_REGION; index = frame->code->regions[index].parent) {
         const CodeRegion *region = &frame->code->regions[index];
-        Type *type = ((Object *)handle_get(search->exception))->type;
+        Type *type = exception_as_seen_by(frame->code->method, handle_get(search->exception))->type;
         if ((region->kind == CLAUSE_CATCH && type_can_cast(type, region->catch_type)) ||
             (region->kind == CLAUSE_FILTER && passes_filter(search, frame, region)))
             break;
@@ -158,7 +153,7 @@ static UnwindTarget find_handler(Search *search, ThrowKind kind)
 static _Noreturn void throw_as(ThrowKind kind, Object *exception)
 {
     thrown_count++;
-    Search search = {.exception = handle_new(exception)};
+    Search search = {.exception = handle_new(exception_wrap(exception))};
     start_trace(&search, kind);
     UnwindTarget target = find_handler(&search, kind);
     store_trace(&search);

@@ -1,9 +1,12 @@
 #include "vm/waitable.h"
 
+#include "vm/lock_file.h"
 #include "vm/managed_thread.h"
 #include "vm/thread.h"
 
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef enum { MANUAL_EVENT, AUTOMATIC_EVENT, SEMAPHORE, MUTEX } WaitableKind;
 
@@ -19,6 +22,12 @@ struct Waitable {
     Holdings *owner;
     LIST_ENTRY(Waitable) held;
     bool is_abandoned;
+
+    /* A named mutex has one Waitable in each process. The thread that takes that then takes the file. */
+    LockFile file;
+    bool holds_file;
+    uint32_t handle_count; /* Guarded by names_lock, as is `named`. */
+    LIST_ENTRY(Waitable) named;
 };
 
 typedef struct {
@@ -32,6 +41,9 @@ typedef struct {
 } Wait;
 
 static __thread Holdings holdings;
+
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER; /* Its holders never wait for a collection. */
+static LIST_HEAD(, Waitable) named_mutexes;
 
 static Waitable *waitable_new(WaitableKind kind, int32_t count, int32_t most)
 {
@@ -130,6 +142,9 @@ static void serve_waiters(Waitable *object)
 
 static void disown(Waitable *mutex)
 {
+    if (mutex->holds_file)
+        lock_file_release(&mutex->file, mutex->is_abandoned);
+    mutex->holds_file = false;
     LIST_REMOVE(mutex, held);
     mutex->owner = NULL;
     mutex->count = 0;
@@ -159,9 +174,63 @@ Waitable *mutex_new(bool is_owned)
     return mutex;
 }
 
+static Waitable *find_or_open(char *path, bool may_create, bool is_owned, bool *existed)
+{
+    Waitable *mutex;
+    LIST_FOREACH(mutex, &named_mutexes, named)
+    {
+        if ((*existed = !strcmp(mutex->file.path, path)))
+            return mutex;
+    }
+    LockFile file;
+    if (!lock_file_open(&file, path, may_create, existed))
+        return NULL;
+    bool was_abandoned, is_taken = is_owned && !*existed && lock_file_try_take(&file, &was_abandoned);
+    *existed |= is_owned && !is_taken;
+    mutex = mutex_new(is_taken);
+    mutex->file = file;
+    mutex->holds_file = is_taken;
+    LIST_INSERT_HEAD(&named_mutexes, mutex, named);
+    return mutex;
+}
+
+Waitable *mutex_open(const char *name, bool is_global, bool may_create, bool is_owned, bool *existed)
+{
+    char *path = lock_file_path(name, is_global);
+    pthread_mutex_lock(&names_lock);
+    Waitable *mutex = path ? find_or_open(path, may_create, is_owned, existed) : NULL;
+    if (!mutex || mutex->handle_count++)
+        free(path);
+    pthread_mutex_unlock(&names_lock);
+    return mutex;
+}
+
+bool waitable_is_named(const Waitable *waitable)
+{
+    return waitable->file.path != NULL;
+}
+
+/* Whether that was the last handle to it. */
+static bool close_named(Waitable *mutex)
+{
+    pthread_mutex_lock(&names_lock);
+    bool is_last = --mutex->handle_count == 0;
+    if (is_last) {
+        LIST_REMOVE(mutex, named);
+        park_lock();
+        mutex->holds_file = false; /* Closing abandons it. */
+        park_unlock();
+        lock_file_close(&mutex->file);
+    }
+    pthread_mutex_unlock(&names_lock);
+    return is_last;
+}
+
 /* A waiter that has just been woken may get here while its waker still uses the object, but not past the lock. */
 void waitable_free(Waitable *waitable)
 {
+    if (waitable_is_named(waitable) && !close_named(waitable))
+        return;
     park_lock();
     if (waitable->owner)
         disown(waitable);
@@ -252,7 +321,8 @@ static bool sleep_in_queues(Wait *wait, int32_t milliseconds)
     return was_woken;
 }
 
-int32_t waitable_wait(Waitable *const *objects, int32_t count, int32_t milliseconds, unsigned options, Error *error)
+static int32_t wait_in_process(Waitable *const *objects, int32_t count, int32_t milliseconds, unsigned options,
+                               Error *error)
 {
     WaitLink links[WAIT_MOST_OBJECTS];
     Wait wait = {objects, count, options, &holdings, managed_thread_parker(current_thread.managed), .links = links};
@@ -269,4 +339,36 @@ int32_t waitable_wait(Waitable *const *objects, int32_t count, int32_t milliseco
     if (is_satisfied || (must_sleep && sleep_in_queues(&wait, milliseconds)))
         return wait.result;
     return is_interruptible && !park_check_interrupt(wait.parker, error) ? WAIT_FAILED : WAIT_TIMED_OUT;
+}
+
+/* No call both waits for a file's lock and can time out, so this polls. */
+static int32_t wait_for_file(Waitable *mutex, Deadline deadline, bool is_interruptible, Error *error)
+{
+    enum { POLL_MILLISECONDS = 5 };
+    Parker *parker = managed_thread_parker(current_thread.managed);
+    bool was_abandoned;
+    while (!lock_file_try_take(&mutex->file, &was_abandoned)) {
+        bool is_interrupted = is_interruptible && !park_check_interrupt(parker, error);
+        if (is_interrupted || deadline_has_passed(deadline)) {
+            mutex_release(mutex);
+            return is_interrupted ? WAIT_FAILED : WAIT_TIMED_OUT;
+        }
+        park_lock();
+        park_prepare(parker);
+        park_unlock();
+        park_sleep(parker, deadline_after(POLL_MILLISECONDS), is_interruptible);
+    }
+    mutex->holds_file = true;
+    return was_abandoned ? WAIT_ABANDONED : WAIT_SIGNALED;
+}
+
+int32_t waitable_wait(Waitable *const *objects, int32_t count, int32_t milliseconds, unsigned options, Error *error)
+{
+    if (!waitable_is_named(objects[0]))
+        return wait_in_process(objects, count, milliseconds, options, error);
+    Deadline deadline = deadline_after(milliseconds);
+    int32_t result = wait_in_process(objects, 1, milliseconds, options, error);
+    if (result == WAIT_FAILED || result == WAIT_TIMED_OUT || objects[0]->holds_file)
+        return result;
+    return wait_for_file(objects[0], deadline, options & WAIT_INTERRUPTIBLE, error);
 }

@@ -23,7 +23,11 @@ typedef enum {
 Waitable *event_new(bool is_manual, bool is_set);
 Waitable *semaphore_new(int32_t count, int32_t most);
 Waitable *mutex_new(bool is_owned);
-void waitable_free(Waitable *waitable); /* Nothing may be waiting for it. */
+/* Another handle to the mutex of that name, which the user's other processes share. It is owned only if it is new.
+ * NULL with errno if it fails: ENOENT where there is none and none may be created. */
+Waitable *mutex_open(const char *name, bool is_global, bool may_create, bool is_owned, bool *existed);
+bool waitable_is_named(const Waitable *waitable); /* Such a one must be waited for alone. */
+void waitable_free(Waitable *waitable);           /* Nothing may be waiting for it. */
 
 typedef enum { SIGNAL_DONE, SIGNAL_WRONG_KIND, SIGNAL_TOO_MANY_POSTS, SIGNAL_NOT_OWNER } SignalResult;
 

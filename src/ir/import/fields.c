@@ -57,6 +57,7 @@ Field *token_field(Importer *importer)
     Field *field = resolve_field(&importer->frame->scope, importer->frame->instruction.token, importer->error);
     if (!field)
         import_fail(importer);
+    require_closed(importer, field->owner);
     return field;
 }
 

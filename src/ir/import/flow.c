@@ -93,16 +93,16 @@ static void assign_entry(Importer *importer, Value entry, Value value)
                 convert_implicitly(importer, value.operand, entry.operand.storage));
 }
 
-/* The values may be the label's own variables in another order, so all are read before any is written. */
+/* The values may be the label's own variables in another order, so all are read before any is written. The stack
+ * stays as it is, for the other targets of a branch. */
 static void arrive_late(Importer *importer, Label *label)
 {
     require(importer, stack_depth(importer) == label->entry_depth);
-    for (uint32_t depth = 0; depth < label->entry_depth; depth++) {
-        Value value = make_box(importer, *peek(importer, depth));
-        *peek(importer, depth) = copy_aside(importer, value);
-    }
+    Value *copies = ARENA_ARRAY(importer->arena, Value, label->entry_depth);
     for (uint32_t index = 0; index < label->entry_depth; index++)
-        assign_entry(importer, label->entry_stack[index], *peek(importer, label->entry_depth - 1 - index));
+        copies[index] = copy_aside(importer, make_box(importer, *peek(importer, label->entry_depth - 1 - index)));
+    for (uint32_t index = 0; index < label->entry_depth; index++)
+        assign_entry(importer, label->entry_stack[index], copies[index]);
     ir_jump(&importer->builder, label->block);
 }
 

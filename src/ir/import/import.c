@@ -1,5 +1,6 @@
 /* Drives an import: one frame's labels in order, and each instruction to its family's file. */
 #include "ir/import/importer.h"
+#include "types/assembly.h"
 
 void import_fail(Importer *importer)
 {
@@ -24,10 +25,22 @@ Type *sized_type(Importer *importer, Type *type_or_null)
     return type_or_null && !type_or_null->is_value_type ? type_or_null : loaded_type(importer, type_or_null);
 }
 
+/* Only ldtoken may name what is generic without its arguments. */
+void require_closed(Importer *importer, const Type *type)
+{
+    if (!type->is_open || importer->frame->instruction.op == CIL_LOAD_TOKEN)
+        return;
+    error_set(importer->error, ERROR_TYPE_LOAD, "Could not load type '%s' from assembly '%s'.", type->name,
+              assembly_full_name(type->assembly));
+    import_fail(importer);
+}
+
 Type *token_type(Importer *importer)
 {
     Frame *frame = importer->frame;
-    return loaded_type(importer, resolve_type(&frame->scope, frame->instruction.token, importer->error));
+    Type *type = loaded_type(importer, resolve_type(&frame->scope, frame->instruction.token, importer->error));
+    require_closed(importer, type);
+    return type;
 }
 
 Method *token_method(Importer *importer, Token token)
@@ -35,6 +48,8 @@ Method *token_method(Importer *importer, Token token)
     Method *method = resolve_method(&importer->frame->scope, token, importer->error);
     if (!method)
         import_fail(importer);
+    require_closed(importer,
+                   method->arguments.count && !method->owner->is_open ? method->arguments.items[0] : method->owner);
     return method;
 }
 
@@ -92,7 +107,8 @@ static void import_duplicate(Importer *importer)
 
 static void import_pop(Importer *importer)
 {
-    drop(importer, 1);
+    Value value = pop_deferred(importer);
+    require(importer, !value.is_deferred_box || !type_is_byref_like(value.type));
 }
 
 void import_argument_list(Importer *importer)
@@ -206,6 +222,8 @@ static void import_block(Importer *importer, uint32_t offset)
         importer->builder.origin.offset = offset;
         if (importer->watch)
             watch_instruction(importer);
+        if (frame->scan.body.clause_count && (frame->instruction.target_count || !cil_falls_through(op)))
+            regions_check_exits(importer);
         importers[op](importer);
         if (importers[op] != import_prefix)
             frame->prefixes = (__typeof__(frame->prefixes)){0};

@@ -120,6 +120,7 @@ Frame *frame_new(Importer *importer, Method *method);
 Type *loaded_type(Importer *importer, Type *type_or_null);
 Type *sized_type(Importer *importer, Type *type_or_null); /* Loads only a value type. */
 Type *token_type(Importer *importer);                     /* The current instruction's, loaded. */
+void require_closed(Importer *importer, const Type *type);
 Method *token_method(Importer *importer, Token token);
 const Signature *signature_of(Importer *importer, Method *method);
 bool peek_instruction(Importer *importer, CilInstruction *next); /* False at a label. */
@@ -229,6 +230,8 @@ void regions_create(Importer *importer);
 void regions_open(Importer *importer, int32_t region);
 void regions_finish(Importer *importer);
 void emit_monitor_call(Importer *importer, const char *name);
+bool is_in_handler(const Importer *importer); /* Or in a filter. */
+void regions_check_exits(Importer *importer); /* That the instruction enters and leaves regions lawfully. */
 void import_leave(Importer *importer);
 void import_end_finally(Importer *importer);
 void import_end_filter(Importer *importer);

@@ -186,6 +186,7 @@ void import_block_operation(Importer *importer)
 void import_stack_allocate(Importer *importer)
 {
     IrOperand size = pop_size(importer);
+    require(importer, importer->stack.count == importer->frame->stack_base && !is_in_handler(importer));
     IrOperand address = ir_unary(&importer->builder, IR_STACK_ALLOCATE, STORAGE_I64, size, 0);
     if (importer->frame->scan.body.zeroes_locals)
         IR_CALL_HELPER(&importer->builder, HELPER_FILL_BYTES, STORAGE_VOID, address, ir_int32(0), size);

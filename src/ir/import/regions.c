@@ -52,6 +52,39 @@ static void locate_label(Label *label, const MethodBody *body, uint32_t offset, 
     label->region = label->in_filter ? IR_NO_REGION : enclosing_region(body, 0, offset, offset + 1, outermost);
 }
 
+bool is_in_handler(const Importer *importer)
+{
+    const MethodBody *body = &importer->frame->scan.body;
+    uint32_t offset = importer->frame->instruction.offset;
+    for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++)
+        if (filters(clause, offset) || handles(clause, offset))
+            return true;
+    return false;
+}
+
+/* ECMA-335 I.12.4.2.8. A target of -1 is outside the method. */
+static bool may_cross(const BodyClause *clause, uint32_t source, int64_t target, bool is_leave)
+{
+    if (filters(clause, source) != filters(clause, (uint32_t)target))
+        return false;
+    if (handles(clause, source) != handles(clause, (uint32_t)target))
+        return is_leave && handles(clause, source) && catches(clause->kind);
+    return is_leave || protects(clause, source) == protects(clause, target) || target == clause->try_start;
+}
+
+void regions_check_exits(Importer *importer)
+{
+    const MethodBody *body = &importer->frame->scan.body;
+    const CilInstruction *instruction = &importer->frame->instruction;
+    bool returns = instruction->op == CIL_RETURN || instruction->op == CIL_JUMP_TO_METHOD;
+    for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++) {
+        require(importer, !returns || may_cross(clause, instruction->offset, -1, false));
+        for (uint32_t index = 0; index < instruction->target_count; index++)
+            require(importer, may_cross(clause, instruction->offset, cil_target(body->code, instruction, index),
+                                        instruction->op == CIL_LEAVE));
+    }
+}
+
 void emit_monitor_call(Importer *importer, const char *name)
 {
     Frame *frame = importer->frame;

@@ -1,0 +1,156 @@
+// CIL that C# does not write: what is valid runs, and what is not throws when its method is first called.
+using System;
+using System.IO;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using static System.Reflection.Emit.OpCodes;
+
+var assembly = new PersistedAssemblyBuilder(new AssemblyName("unusual"), typeof(object).Assembly);
+ModuleBuilder module = assembly.DefineDynamicModule("unusual");
+TypeBuilder cases = module.DefineType("Cases", TypeAttributes.Public);
+
+ILGenerator Case(string name, params OpCode[] start)
+{
+    ILGenerator il = cases.DefineMethod(name, MethodAttributes.Public | MethodAttributes.Static, typeof(int), [typeof(int)]).GetILGenerator();
+    return il.Then(start);
+}
+
+// Valid.
+
+ILGenerator il = Case("a switch that carries the stack back", Ldarg_0);
+Label again = il.Mark(), done = il.DefineLabel();
+il.Then(Ldc_I4_1, Add, Dup).Emit(Switch, [again, again, again, again, done]);
+il.Then(Neg).MarkLabel(done);
+il.Then(Ret);
+
+il = Case("a branch that carries the stack back", Ldarg_0, Ldc_I4_1);
+again = il.Mark();
+il.Then(Ldc_I4_3, Mul, Dup, Ldc_I4_8).Emit(Blt, again);
+il.Then(Add, Ret);
+
+il = Case("a local reached through a stored address");
+il.DeclareLocal(typeof(int));
+il.DeclareLocal(typeof(nint[]));
+il.Then(Ldc_I4_7, Stloc_0, Ldc_I4_1).Emit(Newarr, typeof(nint));
+il.Then(Dup, Stloc_1, Ldc_I4_0).Emit(Ldloca_S, (byte)0);
+il.Then(Stelem_I, Ldloc_1, Ldc_I4_0, Ldelem_I, Ldind_I4, Ret);
+
+il = Case("a thrown string is caught as it is");
+il.DeclareLocal(typeof(int));
+il.BeginExceptionBlock();
+il.Emit(Ldstr, "thrown");
+il.Then(Throw).BeginCatchBlock(typeof(Exception));
+il.Then(Pop).BeginCatchBlock(typeof(string));
+il.Emit(Call, typeof(string).GetMethod("get_Length"));
+il.Then(Stloc_0).EndExceptionBlock();
+il.Then(Ldloc_0, Ret);
+
+il = Case("a thrown string reaches C# wrapped");
+il.Emit(Ldstr, "thrown");
+il.Then(Throw);
+
+TypeBuilder twin = module.DefineType("Twin", TypeAttributes.Public);
+const MethodAttributes Virtual = MethodAttributes.Public | MethodAttributes.Virtual | MethodAttributes.NewSlot;
+MethodBuilder first = twin.DefineMethod("First", Virtual, typeof(int), []), second = twin.DefineMethod("Second", Virtual, typeof(int), []);
+first.GetILGenerator().Then(Ldc_I4_1, Ret);
+second.GetILGenerator().Then(Ldc_I4_2, Ret);
+twin.DefineMethodOverride(second, first);
+il = Case("a class overrides its own method");
+il.Emit(Newobj, twin.DefineDefaultConstructor(MethodAttributes.Public));
+il.Emit(Callvirt, first);
+il.Then(Ret);
+twin.CreateType();
+
+// Invalid.
+
+Case("no result", Ret);
+Case("two results", Ldarg_0, Ldarg_0, Ret);
+Case("a pop too many", Ldarg_0, Pop, Pop, Ldarg_0, Ret);
+Case("no end", Ldarg_0, Pop);
+Case("an argument that is not there", Ldarg_1, Ret);
+Case("a local that is not there", Ldloc_0, Ret);
+Case("a rethrow outside a handler", Rethrow);
+Case("the end of no finally block", Endfinally);
+Case("the end of no filter", Ldarg_0, Endfilter);
+Case("stack memory above a value", Ldarg_0, Ldc_I4_8, Localloc, Pop, Ret);
+
+il = Case("stack memory in a handler");
+il.BeginExceptionBlock();
+il.BeginFinallyBlock();
+il.Then(Ldc_I4_8, Localloc, Pop).EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+il = Case("a return from a protected block");
+il.BeginExceptionBlock();
+il.Then(Ldarg_0, Ret).BeginFinallyBlock();
+il.EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+il = Case("a branch out of a finally block");
+done = il.DefineLabel();
+il.BeginExceptionBlock();
+il.BeginFinallyBlock();
+il.Emit(Br, done);
+il.EndExceptionBlock();
+il.MarkLabel(done);
+il.Then(Ldarg_0, Ret);
+
+il = Case("a branch into a handler", Ldarg_0);
+done = il.DefineLabel();
+il.Emit(Brtrue, done);
+il.BeginExceptionBlock();
+il.BeginCatchBlock(typeof(object));
+il.Then(Pop).MarkLabel(done);
+il.Then(Nop).EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+il = Case("a boxed span");
+il.DeclareLocal(typeof(Span<int>));
+il.Then(Ldloc_0).Emit(Box, typeof(Span<int>));
+il.Then(Pop, Ldarg_0, Ret);
+
+il = Case("a call of an abstract method", Ldnull);
+il.Emit(Call, typeof(Stream).GetMethod("get_CanRead"));
+il.Then(Ret);
+
+TypeBuilder picky = module.DefineType("Picky", TypeAttributes.Public);
+MethodBuilder generic = picky.DefineMethod("Run", MethodAttributes.Public | MethodAttributes.Static, typeof(int), []);
+generic.DefineGenericParameters("T")[0].SetGenericParameterAttributes(GenericParameterAttributes.ReferenceTypeConstraint);
+generic.GetILGenerator().Then(Ldc_I4_1, Ret);
+picky.CreateType();
+il = Case("a method's constraint broken");
+il.Emit(Call, generic.MakeGenericMethod(typeof(int)));
+il.Then(Ret);
+
+cases.CreateType();
+var image = new MemoryStream();
+assembly.Save(image);
+foreach (MethodInfo method in Assembly.Load(image.ToArray()).GetType("Cases").GetMethods(BindingFlags.Public | BindingFlags.Static))
+{
+    try
+    {
+        Console.WriteLine($"{method.Name}: {method.CreateDelegate<Func<int, int>>()(1)}");
+    }
+    catch (Exception error)
+    {
+        Console.WriteLine($"{method.Name}: {error.GetType().Name}{(error as RuntimeWrappedException)?.WrappedException}");
+    }
+}
+
+static class Writing
+{
+    public static ILGenerator Then(this ILGenerator il, params OpCode[] opcodes)
+    {
+        foreach (OpCode opcode in opcodes)
+            il.Emit(opcode);
+        return il;
+    }
+
+    public static Label Mark(this ILGenerator il)
+    {
+        Label label = il.DefineLabel();
+        il.MarkLabel(label);
+        return label;
+    }
+}
