@@ -2,6 +2,7 @@
 
 #include "gc/heap.h"
 #include "ir/host.h"
+#include "ir/rewrite.h"
 
 /* Branches to a new cold block if the condition holds. Leaves the builder in that block, and gives the other. */
 static IrBlock *enter_slow_path(IrBuilder *builder, IrCondition condition, IrOperand a, IrOperand b)
@@ -109,26 +110,19 @@ static void mark_cards_of_struct(IrBuilder *builder, IrOperand address, OffsetLi
     }
 }
 
-static void append(IrBlock *block, IrInstruction *instruction)
-{
-    instruction->next = NULL;
-    *(block->last ? &block->last->next : &block->first) = instruction;
-    block->last = instruction;
-}
-
 static void lower_barrier(IrBuilder *builder, IrInstruction *instruction)
 {
     instruction->flags &= (uint8_t)~IR_BARRIER;
-    append(builder->block, instruction);
+    ir_append(builder, instruction);
     if (instruction->op == IR_COPY)
         mark_cards_of_struct(builder, instruction->a, instruction->type->references);
     else
         mark_card(builder, instruction->a);
 }
 
-static void lower_instruction(IrBuilder *builder, IrInstruction *instruction)
+static void lower_instruction(void *unused, IrBuilder *builder, IrInstruction *instruction)
 {
-    builder->origin = instruction->origin;
+    (void)unused;
     switch (instruction->op) {
     case IR_NEW_OBJECT: lower_new_object(builder, instruction); break;
     case IR_NEW_VECTOR: lower_new_vector(builder, instruction); break;
@@ -138,23 +132,11 @@ static void lower_instruction(IrBuilder *builder, IrInstruction *instruction)
         if (instruction->flags & IR_BARRIER)
             lower_barrier(builder, instruction);
         else
-            append(builder->block, instruction);
+            ir_append(builder, instruction);
     }
 }
 
 void ir_lower(IrFunction *function)
 {
-    for (IrBlock *block = function->first_block; block;) {
-        /* The block is emptied and filled again, so its targets pass to whichever block then holds its end. */
-        IrBlock original = *block;
-        block->first = block->last = NULL;
-        IrBuilder builder = {.function = function, .block = block};
-        for (IrInstruction *instruction = original.first, *next; instruction; instruction = next) {
-            next = instruction->next;
-            lower_instruction(&builder, instruction);
-        }
-        builder.block->targets = original.targets;
-        builder.block->target_count = original.target_count;
-        block = original.next;
-    }
+    ir_rewrite(function, lower_instruction, NULL);
 }

@@ -30,6 +30,11 @@ typedef struct {
     void *(*begin)(IrBuilder *builder, const WatchedSlot *slots, uint32_t count);
     void (*before)(void *context, const CilInstruction *instruction, const WatchedStack *stack);
     bool is_passive; /* It only reads along, so W2 does not hold. */
+
+    /* These two concern any method in either tier, watched or not. `mark` may add instructions before the one of CIL
+     * at the builder's origin. */
+    bool (*forbids_inlining)(Method *method);
+    void (*mark)(IrBuilder *builder);
 } Watcher;
 
 /* Written once, before the runtime starts. Zeroed, it watches nothing. */

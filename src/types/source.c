@@ -1,5 +1,6 @@
 #include "types/source.h"
 
+#include "metadata/attribute.h"
 #include "metadata/pdb.h"
 #include "types/loader.h"
 
@@ -24,6 +25,16 @@ static const Symbols *symbols_of(Assembly *assembly)
 const Image *assembly_pdb(Assembly *assembly)
 {
     return symbols_of(assembly)->pdb;
+}
+
+/* DebuggableAttribute's argument is its DebuggingModes, or two bools of which the second lies in the same place. */
+bool assembly_is_debug(const Assembly *assembly)
+{
+    enum { DISABLE_OPTIMIZATIONS = 0x100 };
+    Token attribute =
+        attribute_find(assembly->image, token_make(TABLE_ASSEMBLY, 1), "System.Diagnostics", "DebuggableAttribute");
+    Cursor modes = cursor_of(attribute_arguments(assembly->image, attribute));
+    return cursor_u32(&modes) & DISABLE_OPTIMIZATIONS;
 }
 
 bool method_source_position(const Method *method, uint32_t offset, SourcePosition *position)

@@ -10,5 +10,7 @@ typedef struct {
 
 const Image *assembly_pdb(Assembly *assembly); /* Or NULL. Read it with metadata/pdb.h. */
 
+bool assembly_is_debug(const Assembly *assembly); /* It was compiled without optimisation. */
+
 /* The statement that the CIL at `offset` belongs to. False if there are no symbols for it. */
 bool method_source_position(const Method *method, uint32_t offset, SourcePosition *position);

@@ -1,6 +1,7 @@
 /* Drives an import: one frame's labels in order, and each instruction to its family's file. */
 #include "ir/import/importer.h"
 #include "types/assembly.h"
+#include "ir/watch.h"
 
 void import_fail(Importer *importer)
 {
@@ -224,6 +225,8 @@ static void import_block(Importer *importer, uint32_t offset)
             watch_instruction(importer);
         if (frame->scan.body.clause_count && (frame->instruction.target_count || !cil_falls_through(op)))
             regions_check_exits(importer);
+        if (watcher.mark)
+            watcher.mark(&importer->builder);
         importers[op](importer);
         if (importers[op] != import_prefix)
             frame->prefixes = (__typeof__(frame->prefixes)){0};

@@ -68,7 +68,7 @@ static bool should_inline(Importer *importer, Method *method)
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
         importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) ||
-        recurses_too_far(importer, method, size) || is_watched(method))
+        recurses_too_far(importer, method, size) || is_watched(method) || (watcher.forbids_inlining && watcher.forbids_inlining(method)))
         return false;
     if (!is_optimizing(importer) || importer->builder.block->is_cold)
         return depth < TRIVIAL_DEPTH && is_trivial(importer, method, size);

@@ -2,8 +2,7 @@
 #include "ir/watch.h"
 
 #include "ir/import/importer.h"
-#include "metadata/attribute.h"
-#include "types/assembly.h"
+#include "types/source.h"
 
 Watcher watcher;
 
@@ -22,22 +21,12 @@ void watch_begin(Importer *importer)
     importer->watch = watcher.begin(&importer->builder, slots, count);
 }
 
-/* DebuggableAttribute's one argument is its DebuggingModes. */
-static bool is_unoptimized(const Assembly *assembly)
-{
-    enum { DISABLE_OPTIMIZATIONS = 0x100 };
-    Token attribute =
-        attribute_find(assembly->image, token_make(TABLE_ASSEMBLY, 1), "System.Diagnostics", "DebuggableAttribute");
-    Cursor modes = cursor_of(attribute_arguments(assembly->image, attribute));
-    return cursor_u32(&modes) & DISABLE_OPTIMIZATIONS;
-}
-
 /* The watcher is shown what a method returns, so that box is made now too. */
 static bool needs_box(const Importer *importer)
 {
     const Frame *frame = importer->frame;
     bool is_generic = frame->scope.type_arguments.count || frame->scope.method_arguments.count;
-    return frame->instruction.op == CIL_RETURN || (!is_generic && is_unoptimized(frame->scope.assembly));
+    return frame->instruction.op == CIL_RETURN || (!is_generic && assembly_is_debug(frame->scope.assembly));
 }
 
 void watch_instruction(Importer *importer)
