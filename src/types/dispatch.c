@@ -281,6 +281,25 @@ static Method *find_default(const Search *search, Type *type)
     return best;
 }
 
+/* What an abstract class leaves out of an interface, the first heir that has such a method supplies. */
+static Method *find_in_heirs(Type *type, Type *level, Method *declared, Error *error)
+{
+    if (method_is_static(declared) || !implements(level->parent, declared->owner, error))
+        return NULL;
+    Method *found = find_in_heirs(type, level->parent, declared, error);
+    if (found)
+        return found;
+    TypeList listed;
+    type_interfaces(level->definition, &listed, error);
+    for (uint32_t index = 0; index < listed.count && !found; index++) {
+        Type *interface = listed.items[index];
+        if (type_substitute(interface, level->arguments, (TypeList){0}) == declared->owner)
+            found = find_virtual(level, level, declared->name,
+                                 signature_of(interface, declared->token, interface->arguments), true);
+    }
+    return found ? find_override(type, level, found, error) : NULL;
+}
+
 static Method *find_implementation(Type *type, Method *declared, Error *error)
 {
     Method *found = find_in_classes(type, declared, error);
@@ -288,6 +307,8 @@ static Method *find_implementation(Type *type, Method *declared, Error *error)
         found = find_default(&(Search){declared, false, error}, type);
     if (!found && type_has_variance(declared->owner))
         found = find_default(&(Search){declared, true, error}, type);
+    if (!found)
+        found = find_in_heirs(type, type, declared, error);
     if (!found)
         error_set_default(error, ERROR_ENTRY_POINT_NOT_FOUND);
     else if (type_is_interface(found->owner) && found->attributes & METHOD_ATTRIBUTE_ABSTRACT)
@@ -304,7 +325,8 @@ bool dispatch_is_implemented(Type *type, Method *declared, Error *error)
                                           : find_override(type, declared->owner->parent, declared, error);
     if (found)
         return !(found->attributes & METHOD_ATTRIBUTE_ABSTRACT);
-    return is_of_interface && find_default(&(Search){declared, true, error}, type);
+    return is_of_interface &&
+           (find_default(&(Search){declared, true, error}, type) || find_in_heirs(type, type, declared, error));
 }
 
 /* As on CoreCLR, vectors of references share the methods for Object, except the one whose result shows the type. */

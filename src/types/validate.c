@@ -231,12 +231,28 @@ static bool check_explicit_override(Type *type, Token row, TypeList interfaces, 
                   error);
 }
 
+static bool check_is_unique(const Type *type, Token first, Token row, Error *error)
+{
+    const Image *image = type->assembly->image;
+    Token declaration = image_token(image, row, METHOD_IMPL_DECLARATION),
+          body = image_token(image, row, METHOD_IMPL_BODY);
+    for (Token earlier = first; earlier < row; earlier++)
+        if (image_token(image, earlier, METHOD_IMPL_DECLARATION) == declaration &&
+            image_token(image, earlier, METHOD_IMPL_BODY) != body)
+            return refuse(
+                type, image_string(image, body, METHOD_DEF_NAME),
+                "Method '%3$s' on type '%1$s' from assembly '%2$s' is overriding a method that has been overridden.",
+                error);
+    return true;
+}
+
 static bool check_explicit_overrides(Type *type, TypeList interfaces, Error *error)
 {
     TokenRange rows = type_method_summary(type)->overrides;
-    while (rows.first < rows.end && check_explicit_override(type, rows.first, interfaces, error))
-        rows.first++;
-    return !range_count(rows);
+    for (Token row = rows.first; row < rows.end; row++)
+        if (!check_explicit_override(type, row, interfaces, error) || !check_is_unique(type, rows.first, row, error))
+            return false;
+    return true;
 }
 
 /* Abstract methods */
@@ -280,6 +296,10 @@ static bool check_definition(Type *type, Error *error)
 {
     if (type->arguments.count && (type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK) == TYPE_ATTRIBUTE_EXPLICIT)
         return loader_bad_type(type, " because generic types cannot have explicit layout", error);
+    bool has_laid_out_base = type->is_value_type || !type->parent || type->parent == core.object ||
+                             type->parent->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    if (type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK && !has_laid_out_base)
+        return loader_bad_type(type, " because the format is invalid", error);
     TypeList interfaces;
     return check_members(type, error) && type_interfaces(type, &interfaces, error) &&
            check_variance(type, interfaces, error) && check_implicit_overrides(type, error) &&

@@ -364,7 +364,7 @@ static int32_t wait_for_file(Waitable *mutex, Deadline deadline, bool is_interru
 
 int32_t waitable_wait(Waitable *const *objects, int32_t count, int32_t milliseconds, unsigned options, Error *error)
 {
-    if (!waitable_is_named(objects[0]))
+    if (count != 1 || !waitable_is_named(objects[0]))
         return wait_in_process(objects, count, milliseconds, options, error);
     Deadline deadline = deadline_after(milliseconds);
     int32_t result = wait_in_process(objects, 1, milliseconds, options, error);

@@ -87,8 +87,10 @@ Place field_place(Importer *importer, IrOperand object, Field *field)
 static IrOperand static_address(Importer *importer, Field *field)
 {
     Type *owner = field->owner;
-    if (field->home == FIELD_IN_IMAGE)
+    if (field->home == FIELD_IN_IMAGE) {
+        ensure_initialized(importer, owner);
         return image_data_address(importer, field);
+    }
     require(importer, field->home == FIELD_STATIC || field->home == FIELD_THREAD_STATIC);
     if (!type_statics_layout(owner, field->home, importer->error))
         import_fail(importer);

@@ -18,6 +18,7 @@ Try("an interface method left out", a => { a.Type("Subject"); a.Implements(a.Cor
 Try("the same in a struct", a => { a.Type("Subject", T.Sealed, a.Core("ValueType")); a.Implements(a.Core("IDisposable")); });
 Try("the same in an abstract class", a => { a.Type("Subject", T.Abstract); a.Implements(a.Core("IDisposable")); });
 Try("the same in its heir", a => { var b = a.Type("Base", T.Abstract); a.Implements(a.Core("IDisposable")); a.Type("Subject", 0, b); });
+Try("an heir that supplies it", a => { var b = a.Type("Base", T.Abstract); a.Implements(a.Core("IDisposable")); a.Type("Subject", 0, b); a.Method("Dispose", Virtual | M.NewSlot); });
 Try("a default implementation", a => { var i = a.Type("IRun", Interface); a.Method("Run", Virtual | M.NewSlot); a.Type("Subject"); a.Implements(i); });
 Try("a static abstract method left out", a => { var i = a.Type("IRun", Interface); a.Method("Run", Virtual | M.Abstract | M.Static); a.Type("Subject"); a.Implements(i); });
 Try("a base that is refused", a => { var b = a.Type("Base"); a.Implements(a.Core("IDisposable")); a.Type("Subject", 0, b); });
@@ -34,6 +35,7 @@ Try("an override less visible", a => { var b = a.Type("Base"); a.Method("Run", V
 Try("an explicit override of another signature", a => { a.Type("Subject"); a.Overrides(a.Method("Run", Virtual), a.Method("Walk", Virtual, t => t.Int32())); });
 Try("an explicit override of a plain method", a => { var b = a.Type("Base"); var run = a.Method("Run", M.Public); a.Type("Subject", 0, b); a.Overrides(run, a.Method("Walk", Virtual)); });
 Try("an explicit override by a plain method", a => { var b = a.Type("Base"); var run = a.Method("Run", Virtual); a.Type("Subject", 0, b); a.Overrides(run, a.Method("Walk", M.Public)); });
+Try("two explicit overrides", a => { var b = a.Type("Base"); var run = a.Method("Run", Virtual); a.Type("Subject", 0, b); a.Overrides(run, a.Method("Walk", Virtual)); a.Overrides(run, a.Method("Crawl", Virtual)); });
 Try("an explicit override of a stranger", a => { a.Type("IRun", Interface); var run = a.Method("Run", Abstract); a.Type("Subject"); a.Overrides(run, a.Method("Walk", Virtual)); });
 
 Try("a sealed base", a => a.Type("Subject", 0, a.Core("String")));
@@ -44,6 +46,7 @@ Try("a variable for a base", a => { a.Type("Subject", 0, a.Spec(t => t.GenericTy
 Try("a variable for an interface", a => { a.Type("Subject"); a.Variable(None); a.Implements(a.Spec(t => t.GenericTypeParameter(0))); }, false);
 Try("a struct inside itself", a => { var s = a.Type("Subject", T.Sealed, a.Core("ValueType")); a.Field(t => t.Type(s, true)); }, false);
 Try("a reference over a number", a => { a.Type("Subject", T.ExplicitLayout); a.Field(t => t.Object(), 0); a.Field(t => t.Int64(), 0); });
+Try("a declared layout on an automatic one", a => a.Type("Subject", T.SequentialLayout, a.Type("Base")));
 Try("a generic explicit layout", a => { a.Type("Subject", T.ExplicitLayout); a.Variable(None); a.Field(t => t.Int64(), 0); });
 
 Try("variance on a class", a => { a.Type("Subject"); a.Variable(Covariant); });

@@ -62,6 +62,16 @@ il.Emit(Callvirt, first);
 il.Then(Ret);
 twin.CreateType();
 
+TypeBuilder holder = module.DefineType("Holder", TypeAttributes.Public | TypeAttributes.BeforeFieldInit);
+FieldBuilder data = holder.DefineInitializedData("data", [1, 0, 0, 0], FieldAttributes.Public);
+il = holder.DefineTypeInitializer().GetILGenerator();
+il.Emit(Ldsflda, data);
+il.Then(Ldc_I4_5, Stind_I4, Ret);
+holder.CreateType();
+il = Case("a field in the image runs its class constructor");
+il.Emit(Ldsflda, data);
+il.Then(Ldind_I4, Ret);
+
 // Invalid.
 
 Case("no result", Ret);
