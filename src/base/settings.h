@@ -23,6 +23,7 @@ typedef enum { PASSES(PASS_AS_ENUM) PASS_COUNT } Pass;
 
 typedef struct {
     Tiering tiering;
+    bool uses_code_cache;
     uint32_t gc_stress; /* Collect at every Nth allocation; 0 is off. */
     bool verify_heap;
 

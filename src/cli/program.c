@@ -1,7 +1,7 @@
 #include "cli/program.h"
 
+#include "base/cache.h"
 #include "base/file.h"
-#include "cli/cache.h"
 #include "cli/csc.h"
 #include "cli/directives.h"
 #include "cli/project.h"

@@ -1,9 +1,9 @@
 /* The cache holds a record of each project's last build: its files, their fingerprint and its assembly. */
 #include "cli/project.h"
 
+#include "base/cache.h"
 #include "base/check.h"
 #include "base/file.h"
-#include "cli/cache.h"
 #include "cli/fingerprint.h"
 #include "cli/msbuild.h"
 

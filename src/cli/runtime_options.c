@@ -12,6 +12,7 @@
 /* Keys past the printable characters have no short form. */
 enum {
     OPTION_TIER = 0x100,
+    OPTION_NO_CODE_CACHE,
     OPTION_GC_STRESS,
     OPTION_VERIFY_HEAP,
     OPTION_VERIFY_IR,
@@ -29,6 +30,7 @@ static const struct argp_option options[] = {
     {"tier", OPTION_TIER, "TIER",
      .doc = "tiered (the default) optimises what is hot; baseline never optimises; optimized optimises the program's "
             "own methods before their first call"},
+    {"no-code-cache", OPTION_NO_CODE_CACHE, .doc = "Neither reuse the optimised code of earlier runs nor keep any"},
     {"gc-stress", OPTION_GC_STRESS, "N", .doc = "Collect at every Nth allocation, moving all that may move"},
     {"verify-heap", OPTION_VERIFY_HEAP, .doc = "Check the heap at each collection"},
     {.doc = "Debugging vitro:", .group = 2},
@@ -82,6 +84,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     (void)state;
     switch (key) {
     case OPTION_TIER: settings.tiering = parse_choice("tier", argument, tier_names, COUNT_OF(tier_names)); break;
+    case ARGP_KEY_INIT: settings.uses_code_cache = true; break;
+    case OPTION_NO_CODE_CACHE: settings.uses_code_cache = false; break;
     case OPTION_GC_STRESS: settings.gc_stress = parse_number("gc-stress", argument, 1); break;
     case OPTION_VERIFY_HEAP: settings.verify_heap = true; break;
     case OPTION_VERIFY_IR: settings.verify_ir = true; break;

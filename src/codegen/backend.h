@@ -7,5 +7,12 @@
 CompiledCode *baseline_compile(IrFunction *function);
 
 /* Gives NULL and a static reason where it cannot: for filters, for STACK_ALLOCATE beside regions, or without LLVM.
- * It loads LLVM on first use, takes milliseconds, and touches neither the heap nor the loader. */
+ * Unless the code cache has the function, it loads LLVM and takes milliseconds. It touches neither the heap nor the
+ * loader. */
 CompiledCode *optimized_compile(IrFunction *function, const char **reason);
+
+/* The same, but NULL unless the code cache has the function. */
+CompiledCode *optimized_find(IrFunction *function);
+
+/* Gives back what memory it can, at the cost of a slower start to the next compilation. */
+void optimized_release_memory(void);

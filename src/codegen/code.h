@@ -55,6 +55,7 @@ typedef struct {
     uint32_t region_count;
 
     /* Optimised only. */
+    bool is_from_cache;
     const NullTest *null_tests;
     uint32_t null_test_count;
 

@@ -10,6 +10,7 @@
 #include "types/assembly.h"
 #include "types/core.h"
 #include "types/resolve.h"
+#include "vm/compile.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
 #include "vm/managed_thread.h"
@@ -79,6 +80,7 @@ static bool make_arguments(const Launch *launch, const VitroProgram *program, Ha
 static _Noreturn void run_main(const Launch *launch, const VitroProgram *program)
 {
     Error error = {0};
+    compile_name_program(basename(launch->assembly->path));
     observer_start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||

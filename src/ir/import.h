@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "ir/snapshot.h"
 
 /* Where optimised code takes over a running baseline frame. */
 typedef struct {
@@ -14,4 +15,11 @@ typedef struct {
     bool keeps_memory_in_place;      /* Something points at the frame's variables, so they cannot be copied. */
 } LoopEntry;
 
-IrFunction *ir_import(Arena *arena, Method *method, Tier tier, const LoopEntry *loop_entry_or_null, Error *error);
+/* What the optimising tier adds to an import. */
+typedef struct {
+    const LoopEntry *loop_entry; /* NULL for the whole method. */
+    ProfileSnapshot profiles;
+} OptimizingImport;
+
+/* For the baseline tier if `optimizing` is NULL. */
+IrFunction *ir_import(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "codegen/backend.h"
+#include "codegen/store.h"
 #include "gc/control.h"
 #include "ir/lower.h"
 #include "ir/passes/passes.h"
@@ -34,22 +35,22 @@ static void log_compile(const Method *method, const char *what, const CompiledCo
         return;
     char *name = method_name(method);
     if (code)
-        (void)fprintf(stderr, "%s %s: %u bytes in %" PRIu64 " us\n", what, name, code->size,
-                      (log_clock() - start) / 1000);
+        (void)fprintf(stderr, "%s %s: %u bytes in %" PRIu64 " us%s\n", what, name, code->size,
+                      (log_clock() - start) / 1000, code->is_from_cache ? ", from the cache" : "");
     else
         (void)fprintf(stderr, "%s %s: declined, since %s\n", what, name, reason);
     free(name);
 }
 
-static IrFunction *make_ir(Arena *arena, Method *method, Tier tier, const LoopEntry *loop_entry, Error *error)
+static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error)
 {
-    IrFunction *function = ir_import(arena, method, tier, loop_entry, error);
+    IrFunction *function = ir_import(arena, method, optimizing, error);
     if (!function)
         return NULL;
     if (observer.instrument)
         observer.instrument(function);
     ir_inspect(function, "import");
-    if (tier == TIER_OPTIMIZED)
+    if (optimizing)
         ir_optimize(function);
     ir_lower(function);
     ir_inspect(function, "lowering");
@@ -62,7 +63,7 @@ Code compile_baseline(Method *method, Error *error)
         return method->entry;
     uint64_t start = log_clock();
     Arena arena = {0};
-    IrFunction *function = make_ir(&arena, method, TIER_BASELINE, NULL, error);
+    IrFunction *function = make_ir(&arena, method, NULL, error);
     const CompiledCode *code = function ? baseline_compile(function) : NULL;
     arena_free(&arena);
     if (!code)
@@ -83,7 +84,73 @@ static const CompiledCode *run_llvm(IrFunction *function, const char **reason)
     return code;
 }
 
-const CompiledCode *compile_optimized(Method *method, const LoopEntry *loop_entry_or_null)
+static const char *program_name = "";
+
+void compile_name_program(const char *name)
+{
+    program_name = name;
+}
+
+/* Under which the code cache keeps the profiles. Equal names are no fault, since a profile only guides. */
+static Text name_of_profiles(const Optimization *optimization)
+{
+    const LoopEntry *loop = optimization->loop_entry;
+    Text name = {0};
+    text_format(&name, "profiles of %s %u %d %u", program_name, optimization->method->stable_hash,
+                observer.instrument != NULL, settings.disabled_passes);
+    if (loop)
+        text_format(&name, " at %u %d", loop->offset, loop->keeps_memory_in_place);
+    return name;
+}
+
+static void save_profiles(const Optimization *optimization, const ProfileSnapshot *profiles)
+{
+    Text name = name_of_profiles(optimization), saved = {0};
+    snapshot_save(profiles, &saved);
+    if (saved.length)
+        store_write(&name, &saved);
+    free(saved.bytes);
+    free(name.bytes);
+}
+
+static void accept(const Optimization *optimization, const ProfileSnapshot *profiles, const CompiledCode *code)
+{
+    code_register(code);
+    VECTOR_EACH (held, &profiles->held)
+        if ((*held)->method != optimization->method && optimization->was_inlined)
+            optimization->was_inlined((*held)->method);
+}
+
+static const CompiledCode *replay(const Optimization *optimization, const Text *saved)
+{
+    Arena arena = {0};
+    Error error = {0};
+    OptimizingImport import = {optimization->loop_entry, {.arena = &arena, .replayed = saved}};
+    IrFunction *function = make_ir(&arena, optimization->method, &import, &error);
+    const CompiledCode *code = function && !import.profiles.is_stale ? optimized_find(function) : NULL;
+    if (code)
+        accept(optimization, &import.profiles, code);
+    snapshot_free(&import.profiles);
+    error_clear(&error);
+    arena_free(&arena);
+    return code;
+}
+
+const CompiledCode *compile_recall(const Optimization *optimization)
+{
+    uint64_t start = log_clock();
+    Text name = name_of_profiles(optimization), saved = {0};
+    bool is_known = settings.optimize_limit < 0 && store_read(&name, &saved);
+    const CompiledCode *code = is_known ? replay(optimization, &saved) : NULL;
+    if (is_known)
+        log_compile(optimization->method, optimization->loop_entry ? "recalled loop" : "recalled", code,
+                    "it has changed", start);
+    free(saved.bytes);
+    free(name.bytes);
+    return code;
+}
+
+const CompiledCode *compile_optimized(const Optimization *optimization)
 {
     static _Atomic int64_t attempts;
     int64_t number = ++attempts;
@@ -93,13 +160,17 @@ const CompiledCode *compile_optimized(Method *method, const LoopEntry *loop_entr
     Arena arena = {0};
     Error error = {0};
     const char *reason = "it cannot be imported";
-    IrFunction *function = make_ir(&arena, method, TIER_OPTIMIZED, loop_entry_or_null, &error);
+    OptimizingImport import = {optimization->loop_entry, {.arena = &arena}};
+    IrFunction *function = make_ir(&arena, optimization->method, &import, &error);
     const CompiledCode *code = function ? run_llvm(function, &reason) : NULL;
     if (code)
-        code_register(code);
+        accept(optimization, &import.profiles, code);
+    if (code && profile_of(optimization->method))
+        save_profiles(optimization, &import.profiles);
     char what[sizeof("optimized loop 9223372036854775807")];
-    (void)snprintf(what, sizeof(what), "optimized%s %" PRId64, loop_entry_or_null ? " loop" : "", number);
-    log_compile(method, what, code, reason, start);
+    (void)snprintf(what, sizeof(what), "optimized%s %" PRId64, optimization->loop_entry ? " loop" : "", number);
+    log_compile(optimization->method, what, code, reason, start);
+    snapshot_free(&import.profiles);
     error_clear(&error);
     arena_free(&arena);
     return code;
@@ -122,7 +193,8 @@ static Code compile_in_chosen_tier(Method *method, Error *error)
         return NULL;
     if (!method_has_body(method) && method->kind == METHOD_DEFINED && !vm_host->write_body(method, error))
         return NULL;
-    const CompiledCode *code = is_optimized_at_once(method) ? compile_optimized(method, NULL) : NULL;
+    const CompiledCode *code =
+        is_optimized_at_once(method) ? compile_optimized(&(Optimization){.method = method}) : NULL;
     if (code)
         method_install(code);
     return compile_baseline(method, error);

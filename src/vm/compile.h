@@ -10,6 +10,19 @@ Code compile_baseline(Method *method, Error *error);
 /* What a first call does, in the tier that the settings ask for. Collects. Preserves errno. */
 Code compile_for_call(Method *method, Error *error);
 
+/* One piece of optimised code. */
+typedef struct {
+    Method *method;
+    const LoopEntry *loop_entry;         /* NULL for the whole method. */
+    void (*was_inlined)(Method *callee); /* If not NULL, it is told of each method that the code holds. */
+} Optimization;
+
 /* Registered, but not installed. NULL where the optimising tier declines. Any thread may call it; a running one turns
  * native while LLVM works. */
-const CompiledCode *compile_optimized(Method *method, const LoopEntry *loop_entry_or_null);
+const CompiledCode *compile_optimized(const Optimization *optimization);
+
+/* The same, but only if the profiles that an earlier run saved lead to code that is in the cache. It is quick. */
+const CompiledCode *compile_recall(const Optimization *optimization);
+
+/* Keeps this program's saved profiles apart from those of others. The name is permanent. */
+void compile_name_program(const char *name);

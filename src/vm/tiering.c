@@ -1,5 +1,7 @@
 #include "vm/tiering.h"
 
+#include "codegen/backend.h"
+#include "gc/control.h"
 #include "ir/profile.h"
 #include "vm/compile.h"
 #include "vm/entry_points.h"
@@ -12,6 +14,7 @@
 /* One piece of optimised code that is wanted: a whole method, or a way into one of its loops. */
 typedef struct Job {
     enum { JOB_UNWANTED, JOB_WAITING, JOB_ENDED } status;
+    bool was_sought; /* In the code cache. */
     Method *method;
     bool is_loop;
     LoopEntry loop;
@@ -20,7 +23,9 @@ typedef struct Job {
 } Job;
 
 typedef struct Heat {
-    uint64_t expiries; /* Of either counter, while a job waits. It is the priority. */
+    /* Both count the expiries of either counter while a job waits. */
+    uint64_t priority; /* It fades. */
+    uint32_t demand;   /* Since the method was last inlined into optimised code. */
     Job whole;
     Job *loops;
     int32_t calls_left_before; /* At the last expiry of the loop counter. */
@@ -29,10 +34,18 @@ typedef struct Heat {
 
 enum { MOST_LOOP_JOBS = 16, PROBES = 4000, SHORT_WIND = 100, COMPILER_STACK_SIZE = 64 << 20 };
 
+/* The demand, of all waiting jobs together, that is worth loading LLVM for; and of one job, that is worth compiling. */
+enum { DEMAND_TO_LOAD = 48, DEMAND_TO_COMPILE = 3 };
+
+/* After so long without work, LLVM's memory is given back. */
+enum { IDLE_NANOSECONDS = 50 * 1000 * 1000 };
+
 /* Guards the queue and every Heat. A leaf lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t job_added = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t work_added = PTHREAD_COND_INITIALIZER;
 static VECTOR(Job *) queue;
+static uint64_t total_demand;
+static bool has_compiled;
 
 static Heat *heat_of(Method *method)
 {
@@ -46,46 +59,109 @@ static Heat *heat_of(Method *method)
 
 /* The background thread */
 
-/* What is left waiting cools, so the code that is running now goes first, and callees that have since been inlined
- * go last. */
-static Job *take_hottest(void)
+static bool is_worth_compiling(const Heat *heat)
 {
-    Job **hottest = queue.items;
-    VECTOR_EACH (job, &queue)
-        if (heat_of((*job)->method)->expiries > heat_of((*hottest)->method)->expiries)
-            hottest = job;
-    Job *taken = *hottest;
-    *hottest = queue.items[--queue.count];
-    VECTOR_EACH (job, &queue)
-        heat_of((*job)->method)->expiries /= 2;
-    return taken;
+    return heat->demand >= DEMAND_TO_COMPILE && (has_compiled || total_demand >= DEMAND_TO_LOAD);
+}
+
+/* Seeking is quick, so it goes first. Gives NULL if there is nothing to do yet. */
+static Job *choose_job(void)
+{
+    Job *hottest = NULL;
+    VECTOR_EACH (job, &queue) {
+        const Heat *heat = heat_of((*job)->method);
+        if (!(*job)->was_sought)
+            return *job;
+        if (is_worth_compiling(heat) && (!hottest || heat->priority > heat_of(hottest->method)->priority))
+            hottest = *job;
+    }
+    return hottest;
+}
+
+static void forget_demand(Heat *heat)
+{
+    total_demand -= heat->demand;
+    heat->demand = 0;
+}
+
+/* Most likely it was the caller that kept the callee busy. If not, the demand soon comes back. */
+static void note_inlined(Method *callee)
+{
+    pthread_mutex_lock(&lock);
+    if (state_of(callee)->heat)
+        forget_demand(heat_of(callee));
+    pthread_mutex_unlock(&lock);
 }
 
 static void end_job(Job *job, const CompiledCode *code)
 {
+    VECTOR_EACH (waiting, &queue)
+        if (*waiting == job)
+            *waiting = queue.items[queue.count - 1];
+    queue.count--;
     job->code = code;
     job->status = JOB_ENDED;
+    forget_demand(heat_of(job->method));
     if (job->is_loop && code) {
         heat_of(job->method)->probes_left = PROBES;
         profile_of(job->method)->iterations_left = 0;
     }
 }
 
+/* The lock is let go meanwhile. */
+static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Optimization *))
+{
+    pthread_mutex_unlock(&lock);
+    const CompiledCode *code = step(&(Optimization){job->method, job->is_loop ? &job->loop : NULL, note_inlined});
+    if (code && !job->is_loop)
+        method_install(code);
+    pthread_mutex_lock(&lock);
+    return code;
+}
+
+/* The cache is asked again before LLVM is: the program may since have come as far as it had in the run that filled it.
+ * What is left waiting cools, so that the code that is running now goes first. */
+static void advance(Job *job)
+{
+    const CompiledCode *code = run_step(job, compile_recall);
+    if (!code && !job->was_sought) {
+        job->was_sought = true;
+        return;
+    }
+    if (!code) {
+        has_compiled = true;
+        VECTOR_EACH (waiting, &queue)
+            heat_of((*waiting)->method)->priority /= 2;
+        code = run_step(job, compile_optimized);
+    }
+    end_job(job, code);
+}
+
+static Job *wait_for_job(void)
+{
+    uint64_t idle = gc_nanoseconds() + IDLE_NANOSECONDS;
+    struct timespec until = {(time_t)(idle / 1000000000), (long)(idle % 1000000000)};
+    bool holds_memory = has_compiled;
+    Job *job;
+    while (!(job = choose_job())) {
+        if (!holds_memory) {
+            pthread_cond_wait(&work_added, &lock);
+        } else if (pthread_cond_clockwait(&work_added, &lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT) {
+            holds_memory = false;
+            pthread_mutex_unlock(&lock);
+            optimized_release_memory();
+            pthread_mutex_lock(&lock);
+        }
+    }
+    return job;
+}
+
 static void *run_jobs(void *unused)
 {
     (void)pthread_setname_np(pthread_self(), "vitro optimizer");
     pthread_mutex_lock(&lock);
-    for (;;) {
-        while (!queue.count)
-            pthread_cond_wait(&job_added, &lock);
-        Job *job = take_hottest();
-        pthread_mutex_unlock(&lock);
-        const CompiledCode *code = compile_optimized(job->method, job->is_loop ? &job->loop : NULL);
-        if (code && !job->is_loop)
-            method_install(code);
-        pthread_mutex_lock(&lock);
-        end_job(job, code);
-    }
+    for (;;)
+        advance(wait_for_job());
     return unused;
 }
 
@@ -110,8 +186,19 @@ static void request(Job *job)
     job->status = JOB_WAITING;
     VECTOR_PUSH(&queue, job);
     pthread_once(&started, start_thread);
-    pthread_cond_signal(&job_added);
+    pthread_cond_signal(&work_added);
     errno = saved;
+}
+
+static void add_demand(Heat *heat)
+{
+    if (heat->whole.status != JOB_WAITING && !(heat->loops && heat->loops->status == JOB_WAITING))
+        return;
+    heat->priority++;
+    heat->demand++;
+    total_demand++;
+    if (is_worth_compiling(heat))
+        pthread_cond_signal(&work_added);
 }
 
 /* Methods */
@@ -120,8 +207,8 @@ void tiering_method_is_hot(Method *method)
 {
     pthread_mutex_lock(&lock);
     Heat *heat = heat_of(method);
-    heat->expiries++;
     request(&heat->whole);
+    add_demand(heat);
     profile_of(method)->calls_left = heat->whole.status == JOB_ENDED ? INT32_MAX : PROFILE_HOT_CALLS;
     pthread_mutex_unlock(&lock);
 }
@@ -169,13 +256,13 @@ static int32_t consider_loop(Heat *heat, const MethodProfile *profile, const Loo
         heat->probes_left--;
         return 0;
     }
-    heat->expiries++;
     bool was_called_again = profile->calls_left != heat->calls_left_before;
     heat->calls_left_before = profile->calls_left;
     if (was_called_again)
         request(&heat->whole);
     else if (entry_or_null && !find_loop_job(heat, *entry_or_null))
         request_loop(heat, *entry_or_null);
+    add_demand(heat);
     return PROFILE_HOT_ITERATIONS;
 }
 
@@ -192,6 +279,7 @@ Code tiering_loop_is_hot(const StackFrame *frame, int32_t offset, bool shares_va
         heat->probes_left = 0;
         if (profile->calls_left != PROFILE_HOT_CALLS - 1)
             request(&heat->whole);
+        add_demand(heat);
     }
     profile->iterations_left = code ? SHORT_WIND : consider_loop(heat, profile, offset < 0 ? NULL : &entry);
     pthread_mutex_unlock(&lock);

@@ -21,6 +21,7 @@
     X(CountIncoming) X(CreateBuilderInContext) X(CreateEnumAttribute) X(CreatePassBuilderOptions) \
     X(CreateStringAttribute) X(CreateTargetDataLayout) X(CreateTargetMachine) X(DisposeBuilder) X(DisposeMemoryBuffer) \
     X(DisposeMessage) X(DoubleTypeInContext) X(FloatTypeInContext) X(FunctionType) X(GetBufferStart) \
+    X(GetBufferSize) \
     X(GetCalledValue) X(GetInlineAsm) X(InitializeX86AsmParser) \
     X(GetDiagInfoDescription) X(GetDiagInfoSeverity) X(GetEnumAttributeKindForName) X(GetErrorMessage) \
     X(GetFirstBasicBlock) X(GetFirstInstruction) X(GetFirstUse) X(GetHostCPUFeatures) X(GetHostCPUName) \
@@ -48,5 +49,8 @@ extern LlvmApi llvm;
 /* Fills `llvm`. Called once. */
 bool llvm_load(void);
 
-/* A function of the C or maths library that LLVM's code may call, or NULL. */
+/* Takes LLVM's code and constants out of the resident set. They come back from the page cache as they are needed. */
+void llvm_release_pages(void);
+
+/* A function of the C or maths library that LLVM's code may call, or NULL. LLVM need not be loaded. */
 const void *llvm_library_function(const char *name);

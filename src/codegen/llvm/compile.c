@@ -1,5 +1,5 @@
-/* The optimising back end from end to end: translate, optimise, emit and link. */
-#include "codegen/backend.h"
+/* LLVM's part of the optimising back end: translate, optimise and emit. */
+#include "codegen/llvm/object.h"
 
 #include "base/check.h"
 #include "base/settings.h"
@@ -58,6 +58,8 @@ static void start_llvm(void)
 {
     if (!llvm_load()) {
         unavailable = "cannot load " LLVM_LIBRARY;
+        (void)fprintf(stderr, "vitro: %s, so hot code is not optimised; install LLVM, or pass --tier baseline\n",
+                      unavailable);
         return;
     }
     llvm.InstallFatalErrorHandler(abandon_llvm);
@@ -79,6 +81,7 @@ static void start_llvm(void)
     llvm.DisposeMessage(features);
     data_layout = llvm.CreateTargetDataLayout(machine);
     pass_options = llvm.CreatePassBuilderOptions();
+    llvm_release_pages();
 }
 
 static void verify(const Translator *translator)
@@ -137,53 +140,35 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
 }
 
 /* A context never frees its constants and metadata, so each function gets its own. */
-static CompiledCode *compile(IrFunction *function, const char **reason)
+static void compile(PortableFunction *portable, Text *packed)
 {
     LLVMContextRef context = llvm.ContextCreate();
     llvm.ContextSetDiagnosticHandler(context, handle_diagnostic, NULL);
     llvm.ContextSetDiscardValueNames(context, true);
     Translator translator;
-    translator_start(&translator, function, context);
+    translator_start(&translator, portable->function, context);
     LLVMMemoryBufferRef object = make_object(&translator);
-    CompiledCode *code = llvm_link(function, &translator.linkage, llvm.GetBufferStart(object), reason);
+    portable_pack(portable, &translator.linkage, llvm.GetBufferStart(object), llvm.GetBufferSize(object), packed);
     llvm.DisposeMemoryBuffer(object);
     translator_free(&translator);
     llvm.ContextDispose(context);
-    return code;
 }
 
-static CompiledCode *compile_if_available(IrFunction *function, const char **reason)
+static void compile_if_available(PortableFunction *portable, Text *packed)
 {
-    if (setjmp(on_fatal_error) == 0) {
-        if (!machine && !unavailable)
-            start_llvm();
-        if (!unavailable)
-            return compile(function, reason);
-    }
-    *reason = unavailable;
-    return NULL;
+    if (setjmp(on_fatal_error) != 0)
+        return;
+    if (!machine && !unavailable)
+        start_llvm();
+    if (!unavailable)
+        compile(portable, packed);
 }
 
-static const char *reason_to_decline(const IrFunction *function)
+bool llvm_make_object(PortableFunction *portable, Text *packed, const char **reason)
 {
-    bool has_pads = false, allocates_stack = false;
-    IR_EACH_BLOCK (block, function) {
-        if (block->in_filter)
-            return "it has an exception filter";
-        has_pads |= block->region != IR_NO_REGION;
-        IR_EACH_INSTRUCTION (instruction, block)
-            allocates_stack |= instruction->op == IR_STACK_ALLOCATE;
-    }
-    return has_pads && allocates_stack ? "it has both stackalloc and exception handlers" : NULL;
-}
-
-CompiledCode *optimized_compile(IrFunction *function, const char **reason)
-{
-    *reason = reason_to_decline(function);
-    if (*reason)
-        return NULL;
     pthread_mutex_lock(&lock);
-    CompiledCode *code = compile_if_available(function, reason);
+    compile_if_available(portable, packed);
+    *reason = unavailable;
     pthread_mutex_unlock(&lock);
-    return code;
+    return !*reason;
 }

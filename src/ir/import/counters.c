@@ -144,7 +144,7 @@ void weigh_labels(Importer *importer)
     Frame *frame = importer->frame;
     if (!is_optimizing(importer))
         return;
-    frame->profile = profile_of(frame->method);
+    frame->profile = snapshot_profile(importer->profiles, frame->method, (uint32_t)frame->scan.blocks.count);
     uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
     if (!frame->caller && importer->loop_entry)
         weigh_by_counts(frame, ASSUMED_ITERATIONS /

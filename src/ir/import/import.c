@@ -296,16 +296,18 @@ static bool try_import(Importer *importer)
     return true;
 }
 
-IrFunction *ir_import(Arena *arena, Method *method, Tier tier, const LoopEntry *loop_entry_or_null, Error *error)
+IrFunction *ir_import(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error)
 {
+    const LoopEntry *loop_entry_or_null = optimizing ? optimizing->loop_entry : NULL;
     for (;;) {
         Importer *importer = ARENA_NEW(arena, Importer);
-        importer->builder = ir_start_function(arena, method, tier);
+        importer->builder = ir_start_function(arena, method, optimizing ? TIER_OPTIMIZED : TIER_BASELINE);
         importer->function = importer->builder.function;
         importer->function->is_loop_entry = loop_entry_or_null != NULL;
         importer->arena = arena;
         importer->error = error;
         importer->loop_entry = loop_entry_or_null;
+        importer->profiles = optimizing ? &optimizing->profiles : NULL;
         importer->weight = 1;
         if (try_import(importer))
             return importer->function;

@@ -98,6 +98,7 @@ struct Importer {
     Error *error;
     jmp_buf failure;
     const LoopEntry *loop_entry;
+    ProfileSnapshot *profiles;
     void *watch; /* The watcher's context, if the function is watched. */
 
     Frame *frame;

@@ -1,4 +1,4 @@
-#include "cli/cache.h"
+#include "base/cache.h"
 
 #include "base/vector.h"
 
@@ -14,7 +14,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MOST_ENTRIES = 256, MOST_BYTES = 256 << 20 };
+static const CacheBounds program_bounds = {.entries = 256, .bytes = 256 << 20};
 
 /* Whoever else can write to the cache can run code as this user. */
 static bool make_private_folder(const char *path)
@@ -26,17 +26,17 @@ static bool make_private_folder(const char *path)
            access(path, W_OK) == 0;
 }
 
-/* PARENT/NAME/programs, or NULL if it cannot be had. */
-static char *open_in(const char *parent, const char *name)
+/* PARENT/NAME/PART, or NULL if it cannot be had. */
+static char *open_in(const char *parent, const char *name, const char *part)
 {
-    char *own = text_printf("%s/%s", parent, name), *programs = text_printf("%s/programs", own);
+    char *own = text_printf("%s/%s", parent, name), *folder = text_printf("%s/%s", own, part);
     mkdir(parent, 0700);
-    if (!make_private_folder(own) || !make_private_folder(programs)) {
-        free(programs);
-        programs = NULL;
+    if (!make_private_folder(own) || !make_private_folder(folder)) {
+        free(folder);
+        folder = NULL;
     }
     free(own);
-    return programs;
+    return folder;
 }
 
 /* The XDG Base Directory Specification has a relative path ignored. */
@@ -46,25 +46,31 @@ static const char *path_variable(const char *name)
     return value && value[0] == '/' ? value : NULL;
 }
 
-static char *open_in_home(void)
+static char *open_in_home(const char *part)
 {
     const char *chosen = path_variable("XDG_CACHE_HOME"), *home = path_variable("HOME");
     if (chosen || !home)
-        return chosen ? open_in(chosen, "vitro") : NULL;
-    char *parent = text_printf("%s/.cache", home), *cache = open_in(parent, "vitro");
+        return chosen ? open_in(chosen, "vitro", part) : NULL;
+    char *parent = text_printf("%s/.cache", home), *cache = open_in(parent, "vitro", part);
     free(parent);
+    return cache;
+}
+
+char *cache_open_part(const char *part)
+{
+    char *cache = open_in_home(part);
+    if (cache)
+        return cache;
+    const char *temporary = path_variable("TMPDIR");
+    char *name = text_printf("vitro-%u", geteuid());
+    cache = open_in(temporary ? temporary : P_tmpdir, name, part);
+    free(name);
     return cache;
 }
 
 char *cache_open(Error *error)
 {
-    char *cache = open_in_home();
-    if (cache)
-        return cache;
-    const char *temporary = path_variable("TMPDIR");
-    char *name = text_printf("vitro-%u", geteuid());
-    cache = open_in(temporary ? temporary : P_tmpdir, name);
-    free(name);
+    char *cache = cache_open_part("programs");
     if (!cache)
         error_set(error, ERROR_FILE_LOAD,
                   "there is no private folder to compile in; set XDG_CACHE_HOME to a folder that you can write to");
@@ -118,9 +124,9 @@ static void list_entries(const char *cache, Entries *entries)
     if (!files)
         return;
     for (const FTSENT *file; (file = fts_read(files));) {
-        if (file->fts_level == 1 && file->fts_info == FTS_D)
+        if (file->fts_level == 1 && (file->fts_info == FTS_D || file->fts_info == FTS_F))
             VECTOR_PUSH(entries, (Entry){text_printf("%s", file->fts_path), file->fts_statp->st_mtim, 0});
-        else if (file->fts_level > 1 && file->fts_info == FTS_F && entries->count > 0)
+        if (file->fts_level >= 1 && file->fts_info == FTS_F && entries->count > 0)
             entries->items[entries->count - 1].size += file->fts_statp->st_size;
     }
     fts_close(files);
@@ -136,6 +142,8 @@ static int compare_newest_first(const void *left, const void *right)
 
 void cache_evict(const char *cache, const char *entry)
 {
+    if (unlink(entry) == 0)
+        return;
     Error ignored = {0};
     char *draft = cache_begin_entry(cache, &ignored);
     if (draft) {
@@ -156,7 +164,7 @@ bool cache_use_entry(const char *cache, const char *entry, const char *file)
     return false;
 }
 
-static void trim(const char *cache, const char *kept)
+void cache_trim(const char *cache, const char *kept, CacheBounds bounds)
 {
     Entries entries = {0};
     list_entries(cache, &entries);
@@ -165,7 +173,7 @@ static void trim(const char *cache, const char *kept)
     off_t size = 0;
     for (size_t i = 0; i < entries.count; i++) {
         size += entries.items[i].size;
-        if ((i >= MOST_ENTRIES || size > MOST_BYTES) && strcmp(entries.items[i].path, kept) != 0)
+        if ((i >= bounds.entries || (size_t)size > bounds.bytes) && strcmp(entries.items[i].path, kept) != 0)
             cache_evict(cache, entries.items[i].path);
         free(entries.items[i].path);
     }
@@ -176,6 +184,6 @@ bool cache_commit_entry(const char *cache, const char *draft, const char *entry,
 {
     if (rename(draft, entry) != 0 && errno != ENOTEMPTY && errno != EEXIST)
         return error_set(error, ERROR_FILE_LOAD, "cannot make '%s': %m", entry);
-    trim(cache, entry);
+    cache_trim(cache, entry, program_bounds);
     return true;
 }

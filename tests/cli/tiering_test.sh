@@ -1,0 +1,161 @@
+# shellcheck shell=bash
+# The code cache, and running without LLVM.
+
+readonly code=cache/vitro/code
+
+# Its one method takes a constant, a type's layout, a static field and an exception handler from $1 and $2.
+compile_summing() {
+    compile app "
+        Console.WriteLine(Sums.Run(new Pair[100]));
+        struct Pair { public $2 Key; public long Value; }
+        static class Sums {
+            static long total;
+            public static long Run(Pair[] pairs) {
+                for (int i = 0; i <= pairs.Length; i++)
+                    try { Pair copy = pairs[i]; copy.Value = i * $1; pairs[i] = copy; total += pairs[i].Value; }
+                    catch (IndexOutOfRangeException) { total++; }
+                return total;
+            }
+        }"
+}
+
+# It keeps Work.Sum hot until the file found has its first argument.
+compile_waiting() {
+    compile app '
+        using System.IO;
+        var clock = System.Diagnostics.Stopwatch.StartNew();
+        while (!ReadLog().Contains(args[0]) && clock.Elapsed.TotalSeconds < 60)
+            for (int round = 0; round < 20000; round++) Work.Sum(args[1] == "square" ? new Square() : new Line());
+        string ReadLog() {
+            using var reader = new StreamReader(new FileStream("found", FileMode.Open, FileAccess.Read, FileShare.ReadWrite));
+            return reader.ReadToEnd();
+        }
+        interface IShape { int Area(int side); }
+        class Square : IShape { public int Area(int side) => side % 3 == 0 ? side * side : side; }
+        class Line : IShape { public int Area(int side) => 0; }
+        static class Work {
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static int Sum(IShape shape) { int sum = 0; for (int i = 0; i < 9; i++) sum += shape.Area(i); return sum; }
+        }'
+}
+
+# run_until_optimized SHAPE leaves the log's lines about Work.Sum in the file found.
+run_until_optimized() {
+    : >found
+    "$vitro" --log-compiles app.dll ' bytes ' "$1" 2>&1 | grep --line-buffered -E '^(optimized [0-9]+|recalled) Work::Sum' >>found
+}
+
+hide_llvm() {
+    mkdir -p broken
+    : >broken/libLLVM.so.19.1
+    export LD_LIBRARY_PATH=$PWD/broken
+}
+
+test_second_run_needs_no_llvm() {
+    compile_summing 2 string
+    run --tier optimized app.dll
+    expect_output 9901
+    [[ $(stat -c %a $code) == 700 ]] || fail "the cache is not private"
+    hide_llvm
+    run --tier optimized --log-compiles app.dll
+    expect_stdout 9901
+    grep -q 'Sums::Run.*from the cache' stderr || fail "it was not found"
+    expect_no_text stderr libLLVM
+}
+
+test_changed_program_is_not_found() {
+    local factor key
+    for factor in 2 3; do
+        for key in string long decimal; do
+            compile_summing $factor $key
+            run --tier optimized --verify-ir --gc-stress 7 app.dll
+            expect_output $((4950 * factor + 1))
+        done
+    done
+}
+
+test_profiles_are_replayed_unless_stale() {
+    compile_waiting
+    run_until_optimized square
+    expect_no_text found 'from the cache'
+    run_until_optimized square
+    grep -q '^recalled.*from the cache' found || fail "it was not recalled: $(<found)"
+    run_until_optimized line
+    expect_text found 'it has changed' 'optimized '
+}
+
+test_damaged_entries_are_ignored() {
+    local entry damage
+    compile_summing 2 string
+    run --tier optimized app.dll
+    for damage in 'truncate -s 0' 'truncate -s -9' 'sed -i s/ELF/ELM/'; do
+        for entry in "$code"/*/*; do $damage "$entry"; done
+        run --tier optimized --log-compiles app.dll
+        expect_stdout 9901
+        expect_no_text stderr 'from the cache'
+    done
+    run --tier optimized --log-compiles app.dll
+    expect_text stderr 'from the cache'
+}
+
+test_entry_under_another_key_is_ignored() {
+    local entry entries
+    compile_summing 2 string
+    run --tier optimized app.dll
+    entries=("$code"/*/*)
+    cp "${entries[0]}" first
+    for entry in "${entries[@]}"; do cp first "$entry"; done
+    run --tier optimized app.dll
+    expect_output 9901
+}
+
+test_concurrent_runs() {
+    local number
+    compile_summing 2 string
+    for number in 1 2 3 4 5 6; do "$vitro" --tier optimized app.dll >"out$number" 2>&1 & done
+    wait
+    [[ $(cat out? | uniq -c) == *'6 9901' && $(sort -u out?) == 9901 ]] || fail "$(cat out?)"
+    [[ -z $(find $code -name 'draft-*') ]] || fail "a draft was left"
+}
+
+test_code_cache_is_bounded() {
+    local folder
+    compile_summing 2 string
+    mkdir -p $code/{00..63}
+    chmod -R go-w cache
+    for folder in "$code"/*; do truncate -s 3M "$folder/old" && touch -d 2020-01-01 "$folder/old"; done
+    run --tier optimized app.dll
+    expect_output 9901
+    for folder in "$code"/*; do
+        [[ ! -e $folder/old || $(ls "$folder") == old ]] || fail "$folder was written to, and is too large"
+    done
+    [[ $(find $code -type f ! -name old) ]] || fail "nothing was kept"
+}
+
+test_runs_without_a_code_cache() {
+    compile_summing 2 string
+    run --tier optimized --no-code-cache app.dll
+    expect_output 9901
+    [[ ! -e cache ]] || fail "the cache was made"
+
+    XDG_CACHE_HOME=/dev/null TMPDIR=/dev/null run --tier optimized app.dll
+    expect_output 9901
+
+    mkdir -p $code
+    chmod 777 $code
+    TMPDIR=/dev/null run --tier optimized app.dll
+    expect_output 9901
+    [[ -z $(ls $code) ]] || fail "a cache that others can write to was used"
+}
+
+test_without_llvm_it_says_so_once() {
+    compile_summing 2 string
+    hide_llvm
+    run --tier optimized app.dll
+    expect_status 0
+    expect_stdout 9901
+    [[ $(wc -l <stderr) == 1 ]] || fail "stderr is not one line"
+    expect_text stderr 'cannot load libLLVM'
+    run app.dll
+    expect_output 9901
+}
