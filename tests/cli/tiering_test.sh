@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # support.sh sets $vitro.
 # The code cache, and running without LLVM.
 
 readonly code=cache/vitro/code
