@@ -179,7 +179,10 @@ static bool counts_up_by_one(Loop *loop)
 /* A new strip starts at the header, so the test must come last in a turn, or first and be fit to repeat. */
 static bool is_counted(Loop *loop)
 {
-    if (take_test(loop, loop->latch) && counts_up_by_one(loop))
+    const BlockList *before = &node_of(loop, loop->latch)->predecessors;
+    bool only_polls =
+        loop->latch->first->op == IR_POLL && loop->latch->first->next->op == IR_JUMP && before->count == 1;
+    if (take_test(loop, only_polls ? before->items[0] : loop->latch) && counts_up_by_one(loop))
         return true;
     return take_test(loop, loop->header) && is_repeatable(loop->header) && counts_up_by_one(loop);
 }
