@@ -60,6 +60,7 @@ typedef struct {
     uint32_t null_test_count;
 
     /* Baseline only. */
+    bool is_counting;
     FrameRoots roots;                /* Valid at every safepoint. Saved callee-saved registers are conservative. */
     const int32_t *variable_offsets; /* Of each source variable's slot, in the order of IrFunction.variables. */
 } CompiledCode;

@@ -33,7 +33,6 @@ enum {
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
     X(TAIL_AREA,              tail_area,              HELPER_LEAF)   /* () -> the thread's TAIL_AREA_SIZE bytes */ \
     X(DEFER_TAIL_CALL,        defer_tail_call,        HELPER_LEAF)   /* (a stub's frame, the stub) -> int32 */ \
-    X(METHOD_IS_HOT,          method_is_hot,          0)             /* (method) */ \
     X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (offset or -1, shares variables) -> code or null */ \
     X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
     X(RETHROW,                rethrow,                HELPER_THROWS) /* (exception) */ \
@@ -89,9 +88,10 @@ typedef struct {
     const void *safepoint_requested; /* A near 32-bit flag. */
     IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target, deferred_call; /* Thread-local. */
 
-    void (*prepare_type)(Type *type);       /* Gives it a vtable. */
-    void (*prepare_entry)(Method *method);  /* Makes Method.entry callable. */
-    Code (*method_address)(Method *method); /* What ldftn gives. */
+    void (*prepare_type)(Type *type);        /* Gives it a vtable. */
+    void (*prepare_entry)(Method *method);   /* Makes Method.entry callable. */
+    Code (*method_address)(Method *method);  /* What ldftn gives. */
+    Code (*hot_method_stub)(Method *method); /* Tells the vm that the method is hot, and calls it again. */
     Method *(*method_at_address)(Code address);
     bool (*delegate_form)(Type *delegate_type, Method *method, DelegateForm *form, Error *error);
 

@@ -152,6 +152,10 @@ typedef struct {
     uint32_t block_count;
     IrRegion *regions;
     uint32_t region_count;
+
+    /* Baseline only, and may be NULL. A call counts down the first, and if that turns negative jumps to the second. */
+    int32_t *calls_left;
+    Code when_hot;
 } IrFunction;
 
 typedef struct {

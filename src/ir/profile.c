@@ -2,6 +2,29 @@
 
 #include "ir/import/facts.h"
 
+/* Counters are kept apart from the types and vtables that every thread reads, which would otherwise share their cache
+ * lines. Each thread that compiles has its own pool. */
+static void *allocate_counters(size_t size)
+{
+    enum { POOL_SIZE = 2048, CACHE_LINE = 64 };
+    static _Thread_local uint8_t *next;
+    static _Thread_local size_t remaining;
+    size = align_up(size, sizeof(void *));
+    if (size > remaining) {
+        remaining = align_up(size, POOL_SIZE);
+        next = near_allocate_aligned(remaining, CACHE_LINE);
+    }
+    next += size;
+    remaining -= size;
+    return next - size;
+}
+
+bool profile_is_closed(Method *method)
+{
+    const MethodProfile *profile = profile_of(method);
+    return profile && profile->is_closed;
+}
+
 MethodProfile *profile_of(Method *method)
 {
     return facts_of(method)->profile;
@@ -13,7 +36,7 @@ MethodProfile *profile_make(Method *method, uint32_t block_count)
     MethodProfile *existing = facts->profile;
     if (existing)
         return existing;
-    MethodProfile *profile = near_allocate(sizeof(MethodProfile) + (block_count + 1) * sizeof(uint32_t));
+    MethodProfile *profile = allocate_counters(sizeof(MethodProfile) + (block_count + 1) * sizeof(uint32_t));
     profile->calls_left = PROFILE_HOT_CALLS;
     profile->iterations_left = PROFILE_HOT_ITERATIONS;
     return atomic_compare_exchange_strong(&facts->profile, &existing, profile) ? profile : existing;
@@ -32,7 +55,7 @@ ReceiverCounts *profile_make_receivers(MethodProfile *profile, uint32_t offset)
     ReceiverCounts *counts = profile_receivers(profile, offset);
     if (counts)
         return counts;
-    counts = near_allocate(sizeof(ReceiverCounts));
+    counts = allocate_counters(sizeof(ReceiverCounts));
     counts->offset = offset;
     counts->next = profile->receivers;
     while (!atomic_compare_exchange_weak(&profile->receivers, &counts->next, counts))

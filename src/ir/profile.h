@@ -18,12 +18,14 @@ typedef struct {
     /* When one runs out, baseline code tells the vm, which winds it up again. */
     int32_t calls_left, iterations_left;
     ReceiverCounts *_Atomic receivers;
+    bool is_closed;          /* The method will never be optimised, so new baseline code counts nothing. */
     uint32_t block_counts[]; /* The method's entry, then its CIL blocks in order. */
 } MethodProfile;
 
 enum { PROFILE_HOT_CALLS = 2000, PROFILE_HOT_ITERATIONS = 20000 };
 
 MethodProfile *profile_of(Method *method); /* NULL until baseline code counts something of it. */
+bool profile_is_closed(Method *method);
 MethodProfile *profile_make(Method *method, uint32_t block_count);
 
 ReceiverCounts *profile_receivers(const MethodProfile *profile, uint32_t offset); /* Or NULL. */

@@ -57,10 +57,8 @@ static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optim
     return function;
 }
 
-Code compile_baseline(Method *method, Error *error)
+static Code install_baseline(Method *method, Error *error)
 {
-    if (state_of(method)->code)
-        return method->entry;
     uint64_t start = log_clock();
     Arena arena = {0};
     IrFunction *function = make_ir(&arena, method, NULL, error);
@@ -72,6 +70,19 @@ Code compile_baseline(Method *method, Error *error)
     method_install(code);
     log_compile(method, "baseline", code, NULL, start);
     return method->entry;
+}
+
+Code compile_baseline(Method *method, Error *error)
+{
+    return state_of(method)->code ? method->entry : install_baseline(method, error);
+}
+
+void compile_without_counters(Method *method)
+{
+    Error error = {0};
+    profile_of(method)->is_closed = true;
+    install_baseline(method, &error);
+    error_clear(&error);
 }
 
 static const CompiledCode *run_llvm(IrFunction *function, const char **reason)

@@ -7,6 +7,9 @@
 /* The method's code, from the baseline compiler unless it has some. Never collects. */
 Code compile_baseline(Method *method, Error *error);
 
+/* Replaces the baseline code of a method that will never be optimised. Never collects. */
+void compile_without_counters(Method *method);
+
 /* What a first call does, in the tier that the settings ask for. Collects. Preserves errno. */
 Code compile_for_call(Method *method, Error *error);
 

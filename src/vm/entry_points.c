@@ -5,6 +5,7 @@
 #include "vm/foreign.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
+#include "vm/tiering.h"
 
 #include <pthread.h>
 
@@ -12,7 +13,7 @@ _Static_assert(offsetof(Method, entry) == 0, "a method is found from its entry c
 
 /* Guards installing, and each method's list of bindings. A leaf lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Code first_call_stub;
+static Code first_call_stub, hot_call_stub;
 
 static Code resolve_first_call(uint32_t method, const Object *first_argument)
 {
@@ -20,9 +21,23 @@ static Code resolve_first_call(uint32_t method, const Object *first_argument)
     return compile_for_call((Method *)(uintptr_t)method, thread_error());
 }
 
+static Code resolve_hot_call(uint32_t key, const Object *first_argument)
+{
+    (void)first_argument;
+    Method *method = (Method *)(uintptr_t)key;
+    tiering_method_is_hot(method);
+    return method->entry;
+}
+
 void entry_points_start(void)
 {
     first_call_stub = machine_resolver_stub(resolve_first_call);
+    hot_call_stub = machine_resolver_stub(resolve_hot_call);
+}
+
+Code hot_method_stub(Method *method)
+{
+    return machine_keyed_stub(near_address(method), hot_call_stub);
 }
 
 /* Sets a cell that is NULL. A stub that loses the race is wasted. */
@@ -118,7 +133,7 @@ void method_install(const CompiledCode *code)
 {
     MethodState *state = state_of(code->method);
     pthread_mutex_lock(&lock);
-    if (!state->code || state->code->tier < code->tier) {
+    if (!state->code || state->code->tier < code->tier || (state->code->is_counting && !code->is_counting)) {
         code->method->entry = code->start;
         state->code = code;
         for (const Binding *binding = state->bindings; binding; binding = binding->next_of_method)

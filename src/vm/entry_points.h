@@ -6,6 +6,7 @@
 void entry_points_start(void);
 
 /* Makes Method.entry callable: until the method has code, a call compiles it. */
+Code hot_method_stub(Method *method); /* See IrHost. */
 void method_prepare_entry(Method *method);
 
 /* Sends later calls to `code`, unless the method has code of that tier or a better one. */

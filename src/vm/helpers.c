@@ -174,7 +174,6 @@ THROWER(type_mismatch, ERROR_ARRAY_TYPE_MISMATCH)
 #define helper_remainder_f32 fmodf
 #define helper_remainder_f64 fmod
 #define helper_count_receiver profile_count_receiver
-#define helper_method_is_hot tiering_method_is_hot
 #define helper_rethrow unwind_rethrow
 #define helper_resume_unwinding unwind_resume
 

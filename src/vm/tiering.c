@@ -115,6 +115,8 @@ static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Opt
     const CompiledCode *code = step(&(Optimization){job->method, job->is_loop ? &job->loop : NULL, note_inlined});
     if (code && !job->is_loop)
         method_install(code);
+    if (!code && !job->is_loop && step == compile_optimized)
+        compile_without_counters(job->method);
     pthread_mutex_lock(&lock);
     return code;
 }

@@ -39,6 +39,7 @@ static void serve_importer(void)
         .prepare_type = vtable_prepare,
         .prepare_entry = method_prepare_entry,
         .method_address = method_address,
+        .hot_method_stub = hot_method_stub,
         .method_at_address = method_at_address,
         .delegate_form = delegate_form,
         .bind_foreign = foreign_bind,

@@ -135,11 +135,21 @@ void x64_set(Assembler *assembler, Register reg, int64_t bits)
     }
 }
 
-void x64_call(Assembler *assembler, Code target)
+static void emit_direct(Assembler *assembler, Opcode opcode, Code target)
 {
-    x64_plain(assembler, CALL_RELATIVE, RAX);
+    x64_plain(assembler, opcode, RAX);
     x64_immediate(assembler, near_address(target), 4);
     VECTOR_PUSH_IN(assembler->arena, &assembler->call_ends, assembler->size);
+}
+
+void x64_call(Assembler *assembler, Code target)
+{
+    emit_direct(assembler, CALL_RELATIVE, target);
+}
+
+void x64_leave_if(Assembler *assembler, Condition condition, Code target)
+{
+    emit_direct(assembler, BRANCH_LONG + condition, target);
 }
 
 static void jump_short(Assembler *assembler, Condition condition, int64_t distance)
@@ -195,7 +205,8 @@ Code x64_install(const Assembler *assembler, uint32_t body_size)
     Code start = near_allocate_code(assembler->size, CODE_ALIGNMENT);
     VECTOR_EACH (end, &assembler->call_ends) {
         uint32_t target = exchange_field(assembler->bytes + *end, 0);
-        exchange_field(assembler->bytes + *end, target - near_address(start + head_size + *end));
+        uint32_t placed = *end > body_size ? *end - body_size : head_size + *end;
+        exchange_field(assembler->bytes + *end, target - near_address(start + placed));
     }
     memcpy(near_writable(start), assembler->bytes + body_size, head_size);
     memcpy(near_writable(start) + head_size, assembler->bytes, body_size);

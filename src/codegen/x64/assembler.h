@@ -81,6 +81,8 @@ enum {
     X64_MUL = X64_DIGIT(0xF7, 4),
     X64_DIV = X64_DIGIT(0xF7, 6),
     X64_IDIV = X64_DIGIT(0xF7, 7),
+    X64_INC = X64_DIGIT(0xFF, 0),
+    X64_DEC = X64_DIGIT(0xFF, 1),
     X64_CALL = X64_DIGIT(0xFF, 2),
     X64_JMP = X64_DIGIT(0xFF, 4),
     X64_SET = ESCAPE | 0x90 | BYTE_REGISTERS, /* Plus a Condition. */
@@ -182,7 +184,8 @@ void x64_shift_by(Assembler *assembler, Opcode opcode, Register reg, uint8_t cou
 void x64_move(Assembler *assembler, Register destination, Register source); /* Whole registers of one class. */
 void x64_set(Assembler *assembler, Register reg, int64_t bits);             /* May change the flags and r10. */
 
-void x64_call(Assembler *assembler, Code target); /* A near address. */
+void x64_call(Assembler *assembler, Code target);                          /* A near address. */
+void x64_leave_if(Assembler *assembler, Condition condition, Code target); /* Likewise. */
 void x64_jump(Assembler *assembler, Condition condition, Label *label);
 void x64_bind(Assembler *assembler, Label *label);
 
@@ -190,5 +193,5 @@ void x64_bind(Assembler *assembler, Label *label);
 uint32_t x64_skip(Assembler *assembler, Condition condition);
 void x64_end_skip(Assembler *assembler, uint32_t skip);
 
-/* Copies the code to executable memory. What follows `body_size` is a head without direct calls, and goes first. */
+/* Copies the code to executable memory. What follows `body_size` is a head, and goes first. */
 Code x64_install(const Assembler *assembler, uint32_t body_size);

@@ -57,6 +57,7 @@ static Emitter *const emitters[IR_OP_COUNT] = {
     [IR_ATOMIC_COMPARE_EXCHANGE] = emit_atomic,
     [IR_FENCE] = emit_fence,
     [IR_STACK_ALLOCATE] = emit_stack_allocate,
+    [IR_COUNT] = emit_count,
     [IR_KEEP_ALIVE] = emit_nothing,
     [IR_CALL] = emit_call,
     [IR_CHECK] = emit_check,
@@ -319,6 +320,7 @@ CompiledCode *baseline_compile(IrFunction *function)
     *code = (CompiledCode){.method = function->method,
                            .tier = TIER_BASELINE,
                            .is_loop_entry = function->is_loop_entry,
+                           .is_counting = function->calls_left != NULL,
                            .region_count = function->region_count};
     BlockList blocks = {.items = ARENA_ARRAY(arena, const IrBlock *, function->block_count)};
     find_reachable(&compiler, &blocks);

@@ -158,8 +158,8 @@ Emitter emit_float_arithmetic, emit_float_sign, emit_square_root, emit_round, em
 Condition emit_float_comparison(Compiler *compiler, const IrInstruction *instruction);
 
 /* memory.c */
-Emitter emit_move, emit_index, emit_frame_address, emit_load, emit_store, emit_copy, emit_zero, emit_atomic, emit_fence,
-    emit_stack_allocate;
+Emitter emit_move, emit_index, emit_frame_address, emit_load, emit_store, emit_copy, emit_zero, emit_atomic, emit_count,
+    emit_fence, emit_stack_allocate;
 void load_scalar(Compiler *compiler, Storage storage, Register reg, Place source);
 void store_scalar(Compiler *compiler, Storage storage, Place destination, Register reg);
 void store_operand(Compiler *compiler, Storage storage, Place destination, const IrOperand *operand);

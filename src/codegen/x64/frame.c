@@ -317,6 +317,10 @@ void frame_emit_head(Compiler *compiler)
 {
     Assembler *assembler = &compiler->assembler;
     size_t size = align_up(compiler->frame_size + align_up(compiler->outgoing_size, STACK_ALIGNMENT), STACK_ALIGNMENT);
+    if (compiler->function->calls_left) {
+        x64_unary(assembler, X64_DEC, in_memory(NO_REGISTER, (int32_t)near_address(compiler->function->calls_left)));
+        x64_leave_if(assembler, IF_SIGN, compiler->function->when_hot);
+    }
     x64_plain(assembler, X64_PUSH, RBP);
     x64_between(assembler, X64_STORE | WIDE, RSP, RBP);
     if (size >= PAGE) {

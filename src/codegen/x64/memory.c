@@ -231,6 +231,12 @@ Register emit_atomic(Compiler *compiler, const IrInstruction *instruction)
     return old;
 }
 
+Register emit_count(Compiler *compiler, const IrInstruction *instruction)
+{
+    x64_unary(&compiler->assembler, X64_INC, fetch_address(compiler, &instruction->a));
+    return NO_REGISTER;
+}
+
 Register emit_fence(Compiler *compiler, const IrInstruction *instruction)
 {
     if (instruction->flags & IR_VOLATILE)

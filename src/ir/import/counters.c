@@ -4,7 +4,8 @@
 
 static bool is_counting(const Importer *importer)
 {
-    return !is_optimizing(importer) && settings.tiering != TIERING_BASELINE && !importer->watch &&
+    return !is_optimizing(importer) && !profile_is_closed(importer->function->method) &&
+           settings.tiering != TIERING_BASELINE && !importer->watch &&
            !(importer->function->method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION);
 }
 
@@ -13,13 +14,9 @@ static MethodProfile *own_profile(Importer *importer)
     return profile_make(importer->frame->method, (uint32_t)importer->frame->scan.blocks.count);
 }
 
-static IrOperand add_to_counter(Importer *importer, void *counter, int32_t amount)
+static void count_block(Importer *importer, uint32_t *counter)
 {
-    IrBuilder *builder = &importer->builder;
-    IrOperand count = ir_load(builder, STORAGE_I32, ir_symbol(counter), ALIAS_RUNTIME);
-    count = ir_binary(builder, IR_ADD, count, ir_int32(amount));
-    ir_store(builder, STORAGE_I32, ir_symbol(counter), count, ALIAS_RUNTIME);
-    return count;
+    ir_emit(&importer->builder, IR_COUNT, NULL, ir_symbol(counter), ir_none);
 }
 
 /* Goes on in a cold block that is reached when the counter runs out, and gives the block for when it has not. */
@@ -27,7 +24,10 @@ static IrBlock *count_down(Importer *importer, int32_t *counter)
 {
     IrBuilder *builder = &importer->builder;
     IrBlock *expired = ir_new_cold_block(builder), *rest = ir_new_block(builder);
-    ir_branch(builder, IR_LESS, add_to_counter(importer, counter, -1), ir_int32(0), expired, rest);
+    IrOperand left = ir_load(builder, STORAGE_I32, ir_symbol(counter), ALIAS_RUNTIME);
+    left = ir_binary(builder, IR_ADD, left, ir_int32(-1));
+    ir_store(builder, STORAGE_I32, ir_symbol(counter), left, ALIAS_RUNTIME);
+    ir_branch(builder, IR_LESS, left, ir_int32(0), expired, rest);
     ir_enter_block(builder, expired);
     return rest;
 }
@@ -36,13 +36,11 @@ void count_entry(Importer *importer)
 {
     if (!is_counting(importer))
         return;
-    IrBuilder *builder = &importer->builder;
     MethodProfile *profile = own_profile(importer);
     if (importer->frame->scan.blocks.count > 1)
-        add_to_counter(importer, &profile->block_counts[0], 1);
-    IrBlock *rest = count_down(importer, &profile->calls_left);
-    IR_CALL_HELPER(builder, HELPER_METHOD_IS_HOT, STORAGE_VOID, ir_symbol(importer->frame->method));
-    join(importer, rest);
+        count_block(importer, &profile->block_counts[0]);
+    importer->function->calls_left = &profile->calls_left;
+    importer->function->when_hot = ir_host.hot_method_stub(importer->frame->method);
 }
 
 /* The optimised code runs the rest of the method, handlers included, so the call lies in no region. */
@@ -88,7 +86,7 @@ void count_label(Importer *importer, Label *label)
     if (is_loop_head && !label->in_filter)
         count_iteration(importer, label);
     if (index > 0 || is_loop_head)
-        add_to_counter(importer, &own_profile(importer)->block_counts[index + 1], 1);
+        count_block(importer, &own_profile(importer)->block_counts[index + 1]);
 }
 
 void count_receiver(Importer *importer, IrOperand receiver)
