@@ -82,7 +82,7 @@ static partial class Batch
     static void Heat(Action[] programs)
     {
         long[] first = Array.ConvertAll(programs, Run);
-        for (int round = 0; round < 400; round++)
+        for (int round = 0; round < 2500; round++)
             for (int index = 0; index < programs.Length; index++)
                 if (Run(programs[index]) != first[index])
                     Console.WriteLine($"{First + index} changed in round {round}");
