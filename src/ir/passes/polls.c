@@ -9,6 +9,7 @@ static IrBlock *new_poll(IrFunction *function, IrBlock *source, IrBlock *header)
 {
     IrBuilder builder = {.function = function, .block = source, .origin = source->last->origin};
     ir_enter_block(&builder, ir_new_block(&builder));
+    builder.block->region = IR_NO_REGION; /* A poll never throws, and a pad that nothing else leads to is gone. */
     ir_emit(&builder, IR_POLL, NULL, ir_none, ir_none);
     ir_jump(&builder, header);
     return builder.block;

@@ -250,6 +250,7 @@ static void strip_mine(Loop *loop)
     ir_enter_block(&builder, strip_end);
     ir_branch(&builder, IR_LESS, counter, loop->bound, poll, exit);
     ir_enter_block(&builder, poll);
+    builder.block->region = IR_NO_REGION;
     ir_emit(&builder, IR_POLL, NULL, ir_none, ir_none);
     ir_jump(&builder, strip);
 }
