@@ -17,8 +17,15 @@ static const char symbols[] =
 
 /* FileBasedProgram lets a file open with #!. Source generators still run under -skipanalyzers. */
 static const char *const options[] = {
-    "-nologo",         "-noconfig",      "-utf8output",      "-unsafe",        "-optimize+",
-    "-debug:portable", "-deterministic", "-nullable:enable", "-skipanalyzers", "-features:FileBasedProgram",
+    "-nologo",
+    "-noconfig",
+    "-utf8output",
+    "-unsafe",
+    "-debug:portable",
+    "-deterministic",
+    "-nullable:enable",
+    "-skipanalyzers",
+    "-features:FileBasedProgram",
     symbols,
 };
 
@@ -33,12 +40,20 @@ static const char prelude[] = "global using System;\n"
                               "[assembly: System.Reflection.AssemblyVersion(\"1.0.0.0\")]\n"
                               "[assembly: System.Runtime.Versioning.TargetFramework(\".NETCoreApp,Version=v10.0\")]\n";
 
+bool builds_for_debugging;
+
+static const char *optimization(void)
+{
+    return builds_for_debugging ? "-optimize-" : "-optimize+";
+}
+
 void csc_describe(const Compilation *compilation, Text *description)
 {
     text_format(description, "%s\n%s\n%s\n%s", compilation->sdk.compiler, compilation->sdk.pack, compilation->source,
                 prelude);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         text_format(description, "%s\n", options[i]);
+    text_append(description, optimization());
 }
 
 /* The compiler unquotes each argument itself, by Windows' rules: backslashes are doubled only before a quote. The "/."
@@ -80,6 +95,7 @@ static Paths make_command(const Compilation *compilation, const char *prelude_pa
     VECTOR_PUSH(&command, text_printf("%s/csc.dll", compilation->sdk.compiler));
     for (size_t i = 0; i < COUNT_OF(options); i++)
         VECTOR_PUSH(&command, text_printf("%s", options[i]));
+    VECTOR_PUSH(&command, text_printf("%s", optimization()));
     add_assemblies(&command, "-reference:", compilation->sdk.pack, "ref/net10.0");
     add_assemblies(&command, "-analyzer:", compilation->sdk.pack, "analyzers/dotnet/cs");
     char *output = text_printf("%s/%s.dll", folder, compilation->name);

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "host/dotnet.h"
 
+/* Whether sources and projects are built without optimisation, so that every local and statement is kept. */
+extern bool builds_for_debugging;
+
 typedef struct {
     Sdk sdk;
     const char *source; /* Absolute. */

@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "base/file.h"
 #include "cli/child.h"
+#include "cli/csc.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -41,7 +42,12 @@ static const char hook[] =
     "</Project>\n";
 
 /* A file-based program is otherwise prepared for native compilation, which fetches a compiler and trims features. */
-static const char *const options[] = {"-c", "Release", "-v:detailed", "-p:PublishAot=false"};
+static const char *const options[] = {"-v:detailed", "-p:PublishAot=false"};
+
+static const char *configuration(void)
+{
+    return builds_for_debugging ? "-c:Debug" : "-c:Release";
+}
 
 /* Only the log tells which files a project imports, and it must be plain and in English for that. */
 static const char *const variables[] = {"MSBUILDLOGIMPORTS=1", "MSBUILDTERMINALLOGGER=off", "DOTNET_CLI_UI_LANGUAGE=en",
@@ -49,7 +55,7 @@ static const char *const variables[] = {"MSBUILDLOGIMPORTS=1", "MSBUILDTERMINALL
 
 void msbuild_describe(const Sdk *sdk, const char *project, Text *description)
 {
-    text_format(description, "%s\n%s\n%s", sdk->compiler, project, hook);
+    text_format(description, "%s\n%s\n%s\n%s", sdk->compiler, project, configuration(), hook);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         text_format(description, "%s\n", options[i]);
 }
@@ -182,6 +188,7 @@ static bool run_build(const Sdk *sdk, const char *project, const char *scratch, 
     VECTOR_PUSH(&child.arguments, text_printf("%s", sdk->dotnet));
     VECTOR_PUSH(&child.arguments, text_printf("build"));
     VECTOR_PUSH(&child.arguments, text_printf("./%s", basename(project)));
+    VECTOR_PUSH(&child.arguments, text_printf("%s", configuration()));
     for (size_t i = 0; i < COUNT_OF(options); i++)
         VECTOR_PUSH(&child.arguments, text_printf("%s", options[i]));
     for (size_t i = 0; i < COUNT_OF(variables); i++)

@@ -70,7 +70,7 @@ static unsigned parse_choice(const char *option, const char *argument, const cha
     refuse(option, choices.bytes, argument);
 }
 
-static uint32_t parse_number(const char *option, const char *argument, uint32_t least)
+uint32_t parse_number(const char *option, const char *argument, uint32_t least)
 {
     char *end;
     unsigned long long number = strtoull(argument, &end, 10);
