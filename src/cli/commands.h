@@ -3,3 +3,4 @@
 
 /* `arguments[0]` is "vitro", for argp's messages. */
 int command_run(int count, char **arguments);
+int command_boxes(int count, char **arguments);

@@ -11,6 +11,7 @@ static const struct {
     int (*function)(int count, char **arguments);
 } commands[] = {
     {"run", command_run},
+    {"boxes", command_boxes},
 };
 
 int main(int count, char **arguments)

@@ -2,6 +2,7 @@
 
 #include "metadata/pdb.h"
 #include "types/assembly.h"
+#include "types/cast.h"
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "types/source.h"
@@ -226,6 +227,18 @@ Method *step_method(const BodyFlow *flow, const Step *step)
     bool names_one =
         step_is_call(step) || step_is(step, CIL_METHOD_ADDRESS) || step_is(step, CIL_VIRTUAL_METHOD_ADDRESS);
     return names_one ? IGNORING_FAILURE(resolve_method(&flow->scope, step->instruction.token, &ignored)) : NULL;
+}
+
+Method *step_reached_method(const BodyFlow *flow, const Step *call)
+{
+    Method *declared = step_method(flow, call);
+    if (!declared || !step_is(call, CIL_CALL_VIRTUAL))
+        return declared;
+    Type *type = step_constraint(flow, call) ? step_constraint(flow, call) : step_type(flow, step_operand(call, 0));
+    Method *method = type && !type_is_interface(type) && type_can_cast(type, declared->owner)
+                         ? known_implementation(type, declared)
+                         : NULL;
+    return method ? method : declared;
 }
 
 Field *step_field(const BodyFlow *flow, const Step *step)

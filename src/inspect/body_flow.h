@@ -53,6 +53,7 @@ static inline bool step_is_call(const Step *step)
 
 /* What its token names. */
 Method *step_method(const BodyFlow *flow, const Step *step);
+Method *step_reached_method(const BodyFlow *flow, const Step *call); /* Its override for the receiver's type. */
 Field *step_field(const BodyFlow *flow, const Step *step);
 Type *step_named_type(const BodyFlow *flow, const Step *step); /* Loaded. */
 Type *step_constraint(const BodyFlow *flow, const Step *call); /* Of a `constrained.` before it. Loaded. */

@@ -388,9 +388,10 @@ static Diagnosis diagnose_element(const Box *box, const Step *list)
     char *fix = callee->owner->assembly == box->flow->scope.assembly
                     ? spell_sentence("Give %M generic overloads, or one with 'params ReadOnlySpan<%T>'", callee, type)
                     : spell_sentence("Call an overload that takes %T as it is", type);
-    return (Diagnosis){RULE_PARAMS,
-                       {spell_sentence("%T is boxed into the 'params %T' list of %M.", type, box->target, callee),
-                        fix_by_sharing(box, fix)}};
+    return (Diagnosis){
+        RULE_PARAMS,
+        {spell_sentence("%T is boxed into the 'params' list of %M, which holds %T.", type, callee, box->target),
+         fix_by_sharing(box, fix)}};
 }
 
 /* Results and variables */

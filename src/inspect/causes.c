@@ -239,7 +239,7 @@ Explanation explain_allocation(const AllocationPlace *place)
     site.flow = place->user.method ? body_flow_read(place->user.method, &arena) : NULL;
     site.step = site.flow ? step_at(site.flow, place->user.offset) : NULL;
     if (site.step) {
-        site.callee = step_method(site.flow, site.step);
+        site.callee = step_reached_method(site.flow, site.step);
         site.is_own = makes(&site) && (place->maker.method == place->user.method || type_is_array(site.type));
     }
     Explanation explanation = explain_site(&site);

@@ -64,14 +64,12 @@ bool hidden_copy_at(const BodyFlow *flow, const Step *call, HiddenCopy *copy)
     if (!step_is(address, CIL_LOCAL_ADDRESS) || address == flow->steps || address->is_label || address->alternative ||
         !names_local(address - 1, CIL_STORE_LOCAL, address->instruction.integer))
         return false;
-    *copy =
-        (HiddenCopy){.callee = step_method(flow, call), .original = step_operand(address - 1, 0), .store = address - 1};
+    *copy = (HiddenCopy){
+        .callee = step_reached_method(flow, call), .original = step_operand(address - 1, 0), .store = address - 1};
     const Type *pointer = step_type(flow, address);
     copy->type = pointer ? known_loaded(pointer->element) : NULL;
     if (!copy->callee || method_is_static(copy->callee) || !copy->type || copy->type->storage != STORAGE_STRUCT)
         return false;
-    Method *implementation = known_implementation(step_constraint(flow, call), copy->callee);
-    copy->callee = implementation ? implementation : copy->callee;
     return !copy->original->alternative && find_source(flow, copy->original, &copy->source) &&
            is_temporary(flow, address);
 }

@@ -29,7 +29,7 @@ typedef struct {
     bool (*is_watched)(const Method *method);
     void *(*begin)(IrBuilder *builder, const WatchedSlot *slots, uint32_t count);
     void (*before)(void *context, const CilInstruction *instruction, const WatchedStack *stack);
-    bool is_passive; /* It only reads along, so W2 does not hold. */
+    bool is_passive; /* Nothing will run: W2 does not hold, and generic definitions may be imported. */
 
     /* These two concern any method in either tier, watched or not. `mark` may add instructions before the one of CIL
      * at the builder's origin. */

@@ -200,6 +200,13 @@ bool output_write_json(const Output *output, const json_t *document, Error *erro
     return succeeded;
 }
 
+json_t *json_from_owned(char *text_or_null)
+{
+    json_t *string = json_from_text(text_or_null);
+    free(text_or_null);
+    return string;
+}
+
 json_t *json_from_text(const char *text_or_null)
 {
     json_t *string = text_or_null ? json_string(text_or_null) : json_null();

@@ -41,6 +41,7 @@ bool output_write_json(const Output *output, const json_t *document, Error *erro
 
 /* As json_string(), but bytes that are not UTF-8, as a path may have, become U+FFFD. NULL gives null. */
 json_t *json_from_text(const char *text_or_null);
+json_t *json_from_owned(char *text_or_null); /* Frees it. */
 
 /* Whether the descriptor is a terminal that obeys escape sequences, and its columns (0 if it is none). */
 bool is_terminal(int descriptor);

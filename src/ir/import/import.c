@@ -1,7 +1,7 @@
 /* Drives an import: one frame's labels in order, and each instruction to its family's file. */
 #include "ir/import/importer.h"
-#include "types/assembly.h"
 #include "ir/watch.h"
+#include "types/assembly.h"
 
 void import_fail(Importer *importer)
 {
@@ -26,10 +26,10 @@ Type *sized_type(Importer *importer, Type *type_or_null)
     return type_or_null && !type_or_null->is_value_type ? type_or_null : loaded_type(importer, type_or_null);
 }
 
-/* Only ldtoken may name what is generic without its arguments. */
+/* Only ldtoken may name what is generic without its arguments, in code that is to run. */
 void require_closed(Importer *importer, const Type *type)
 {
-    if (!type->is_open || importer->frame->instruction.op == CIL_LOAD_TOKEN)
+    if (!type->is_open || importer->frame->instruction.op == CIL_LOAD_TOKEN || watcher.is_passive)
         return;
     error_set(importer->error, ERROR_TYPE_LOAD, "Could not load type '%s' from assembly '%s'.", type->name,
               assembly_full_name(type->assembly));
