@@ -14,7 +14,16 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
 add_library(runtime STATIC ${runtime_sources})
 # Each shared library costs start-up time, so the small ones are linked in.
-target_link_libraries(runtime PUBLIC libz.a libnettle.a libunistring.a libjansson.a m)
+target_link_libraries(runtime PUBLIC libz.a libnettle.a libunistring.a libjansson.a libprotobuf-c.a m)
+
+# The messages of pprof's format. They are generated now, so that the linter finds the header before any build.
+set(pprof_schema ${CMAKE_SOURCE_DIR}/src/report/profile/pprof.proto)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pprof_schema})
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/generated)
+execute_process(COMMAND protoc --c_out=${CMAKE_BINARY_DIR}/generated --proto_path=${CMAKE_SOURCE_DIR}/src/report/profile
+                        ${pprof_schema} COMMAND_ERROR_IS_FATAL ANY)
+target_sources(runtime PRIVATE ${CMAKE_BINARY_DIR}/generated/pprof.pb-c.c)
+target_include_directories(runtime SYSTEM PRIVATE ${CMAKE_BINARY_DIR}/generated)
 
 # The pages' files are assembled into the program, for report/page.c.
 file(GLOB_RECURSE viewer_paths CONFIGURE_DEPENDS viewer/*.js viewer/*.css)

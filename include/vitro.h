@@ -4,6 +4,9 @@
 /* The status with which vitro ends when it cannot do what was asked. */
 enum { VITRO_EXIT_REFUSED = 2 };
 
+/* And when a program has allocated more than it was allowed. */
+enum { VITRO_EXIT_OVER_BUDGET = 3 };
+
 typedef struct {
     const char *assembly; /* The path of a .dll. NAME.runtimeconfig.json and the libraries it needs lie beside it. */
     char *const *arguments;

@@ -4,3 +4,8 @@
 /* `arguments[0]` is "vitro", for argp's messages. */
 int command_run(int count, char **arguments);
 int command_boxes(int count, char **arguments);
+int command_profile(int count, char **arguments);
+int command_diff(int count, char **arguments);
+
+/* Builds and runs PROGRAM, the first operand. Returns only if it cannot, having said why. */
+int program_run(int count, char **operands);

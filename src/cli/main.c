@@ -12,6 +12,8 @@ static const struct {
 } commands[] = {
     {"run", command_run},
     {"boxes", command_boxes},
+    {"profile", command_profile},
+    {"diff", command_diff},
 };
 
 int main(int count, char **arguments)

@@ -29,16 +29,21 @@ static const struct argp parser = {
     .children = (const struct argp_child[]){{.argp = &runtime_options}, {0}},
 };
 
-int command_run(int count, char **arguments)
+int program_run(int count, char **operands)
 {
-    int first = 0;
-    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, &first);
     Error error = {0};
-    char *assembly = program_assembly(arguments[first], &error);
+    char *assembly = program_assembly(operands[0], &error);
     if (assembly)
-        error.message = vitro_run(&(VitroProgram){assembly, arguments + first + 1, count - first - 1});
+        error.message = vitro_run(&(VitroProgram){assembly, operands + 1, count - 1});
     vitro_complain(error.message);
     error_clear(&error);
     free(assembly);
     return VITRO_EXIT_REFUSED;
+}
+
+int command_run(int count, char **arguments)
+{
+    int first = 0;
+    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, &first);
+    return program_run(count - first, arguments + first);
 }

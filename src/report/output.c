@@ -51,10 +51,11 @@ int terminal_width(int descriptor)
 
 void output_paint(const Output *output, Text *text, Colour colour, const char *content)
 {
-    if (output->has_colour)
+    bool is_coloured = output->has_colour && colour != COLOUR_NONE;
+    if (is_coloured)
         text_format(text, "\033[%dm", colour);
     text_append_printable(text, content);
-    if (output->has_colour)
+    if (is_coloured)
         text_append(text, "\033[0m");
 }
 

@@ -48,7 +48,8 @@ bool is_terminal(int descriptor);
 int terminal_width(int descriptor);
 
 typedef enum {
-    COLOUR_BOLD = 1,
+    COLOUR_NONE,
+    COLOUR_BOLD,
     COLOUR_DIM,
     COLOUR_RED = 31,
     COLOUR_GREEN,

@@ -1,0 +1,31 @@
+/* inspect/profile/retention.h: what keeps the objects of each type alive.
+ *
+ * A census sorts objects by the chain of fields and types that leads to them from a root. A chain that meets a type
+ * again goes on from its first meeting, so a list or a tree of any size is one link. */
+#pragma once
+
+#include "inspect/profile/call_tree.h"
+
+typedef struct {
+    char *through; /* The field's name, or "[]" for an element. NULL in the first link. */
+    Type *type;
+    bool is_recursive; /* Objects of the type lead to more of it. */
+} RetentionLink;
+
+/* The chain that holds most of a type's bytes. */
+typedef struct {
+    Type *type;
+    Amount held; /* By this chain. */
+    char *root;  /* "static Cache.entries", "local 'orders' of Program.Main" */
+    VECTOR(RetentionLink) links;
+} RetentionPath;
+
+typedef VECTOR(RetentionPath) RetentionPaths;
+
+/* For a CensusTaker. Call retention_clear() before each census. */
+void retention_clear(void);
+uint32_t retention_root(CensusRoot kind, void *const *slot_or_null);
+uint32_t retention_reach(const Object *object, uint32_t holder, uint32_t offset);
+
+/* Replaces `paths` with those of the types that have most bytes. The world has stayed stopped since the census. */
+void retention_describe(RetentionPaths *paths);
