@@ -47,6 +47,7 @@ static void return_assembly(Handle result, Assembly *assembly)
 
 static void load_image(Image *image, uintptr_t context, Handle result)
 {
+    assembly_order_matters = true;
     Assembly *assembly = image ? assembly_load_image(image, context, thread_error()) : NULL;
     if (assembly && context != DEFAULT_CONTEXT)
         assembly->is_collectible = *CORE_FIELD(bool, ((GcHandle *)context)->target, LOAD_CONTEXT, "_isCollectible");
@@ -277,8 +278,10 @@ static void announce(Assembly *assembly)
 {
     const Field *event = CORE_CACHED(core_field(LOAD_CONTEXT, "AssemblyLoad"));
     const uint8_t *statics = event->owner->statics;
-    if (statics && *(Object *const *)(statics + event->offset))
+    if (statics && *(Object *const *)(statics + event->offset)) {
+        assembly_order_matters = true;
         invoke_pinning_callers(raise_assembly_load, assembly);
+    }
 }
 
 const LoaderHost corelib_loader = {invoke_is_possible, find_referenced, announce};
@@ -320,6 +323,7 @@ static uint32_t count_assemblies(void)
 
 static void get_assemblies(Handle result)
 {
+    assembly_order_matters = true;
     uint32_t count = count_assemblies();
     handle_set(result, vector_new(core_type("System.Reflection.RuntimeAssembly"), count, thread_error()));
     Assembly *assembly = NULL;

@@ -13,6 +13,7 @@
 #include "vm/compile.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
+#include "vm/lookahead.h"
 #include "vm/managed_thread.h"
 #include "vm/observer.h"
 #include "vm/shutdown.h"
@@ -81,6 +82,7 @@ static _Noreturn void run_main(const Launch *launch, const VitroProgram *program
 {
     Error error = {0};
     compile_name_program(basename(launch->assembly->path));
+    lookahead_start(launch->assembly);
     observer_start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||

@@ -38,6 +38,12 @@ typedef struct {
 /* NULL while no program runs. */
 extern const LoaderHost *loader_host;
 
+/* How often this thread has needed the program's say, and could not ask for it. */
+uint32_t loader_refusal_count(void);
+
+/* Set once the program lists, watches or supplies its assemblies, and so could tell if one were loaded early. */
+extern atomic_bool assembly_order_matters;
+
 /* Loads CoreLib and fills `core`. Needs near_start(). */
 bool loader_start(const LoaderPaths *paths, Error *error);
 

@@ -9,6 +9,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 const LoaderHost *loader_host;
+atomic_bool assembly_order_matters;
 
 typedef struct {
     LoaderQuestion *question;
@@ -18,12 +19,25 @@ typedef struct {
 
 static __thread int lock_depth;
 static __thread Postponed postponed;
+static __thread uint32_t refusal_count;
 static __thread Assembly *unannounced;
+
+/* The lock is held for microseconds, and a thread that sleeps takes far longer than that to wake. */
+static void acquire(void)
+{
+    enum { ATTEMPTS = 1000 };
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (pthread_mutex_trylock(&lock) == 0)
+            return;
+        __builtin_ia32_pause();
+    }
+    pthread_mutex_lock(&lock);
+}
 
 void loader_lock(void)
 {
     if (lock_depth++ == 0) {
-        pthread_mutex_lock(&lock);
+        acquire();
         postponed = (Postponed){0};
     }
 }
@@ -44,7 +58,13 @@ void *loader_ask(LoaderQuestion *question, Assembly *assembly, Token row, Error 
     if (can_ask())
         return question(assembly, row, error);
     postponed = (Postponed){question, assembly, row};
+    refusal_count++;
     return NULL;
+}
+
+uint32_t loader_refusal_count(void)
+{
+    return refusal_count;
 }
 
 bool loader_is_waiting(void)

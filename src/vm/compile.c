@@ -13,6 +13,7 @@
 #include "vm/entry_points.h"
 #include "vm/foreign.h"
 #include "vm/invoke.h"
+#include "vm/lookahead.h"
 #include "vm/method_state.h"
 #include "vm/observer.h"
 #include "vm/thread.h"
@@ -20,6 +21,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 
 static uint64_t log_clock(void)
@@ -57,32 +59,56 @@ static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optim
     return function;
 }
 
-static Code install_baseline(Method *method, Error *error)
+static const CompiledCode *make_baseline(Method *method, const char *what, Error *error)
 {
     uint64_t start = log_clock();
     Arena arena = {0};
     IrFunction *function = make_ir(&arena, method, NULL, error);
     const CompiledCode *code = function ? baseline_compile(function) : NULL;
     arena_free(&arena);
-    if (!code)
-        return NULL;
-    code_register(code);
-    method_install(code);
-    log_compile(method, "baseline", code, NULL, start);
-    return method->entry;
+    if (code) {
+        code_register(code);
+        log_compile(method, what, code, NULL, start);
+    }
+    return code;
 }
 
 Code compile_baseline(Method *method, Error *error)
 {
-    return state_of(method)->code ? method->entry : install_baseline(method, error);
+    MethodState *state = state_of(method);
+    if (state->code)
+        return method->entry;
+    const CompiledCode *code = state->code_ahead ? state->code_ahead : make_baseline(method, "baseline", error);
+    if (!code)
+        return NULL;
+    method_install(code);
+    lookahead_note_first_call(method);
+    return method->entry;
+}
+
+/* A background thread cannot ask the program for an assembly, and code made without one would throw. */
+static const CompiledCode *make_baseline_unaided(Method *method, const char *what)
+{
+    Error error = {0};
+    uint32_t refusals = loader_refusal_count();
+    const CompiledCode *code = make_baseline(method, what, &error);
+    error_clear(&error);
+    return loader_refusal_count() == refusals ? code : NULL;
+}
+
+void compile_ahead(Method *method)
+{
+    MethodState *state = state_of(method);
+    if (!state->code && (method->rva || method->kind == METHOD_STUB))
+        state->code_ahead = make_baseline_unaided(method, "baseline ahead");
 }
 
 void compile_without_counters(Method *method)
 {
-    Error error = {0};
     profile_of(method)->is_closed = true;
-    install_baseline(method, &error);
-    error_clear(&error);
+    const CompiledCode *code = make_baseline_unaided(method, "baseline again");
+    if (code)
+        method_install(code);
 }
 
 static const CompiledCode *run_llvm(IrFunction *function, const char **reason)
@@ -218,4 +244,24 @@ Code compile_for_call(Method *method, Error *error)
     Code code = compile_in_chosen_tier(method, error);
     errno = saved;
     return code;
+}
+
+static void *run_thread(void *description)
+{
+    const CompilerThread *thread = description;
+    (void)pthread_setname_np(pthread_self(), thread->name);
+    thread->work();
+    return NULL;
+}
+
+void compile_start_thread(const CompilerThread *description)
+{
+    enum { STACK_SIZE = 64 << 20 };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_t thread;
+    (void)pthread_create(&thread, &attributes, run_thread, (void *)description);
+    pthread_attr_destroy(&attributes);
 }

@@ -7,6 +7,9 @@
 /* The method's code, from the baseline compiler unless it has some. Never collects. */
 Code compile_baseline(Method *method, Error *error);
 
+/* Makes baseline code that waits for the first call, if it can. Never collects. */
+void compile_ahead(Method *method);
+
 /* Replaces the baseline code of a method that will never be optimised. Never collects. */
 void compile_without_counters(Method *method);
 
@@ -29,3 +32,12 @@ const CompiledCode *compile_recall(const Optimization *optimization);
 
 /* Keeps this program's saved profiles apart from those of others. The name is permanent. */
 void compile_name_program(const char *name);
+
+/* A background thread that compiles. It is not attached, and runs no managed code. */
+typedef struct {
+    const char *name;
+    void (*work)(void);
+} CompilerThread;
+
+/* `description` is permanent. If the thread cannot start, the program does without. */
+void compile_start_thread(const CompilerThread *description);

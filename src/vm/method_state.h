@@ -14,7 +14,8 @@ typedef struct MethodState {
     _Atomic Code foreign_stub;
     bool is_leaf;
 
-    struct Heat *heat; /* vm/tiering.c */
+    const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */
+    struct Heat *heat;                      /* vm/tiering.c */
 } MethodState;
 
 static inline MethodState *state_of(Method *method)

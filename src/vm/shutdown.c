@@ -3,6 +3,7 @@
 #include "types/core.h"
 #include "vm/finalizer.h"
 #include "vm/invoke.h"
+#include "vm/lookahead.h"
 #include "vm/observer.h"
 #include "vm/thread.h"
 
@@ -35,5 +36,6 @@ void shutdown_exit(void)
     int status = observer_end(ENDING_EXIT, shutdown_exit_code);
     thread_turn_native();
     fflush(NULL);
+    lookahead_finish();
     _exit(status);
 }

@@ -32,7 +32,7 @@ typedef struct Heat {
     uint32_t probes_left;      /* How many more loop heads to try before giving up on the latest loop job. */
 } Heat;
 
-enum { MOST_LOOP_JOBS = 16, PROBES = 4000, SHORT_WIND = 100, COMPILER_STACK_SIZE = 64 << 20 };
+enum { MOST_LOOP_JOBS = 16, PROBES = 4000, SHORT_WIND = 100 };
 
 /* The demand, of all waiting jobs together, that is worth loading LLVM for; and of one job, that is worth compiling. */
 enum { DEMAND_TO_LOAD = 48, DEMAND_TO_COMPILE = 3 };
@@ -158,25 +158,17 @@ static Job *wait_for_job(void)
     return job;
 }
 
-static void *run_jobs(void *unused)
+static void run_jobs(void)
 {
-    (void)pthread_setname_np(pthread_self(), "vitro optimizer");
     pthread_mutex_lock(&lock);
     for (;;)
         advance(wait_for_job());
-    return unused;
 }
 
-/* If it cannot start, the program stays in the baseline tier. */
 static void start_thread(void)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_t thread;
-    (void)pthread_create(&thread, &attributes, run_jobs, NULL);
-    pthread_attr_destroy(&attributes);
+    static const CompilerThread thread = {"vitro optimizer", run_jobs};
+    compile_start_thread(&thread);
 }
 
 static void request(Job *job)

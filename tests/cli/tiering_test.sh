@@ -159,3 +159,56 @@ test_without_llvm_it_says_so_once() {
     run app.dll
     expect_output 9901
 }
+
+# Runs the program until its list of methods is in the cache. A run may end before the background thread has begun.
+run_until_listed() {
+    for _ in {1..200}; do
+        run --log-compiles "$@"
+        ! grep -q '^baseline ahead' stderr || return 0
+    done
+    fail "nothing was compiled ahead"
+}
+
+test_lookahead_changes_no_order() {
+    export DOTNET_PROCESSOR_COUNT=2
+    compile app '
+        Console.WriteLine("main");
+        System.Threading.Thread.Sleep(50);
+        Console.WriteLine(Late<int[,], string[]>.Name());
+        static class Late<A, B> {
+            static Late() { Console.WriteLine("constructor"); }
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static string Name() => typeof(A).Name + typeof(B).Name;
+        }'
+    run_until_listed app.dll
+    expect_stdout $'main\nconstructor\nInt32[,]String[]'
+    grep -q '^baseline ahead Late.*::Name' stderr || fail "the last method was not compiled ahead"
+}
+
+test_lookahead_skips_a_rebuilt_library() {
+    export DOTNET_PROCESSOR_COUNT=2
+    compile library 'public class Library { public static int Get() { Console.Write(""); return 1; } }' -target:library
+    compile app 'System.Threading.Thread.Sleep(50); Console.WriteLine(Library.Get());' -reference:library.dll
+    run_until_listed app.dll
+    compile library '
+        public class Other<T> { public T Made() => default; }
+        public class Library { static int Two() => 2; public static int Get() { Console.Write(""); return Two(); } }' \
+        -target:library
+    run --log-compiles app.dll
+    expect_stdout 2
+    ! grep -qE '^baseline ahead (Other|Library)' stderr || fail "a token of the old library was used"
+}
+
+test_lookahead_leaves_watched_loads_alone() {
+    export DOTNET_PROCESSOR_COUNT=2
+    compile app '
+        System.Threading.Thread.Sleep(50);
+        AppDomain.CurrentDomain.AssemblyLoad += (_, load) => { if (load.LoadedAssembly.FullName.Contains("Linq")) Console.WriteLine("loaded"); };
+        Console.WriteLine(Sum());
+        [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+        static int Sum() => System.Linq.Enumerable.Sum(new[] { 1, 2 });'
+    for _ in 1 2 3; do
+        run app.dll
+        expect_output $'loaded\n3'
+    done
+}
