@@ -186,17 +186,16 @@ static Bool32 is_collectible(const Assembly *assembly)
     return assembly->is_collectible;
 }
 
-/* No assembly is dynamic. */
-static Bool32 answer_no(void)
+static bool is_dynamic(const Assembly *assembly)
 {
-    return false;
+    return assembly->image->builder;
 }
 
 static Bool32 get_raw_metadata(const Assembly *assembly, const uint8_t **bytes, int32_t *length)
 {
     *bytes = assembly->image->metadata.bytes;
     *length = (int32_t)assembly->image->metadata.size;
-    return true;
+    return *bytes != NULL;
 }
 
 static void *reference_name(const Image *image, Token row)
@@ -400,7 +399,7 @@ static void get_executing_assembly(const int32_t *mark, Handle result)
 }
 
 const InternalCall assembly_calls[] = {
-    LEAF_CALL(RUNTIME_ASSEMBLY "::GetIsDynamic", answer_no),
+    LEAF_CALL(RUNTIME_ASSEMBLY "::GetIsDynamic", is_dynamic),
     LEAF_CALL(RUNTIME_ASSEMBLY "::GetManifestModule", get_module_if_made),
     LEAF_CALL(RUNTIME_ASSEMBLY "::GetTokenInternal", get_token),
     RUNTIME_CALL("AssemblyHandle_GetManifestModuleSlow", get_manifest_module),

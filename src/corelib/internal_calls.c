@@ -1,5 +1,6 @@
 #include "corelib/internal_calls.h"
 
+#include "corelib/dynamic_method.h"
 #include "corelib/unsafe_accessor.h"
 #include "types/core.h"
 #include "types/names.h"
@@ -42,5 +43,5 @@ const InternalCall *corelib_find_call(Method *method)
 
 bool corelib_write_body(Method *method, Error *error)
 {
-    return unsafe_accessor_write_body(method, error);
+    return (method_is_dynamic(method) ? dynamic_method_write_body : unsafe_accessor_write_body)(method, error);
 }

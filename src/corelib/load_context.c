@@ -6,6 +6,7 @@
 #include "corelib/reflection.h"
 #include "gc/gc_handle.h"
 #include "types/core.h"
+#include "types/dynamic.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -284,7 +285,27 @@ static void announce(Assembly *assembly)
     }
 }
 
-const LoaderHost corelib_loader = {invoke_is_possible, find_referenced, announce};
+typedef struct {
+    Assembly *assembly;
+    const char *name;
+    Error *error;
+} TypeRequest;
+
+static void raise_type_resolve(void *context)
+{
+    const TypeRequest *request = context;
+    if (assembly_object(request->assembly, request->error))
+        call_handler("OnTypeResolve", request->assembly->assembly_object,
+                     (Object *)string_from_utf8(request->name, request->error), request->error);
+}
+
+static bool request_type(Assembly *assembly, const char *name, Error *error)
+{
+    invoke_pinning_callers(raise_type_resolve, &(TypeRequest){assembly, name, error});
+    return !error_is_set(error);
+}
+
+const LoaderHost corelib_loader = {invoke_is_possible, find_referenced, announce, request_type};
 
 static uintptr_t context_of_request(const Object *context, const Object *requester)
 {
@@ -311,6 +332,28 @@ static void load_by_name(const AssemblyNameParts *parts, Handle requester, const
     free(name);
     free(culture);
     return_assembly(result, assembly);
+}
+
+static void create_dynamic(Handle context, const AssemblyNameParts *parts, uint32_t hash_algorithm, uint32_t access,
+                           Handle result)
+{
+    enum { HASH_SHA1 = 0x8004, ACCESS_COLLECT = 0x8 };
+    char *name = text_from_terminated_utf16(parts->name), *culture = text_from_terminated_utf16(parts->culture);
+    AssemblyIdentity identity = {
+        name, culture ? culture : "", {0}, parts->flags, {parts->key, (size_t)parts->key_size}};
+    for (size_t index = 0; index < COUNT_OF(identity.version); index++)
+        identity.version[index] = parts->version[index] == UINT16_MAX ? 0 : parts->version[index];
+    if (!name || !*name) {
+        error_set(thread_error(), ERROR_ARGUMENT, "AssemblyName.Name cannot be null or an empty string.");
+    } else {
+        const Object *object = handle_get(context);
+        bool is_collectible =
+            access & ACCESS_COLLECT || (object && *CORE_FIELD(bool, object, LOAD_CONTEXT, "_isCollectible"));
+        return_assembly(result, dynamic_assembly_new(&identity, hash_algorithm ? hash_algorithm : HASH_SHA1,
+                                                     context_of_request(object, NULL), is_collectible));
+    }
+    free(name);
+    free(culture);
 }
 
 static uint32_t count_assemblies(void)
@@ -366,6 +409,7 @@ static void get_type_load_format(int32_t resource, Handle result)
 
 const InternalCall load_context_calls[] = {
     LEAF_CALL(LOAD_CONTEXT "::IsTracingEnabled", is_tracing),
+    RUNTIME_CALL("AppDomain_CreateDynamicAssembly", create_dynamic),
     LEAF_CALL("AssemblyNative_GetAssemblyCount", count_assemblies),
     LEAF_CALL("AssemblyNative_GetLoadContextForAssembly", get_context),
     RUNTIME_CALL("AssemblyNative_GetLoadedAssemblies", get_assemblies),

@@ -233,7 +233,7 @@ static void gather_children(const Image *image, uint32_t table, Token parent, To
             VECTOR_PUSH(tokens, image_token(image, row, METHOD_SEMANTICS_METHOD));
             VECTOR_PUSH(tokens, image_number(image, row, METHOD_SEMANTICS_KIND));
         } else if (table != TABLE_TYPE_DEF) {
-            VECTOR_PUSH(tokens, row);
+            VECTOR_PUSH(tokens, image_true_row(image, row));
         } else if (image_token(image, row, NESTED_CLASS_ENCLOSING) == parent) {
             VECTOR_PUSH(tokens, image_token(image, row, NESTED_CLASS_NESTED));
         }

@@ -131,12 +131,7 @@ static Code get_function_pointer(Method *method)
                                                                   : method_address(method);
 }
 
-/* There are no dynamic methods to resolve, and no collectible assemblies with an allocator to keep alive. */
-static bool is_dynamic(void)
-{
-    return false;
-}
-
+/* No assembly has an allocator to keep alive. */
 static Object *get_nothing(void)
 {
     return NULL;
@@ -167,8 +162,6 @@ const InternalCall runtime_method_handle_calls[] = {
     LEAF_CALL("System.RuntimeMethodHandle::GetStubIfNeededInternal", get_exact),
     RUNTIME_CALL("RuntimeMethodHandle_GetStubIfNeededSlow", instantiate),
     RUNTIME_CALL("RuntimeMethodHandle_GetFunctionPointer", get_function_pointer),
-    LEAF_CALL("System.RuntimeMethodHandle::IsDynamicMethod", is_dynamic),
-    LEAF_CALL("System.RuntimeMethodHandle::GetResolver", get_nothing),
     LEAF_CALL("System.RuntimeMethodHandle::GetLoaderAllocatorInternal", get_nothing),
     LEAF_CALL("System.RuntimeFieldHandle::GetLoaderAllocatorInternal", get_nothing),
     LEAF_CALL("RuntimeMethodHandle_IsCAVisibleFromDecoratedType", is_attribute_visible),

@@ -61,7 +61,8 @@ static void initialize(Handle self, const uint8_t *bytes, int32_t size, Field *f
     Blob blob = {bytes, (size_t)size};
     if (method) {
         blob = image_blob(method->owner->assembly->image, method->token, METHOD_DEF_SIGNATURE);
-        set_method_types(self, method_signature(method, error), error);
+        if (!method_is_dynamic(method)) /* CoreLib has set the types of that. */
+            set_method_types(self, method_signature(method, error), error);
     } else if (field) {
         blob = image_blob(field->owner->assembly->image, field->token, FIELD_SIGNATURE);
         set_result_type(self, field_type(field, error), error);

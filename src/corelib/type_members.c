@@ -39,15 +39,7 @@ static Method *get_first_method(const Object *type)
 
 static void get_next_method(Method **method)
 {
-    Type *owner = (*method)->owner;
-    if ((*method)->token) {
-        *method = type_method_of_token(owner, (*method)->token + 1);
-        return;
-    }
-    uint32_t index = 0;
-    while (type_method_at(owner, index) != *method)
-        index++;
-    *method = method_at_or_null(owner, index + 1);
+    *method = method_next(*method);
 }
 
 static bool is_virtual_of_kind(const Method *method, bool is_static)

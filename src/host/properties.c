@@ -11,7 +11,7 @@
 /* What the runtime does not have. With these off, the class library takes its other paths. */
 static const char *const absent_features[] = {
     "System.Diagnostics.Tracing.EventSource.IsSupported",
-    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+
 };
 
 /* Frees `text`, which need not be UTF-8. */

@@ -4,9 +4,8 @@
 
 #include <string.h>
 
-static bool is_of_type(const Image *image, Token attribute, const char *namespace, const char *name)
+bool attribute_is_of_type(const Image *image, Token constructor, const char *namespace, const char *name)
 {
-    Token constructor = image_token(image, attribute, CUSTOM_ATTRIBUTE_CONSTRUCTOR);
     bool is_defined_here = token_table(constructor) == TABLE_METHOD_DEF;
     Token type = is_defined_here ? image_list_owner(image, constructor, TYPE_DEF_METHODS)
                                  : image_token(image, constructor, MEMBER_REF_PARENT);
@@ -19,7 +18,7 @@ Token attribute_find(const Image *image, Token parent, const char *namespace, co
 {
     TokenRange rows = image_find_all(image, CUSTOM_ATTRIBUTE_PARENT, parent);
     for (Token row = rows.first; row < rows.end; row++)
-        if (is_of_type(image, row, namespace, name))
+        if (attribute_is_of_type(image, image_token(image, row, CUSTOM_ATTRIBUTE_CONSTRUCTOR), namespace, name))
             return row;
     return 0;
 }

@@ -8,3 +8,5 @@ Token attribute_find(const Image *image, Token parent, const char *namespace, co
 
 /* The encoded arguments of such a row, after the prolog (II.23.3). */
 Blob attribute_arguments(const Image *image, Token attribute);
+
+bool attribute_is_of_type(const Image *image, Token constructor, const char *namespace, const char *name);

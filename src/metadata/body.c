@@ -5,8 +5,7 @@
 
 enum { FORMAT_MASK = 0x3, FORMAT_TINY = 0x2, FORMAT_FAT = 0x3, HAS_SECTIONS = 0x8, ZEROES_LOCALS = 0x10 };
 enum { TINY_MAX_STACK = 8, FAT_HEADER_WORDS = 3 };
-enum { SECTION_CLAUSES = 0x1, SECTION_FAT = 0x40, SECTION_MORE = 0x80, SECTION_HEADER_SIZE = 4 };
-enum { SMALL_CLAUSE_SIZE = 12, FAT_CLAUSE_SIZE = 24 };
+enum { SECTION_CLAUSES = 0x1, SECTION_MORE = 0x80 };
 
 static void read_span(Cursor *cursor, bool is_fat, size_t code_size, uint32_t *start, uint32_t *end)
 {
@@ -34,7 +33,7 @@ static BodyClause read_clause(Cursor *cursor, bool is_fat, size_t code_size)
     return clause;
 }
 
-static bool read_clauses(Blob data, bool is_fat, Arena *arena, MethodBody *body)
+bool body_read_clauses(Blob data, bool is_fat, Arena *arena, MethodBody *body)
 {
     Cursor cursor = cursor_of(data);
     body->clause_count = (uint32_t)(data.size / (is_fat ? FAT_CLAUSE_SIZE : SMALL_CLAUSE_SIZE));
@@ -54,7 +53,7 @@ static bool read_sections(Cursor *cursor, const uint8_t *header, Arena *arena, M
         if (cursor->failed)
             return false;
         if (word & SECTION_CLAUSES)
-            return read_clauses(data, word & SECTION_FAT, arena, body);
+            return body_read_clauses(data, word & SECTION_FAT, arena, body);
         if (!(word & SECTION_MORE))
             return true;
     }
@@ -89,4 +88,28 @@ bool body_read(const Image *image, uint32_t rva, Arena *arena, MethodBody *body,
     if (is_tiny ? read_tiny(&cursor, body) : read_fat(&cursor, arena, body))
         return true;
     return image_malformed(image, "a method's body is damaged", error);
+}
+
+void body_write(const MethodBody *body, Text *bytes)
+{
+    uint32_t flags = FORMAT_FAT | (body->clause_count ? HAS_SECTIONS : 0) | (body->zeroes_locals ? ZEROES_LOCALS : 0);
+    uint32_t max_stack = body->max_stack < UINT16_MAX ? body->max_stack : UINT16_MAX;
+    uint32_t header[] = {flags | FAT_HEADER_WORDS << 12 | max_stack << 16, (uint32_t)body->code.size, body->locals};
+    text_append_bytes(bytes, (const char *)header, sizeof header);
+    text_append_bytes(bytes, (const char *)body->code.bytes, body->code.size);
+    if (!body->clause_count)
+        return;
+    text_append_bytes(bytes, "\0\0\0", -bytes->length & 3);
+    uint32_t section =
+        SECTION_CLAUSES | SECTION_FAT | (SECTION_HEADER_SIZE + body->clause_count * FAT_CLAUSE_SIZE) << 8;
+    text_append_bytes(bytes, (const char *)&section, sizeof section);
+    for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++) {
+        uint32_t words[] = {clause->kind,
+                            clause->try_start,
+                            clause->try_end - clause->try_start,
+                            clause->handler_start,
+                            clause->handler_end - clause->handler_start,
+                            clause->kind == CLAUSE_FILTER ? clause->filter_start : clause->catch_type};
+        text_append_bytes(bytes, (const char *)words, sizeof words);
+    }
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "metadata/token.h"
 
 typedef struct Image Image;
@@ -28,3 +29,11 @@ typedef struct {
 
 /* Only the clauses are allocated in `arena`. */
 bool body_read(const Image *image, uint32_t rva, Arena *arena, MethodBody *body, Error *error);
+
+enum { SECTION_FAT = 0x40, SECTION_HEADER_SIZE = 4, SMALL_CLAUSE_SIZE = 12, FAT_CLAUSE_SIZE = 24 };
+
+/* The clauses of a section, less its header, for a body whose code is set. */
+bool body_read_clauses(Blob data, bool is_fat, Arena *arena, MethodBody *body);
+
+/* In the form that body_read() takes. `bytes` is empty before. */
+void body_write(const MethodBody *body, Text *bytes);

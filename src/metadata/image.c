@@ -51,6 +51,8 @@ bool image_malformed(const Image *image, const char *what, Error *error)
 
 Blob image_at(const Image *image, uint32_t rva)
 {
+    if (image->builder)
+        return builder_piece(image, rva);
     for (size_t start = 0; start < image->sections.size; start += SECTION_SIZE) {
         Cursor section = cursor_at(image->sections, start + SECTION_ADDRESS_AT);
         uint32_t offset = rva - cursor_u32(&section), size = cursor_u32(&section);

@@ -3,7 +3,9 @@
  * I1  Opening checks that the headers, tables and heaps lie within the file. It reads no rows.
  * I2  Every reader accepts any argument. A token of another table than the column's, a row past the end or an offset
  *     outside a heap reads as 0, "" or an empty blob. Use image_has() where that must be told from a real value.
- * I3  An open Image never changes, so any thread may read it. */
+ * I3  Any thread may read an Image. One from a file never changes, and an emitted one only grows (metadata/builder.h).
+ * I4  In an emitted image, rows that belong together need not be consecutive. Their range then consists of aliases,
+ *     which every reader accepts. Pass a row of a range through image_true_row() before keeping or comparing it. */
 #pragma once
 
 #include "base/error.h"
@@ -42,6 +44,8 @@ typedef struct Image {
     uint64_t sorted_tables;
     TableLayout tables[TABLE_LIMIT];
     ColumnLayout columns[COLUMN_COUNT];
+
+    struct ImageBuilder *builder; /* Only in an emitted image. */
 } Image;
 
 /* A file that cannot be read is ERROR_FILE_NOT_FOUND or ERROR_FILE_LOAD, and a malformed one ERROR_BAD_IMAGE. The
@@ -80,6 +84,9 @@ static inline bool range_contains(TokenRange range, Token token)
 {
     return token - range.first < range_count(range);
 }
+
+Token image_true_row(const Image *image, Token row);
+uint32_t image_index_in(const Image *image, TokenRange range, Token row); /* range_count() if it is not there. */
 
 /* One cell. */
 uint32_t image_number(const Image *image, Token row, Column column);

@@ -1,6 +1,7 @@
 /* metadata/signature.h: the shape of signatures, without resolving the types in them (ECMA-335 II.23.2). */
 #pragma once
 
+#include "base/text.h"
 #include "metadata/cursor.h"
 
 /* ECMA-335 II.23.1.16. */
@@ -38,6 +39,9 @@ typedef enum __attribute__((packed)) {
 /* Bytes that may come before a type. */
 enum { PREFIX_REQUIRED_MODIFIER = 0x1F, PREFIX_OPTIONAL_MODIFIER = 0x20, PREFIX_SENTINEL = 0x41, PREFIX_PINNED = 0x45 };
 
+/* Followed by a type's handle. Only in the signatures that CoreLib makes for a dynamic method. */
+enum { ELEMENT_HANDLE = 0x21 };
+
 /* A signature's first byte. */
 enum {
     SIGNATURE_KIND_MASK = 0x0F,
@@ -73,3 +77,10 @@ uint32_t signature_read_array_shape(Cursor *cursor);
 
 /* Skips a type with its prefixes. */
 void signature_skip_type(Cursor *cursor);
+
+/* A compressed unsigned number. */
+void signature_append_number(Text *signature, uint32_t number);
+
+/* Copies a field's or method's signature with other type tokens. False if it is malformed or `translate` gives 0. */
+typedef Token TokenTranslator(Token type, void *context);
+bool signature_translate(Blob signature, TokenTranslator *translate, void *context, Text *result);

@@ -92,6 +92,18 @@ static void lay_out_columns(Image *image, uint8_t wide_heaps, const uint32_t *ro
     }
 }
 
+void tables_lay_out_wide(Image *image)
+{
+    uint32_t row_counts[TABLE_LIMIT];
+    memset(row_counts, 0xFF, sizeof row_counts);
+    lay_out_columns(image, UINT8_MAX, row_counts);
+}
+
+bool tables_holds_tokens(ColumnLayout column)
+{
+    return column.holds < TABLE_LIMIT || column.holds >= FIRST_CODED;
+}
+
 static void read_row_counts(Cursor *cursor, uint64_t present, uint32_t *row_counts)
 {
     for (int table = 0; table < TABLE_LIMIT; table++)
@@ -149,11 +161,39 @@ static inline uint32_t read_cell(const Image *image, ColumnLayout column, uint32
     return value;
 }
 
+Token image_true_row(const Image *image, Token row)
+{
+    return image->builder && token_row(row) >= FIRST_ALIAS_ROW ? builder_true_row(image, row) : row;
+}
+
+/* Aliases stand for ascending rows. */
+uint32_t image_index_in(const Image *image, TokenRange range, Token row)
+{
+    if (range_contains(range, row))
+        return row - range.first;
+    uint32_t count = range_count(range), low = 0, high = image->builder ? count : 0;
+    row = image_true_row(image, row);
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        Token found = image_true_row(image, range.first + middle);
+        if (found == row)
+            return middle;
+        if (found < row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return count;
+}
+
 uint32_t image_number(const Image *image, Token row, Column column)
 {
     ColumnLayout layout = image->columns[column];
     uint32_t index = row - token_make(layout.table, 1);
-    return index < image->tables[layout.table].row_count ? read_cell(image, layout, index) : 0;
+    if (index < image->tables[layout.table].row_count)
+        return read_cell(image, layout, index);
+    Token true_row = image_true_row(image, row);
+    return true_row == row ? 0 : image_number(image, true_row, column);
 }
 
 const char *image_string(const Image *image, Token row, Column column)
@@ -200,8 +240,7 @@ Token image_token(const Image *image, Token row, Column column)
     return value && value == token_row(value) && table < NO_TABLE ? token_make(table, value) : 0;
 }
 
-/* How a column writes `token`, or 0 if it cannot hold it. */
-static uint32_t encode(ColumnLayout column, Token token)
+uint32_t tables_encode(ColumnLayout column, Token token)
 {
     if (column.holds < FIRST_CODED)
         return token_table(token) == column.holds ? token_row(token) : 0;
@@ -229,6 +268,8 @@ static uint32_t count_below(const Image *image, ColumnLayout column, uint32_t va
 TokenRange image_list(const Image *image, Token owner, Column column)
 {
     uint32_t table = image->columns[column].holds, limit = image_row_count(image, table) + 1;
+    if (image->builder)
+        return builder_group(image, column, owner, table);
     uint32_t first = image_number(image, owner, column);
     uint32_t end = image_has(image, owner + 1) ? image_number(image, owner + 1, column) : limit;
     if (!first || first > end || end > limit)
@@ -239,6 +280,8 @@ TokenRange image_list(const Image *image, Token owner, Column column)
 Token image_list_owner(const Image *image, Token member, Column column)
 {
     ColumnLayout layout = image->columns[column];
+    if (image->builder)
+        return token_table(member) == layout.holds ? builder_list_owner(image, member) : 0;
     Token owner = token_make(layout.table, count_below(image, layout, token_row(member) + 1));
     return range_contains(image_list(image, owner, column), member) ? owner : 0;
 }
@@ -246,7 +289,9 @@ Token image_list_owner(const Image *image, Token member, Column column)
 TokenRange image_find_all(const Image *image, Column column, Token key)
 {
     ColumnLayout layout = image->columns[column];
-    uint32_t value = encode(layout, key), count = value ? image->tables[layout.table].row_count : 0, first = 0;
+    if (image->builder)
+        return builder_group(image, column, key, layout.table);
+    uint32_t value = tables_encode(layout, key), count = value ? image->tables[layout.table].row_count : 0, first = 0;
     if (image->sorted_tables >> layout.table & 1)
         first = count_below(image, layout, value);
     else
@@ -261,5 +306,5 @@ TokenRange image_find_all(const Image *image, Column column, Token key)
 Token image_find(const Image *image, Column column, Token key)
 {
     TokenRange rows = image_find_all(image, column, key);
-    return range_count(rows) ? rows.first : 0;
+    return range_count(rows) ? image_true_row(image, rows.first) : 0;
 }

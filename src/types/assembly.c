@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const uint8_t remembered_tables[] = {TABLE_TYPE_REF,    TABLE_TYPE_DEF,      TABLE_MEMBER_REF,  TABLE_TYPE_SPEC,
-                                            TABLE_METHOD_SPEC, TABLE_GENERIC_PARAM, TABLE_ASSEMBLY_REF};
-
 static LoaderPaths search;
 static Assembly *_Atomic first_assembly, *last_assembly;
 
@@ -30,7 +27,7 @@ static bool is_in_framework(const char *path)
     return false;
 }
 
-static Assembly *add_assembly(Image *image, uintptr_t context)
+Assembly *assembly_add(Image *image, uintptr_t context)
 {
     Assembly *assembly = near_allocate(sizeof(Assembly));
     assembly->image = image;
@@ -39,10 +36,6 @@ static Assembly *add_assembly(Image *image, uintptr_t context)
     assembly->is_framework = is_in_framework(assembly->path);
     assembly->details = near_allocate(sizeof(AssemblyDetails));
     assembly->context = context;
-    for (size_t index = 0; index < COUNT_OF(remembered_tables); index++) {
-        uint8_t table = remembered_tables[index];
-        assembly->details->resolved[table] = near_allocate((image_row_count(image, table) + 1) * sizeof(uint32_t));
-    }
     *(last_assembly ? &last_assembly->details->next : &first_assembly) = assembly;
     last_assembly = assembly;
     loader_note_loaded(assembly);
@@ -52,7 +45,7 @@ static Assembly *add_assembly(Image *image, uintptr_t context)
 Assembly *assembly_find_loaded(const AssemblyIdentity *wanted, uintptr_t context)
 {
     for (Assembly *assembly = first_assembly; assembly; assembly = assembly_next(assembly))
-        if (assembly->context == context && !strcasecmp(assembly->name, wanted->name) &&
+        if (assembly->context == context && !assembly->image->builder && !strcasecmp(assembly->name, wanted->name) &&
             !strcasecmp(identity_of_image(assembly->image).culture, wanted->culture))
             return assembly;
     return NULL;
@@ -89,7 +82,7 @@ static Assembly *adopt(Image *image, uintptr_t context, Error *error)
     }
     Assembly *loaded = assembly_find_loaded(&identity, context);
     if (!loaded)
-        return add_assembly(image, context);
+        return assembly_add(image, context);
     if (is_same_build(loaded->image, image))
         return loaded;
     return fail_to_load(&identity, ERROR_FILE_LOAD, "Assembly with same name is already loaded", error);

@@ -33,6 +33,8 @@ typedef struct {
     bool (*can_ask)(void); /* Whether this thread may call the others now. */
     Assembly *(*find_assembly)(Assembly *requester, const AssemblyIdentity *wanted, Error *error);
     void (*announce)(Assembly *loaded);
+    /* A type of a dynamic assembly is needed before it has been created. */
+    bool (*request_type)(Assembly *assembly, const char *name, Error *error);
 } LoaderHost;
 
 /* NULL while no program runs. */

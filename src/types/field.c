@@ -25,7 +25,7 @@ void fields_create(Type *type)
     type->details->fields = (FieldList){field, range_count(rows)};
     for (Token row = rows.first; row < rows.end; row++, field++) {
         field->owner = type;
-        field->token = row;
+        field->token = image_true_row(image, row);
         field->name = image_string(image, row, FIELD_NAME);
         field->attributes = (uint16_t)image_number(image, row, FIELD_FLAGS);
         field->home = home_of(image, row, field->attributes);
@@ -50,9 +50,13 @@ Field *type_find_field(const Type *type, const char *name)
 
 Field *type_field_of_token(const Type *type, Token token)
 {
+    const Image *image = type->assembly->image;
     FieldList fields = type_fields(type);
-    return fields.count && token - fields.items->token < fields.count ? &fields.items[token - fields.items->token]
-                                                                      : NULL;
+    if (!fields.count)
+        return NULL;
+    uint32_t index = image->builder ? image_index_in(image, image_list(image, type->token, TYPE_DEF_FIELDS), token)
+                                    : token - fields.items->token;
+    return index < fields.count ? &fields.items[index] : NULL;
 }
 
 /* FieldSig ::= FIELD CustomMod* Type. The cursor is at the type. */

@@ -114,6 +114,38 @@ void loader_announce(void)
     }
 }
 
+static void make_room(const Assembly *assembly, uint32_t table, uint32_t row)
+{
+    AssemblyDetails *details = assembly->details;
+    loader_lock();
+    uint32_t old_room = details->resolved_room[table], room = image_row_count(assembly->image, table) + 1 + old_room;
+    if (row >= old_room) {
+        _Atomic uint32_t *meanings = near_allocate(room * sizeof(uint32_t));
+        for (uint32_t index = 0; index < old_room; index++)
+            meanings[index] = details->resolved[table][index];
+        details->resolved[table] = meanings;
+        details->resolved_room[table] = room;
+    }
+    loader_unlock();
+}
+
+void *loader_remember(const Assembly *assembly, Token token, void *meaning)
+{
+    uint32_t table = token_table(token), row = token_row(token);
+    if (!meaning)
+        return NULL;
+    if (row >= assembly->details->resolved_room[table])
+        make_room(assembly, table, row);
+    assembly->details->resolved[table][row] = near_address(meaning);
+    return meaning;
+}
+
+void loader_forget(const Assembly *assembly, Token token)
+{
+    if (loader_recall(assembly, token))
+        assembly->details->resolved[token_table(token)][token_row(token)] = 0;
+}
+
 void *loader_keep(const void *items, size_t size)
 {
     return size ? memcpy(near_allocate(size), items, size) : NULL;

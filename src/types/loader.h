@@ -57,9 +57,10 @@ typedef struct AssemblyDetails {
     Assembly *_Atomic next;
     Assembly *next_to_announce;
     const char *_Atomic full_name;
-    const struct NameIndex *_Atomic name_index;
+    struct NameIndex *_Atomic name_index;
     struct Symbols *_Atomic symbols;
-    _Atomic uint32_t *resolved[TABLE_LIMIT]; /* Per table and row, a near address or 0. */
+    _Atomic uint32_t *_Atomic resolved[TABLE_LIMIT]; /* Per table and row, a near address or 0. */
+    _Atomic uint32_t resolved_room[TABLE_LIMIT];
 } AssemblyDetails;
 
 void loader_lock(void);
@@ -79,18 +80,16 @@ bool loader_is_waiting(void); /* Whether the current step has met such a questio
 void loader_note_loaded(Assembly *assembly);
 void loader_announce(void);
 
-/* What a row was found to mean. The token is within one of the tables that assembly.c lists. */
+/* What a row was found to mean. In a dynamic assembly, what is remembered without the lock may be forgotten. */
 static inline void *loader_recall(const Assembly *assembly, Token token)
 {
-    return (void *)(uintptr_t)assembly->details->resolved[token_table(token)][token_row(token)];
+    const AssemblyDetails *details = assembly->details;
+    uint32_t table = token_table(token), row = token_row(token);
+    return row < details->resolved_room[table] ? (void *)(uintptr_t)details->resolved[table][row] : NULL;
 }
 
-static inline void *loader_remember(const Assembly *assembly, Token token, void *meaning)
-{
-    if (meaning)
-        assembly->details->resolved[token_table(token)][token_row(token)] = near_address(meaning);
-    return meaning;
-}
+void *loader_remember(const Assembly *assembly, Token token, void *meaning); /* Gives `meaning`, which may be NULL. */
+void loader_forget(const Assembly *assembly, Token token);
 
 void *loader_keep(const void *items, size_t size); /* A permanent copy. */
 
@@ -106,6 +105,9 @@ bool type_list_contains(TypeList list, const Type *type);
 void *loader_bad_token(const Assembly *assembly, Token token, Error *error);
 void *loader_bad_type(const Type *type, const char *reason, Error *error); /* "Could not load type ...<reason>." */
 void *loader_wrong_arity(const Type *definition, Error *error);
+
+Assembly *assembly_add(Image *image, uintptr_t context);  /* With the lock held. */
+void assembly_index_type(Assembly *assembly, Token type); /* Makes a new TypeDef findable by name. */
 
 bool core_start(Assembly *assembly, Error *error);
 

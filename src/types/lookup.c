@@ -12,7 +12,7 @@ enum { VISIBILITY_MASK = 0x7, VISIBILITY_FIRST_NESTED = 0x2 };
  * four pages for CoreLib, which matters at start-up. */
 typedef struct NameIndex {
     uint32_t mask;
-    Token slots[];
+    _Atomic Token slots[];
 } NameIndex;
 
 typedef struct {
@@ -39,32 +39,60 @@ static bool is_nested(const Image *image, Token row)
     return token_table(image_token(image, row, EXPORTED_TYPE_IMPLEMENTATION)) == TABLE_EXPORTED_TYPE;
 }
 
+static void index_row(NameIndex *index, const Image *image, Token row, Column name)
+{
+    if (is_nested(image, row))
+        return;
+    uint32_t slot = hash_text(image_string(image, row, name));
+    while (index->slots[slot & index->mask])
+        slot++;
+    atomic_store_explicit(&index->slots[slot & index->mask], row, memory_order_relaxed);
+}
+
 static void index_rows(NameIndex *index, const Image *image, uint32_t table, Column name)
 {
     TokenRange rows = image_rows(image, table);
-    for (Token row = rows.first; row < rows.end; row++) {
-        if (is_nested(image, row))
-            continue;
-        uint32_t slot = hash_text(image_string(image, row, name));
-        while (index->slots[slot & index->mask])
-            slot++;
-        index->slots[slot & index->mask] = row;
-    }
+    for (Token row = rows.first; row < rows.end; row++)
+        index_row(index, image, row, name);
 }
 
-static const NameIndex *name_index(Assembly *assembly)
+static uint32_t size_of_index(const Image *image)
 {
-    if (assembly->details->name_index)
-        return assembly->details->name_index;
-    const Image *image = assembly->image;
     uint32_t count = image_row_count(image, TABLE_TYPE_DEF) + image_row_count(image, TABLE_EXPORTED_TYPE), size = 4;
     while (size <= count + count / 3)
         size *= 2;
+    return size;
+}
+
+static void make_index(Assembly *assembly)
+{
+    uint32_t size = size_of_index(assembly->image);
     NameIndex *index = near_allocate(sizeof(NameIndex) + size * sizeof(Token));
     index->mask = size - 1;
-    index_rows(index, image, TABLE_TYPE_DEF, TYPE_DEF_NAME);
-    index_rows(index, image, TABLE_EXPORTED_TYPE, EXPORTED_TYPE_NAME);
-    return assembly->details->name_index = index;
+    index_rows(index, assembly->image, TABLE_TYPE_DEF, TYPE_DEF_NAME);
+    index_rows(index, assembly->image, TABLE_EXPORTED_TYPE, EXPORTED_TYPE_NAME);
+    assembly->details->name_index = index;
+}
+
+/* A dynamic assembly's types are added under the lock too. */
+static const NameIndex *name_index(Assembly *assembly)
+{
+    if (!assembly->details->name_index) {
+        loader_lock();
+        if (!assembly->details->name_index)
+            make_index(assembly);
+        loader_unlock();
+    }
+    return assembly->details->name_index;
+}
+
+void assembly_index_type(Assembly *assembly, Token type)
+{
+    NameIndex *index = assembly->details->name_index;
+    if (index && size_of_index(assembly->image) > index->mask + 1)
+        make_index(assembly);
+    else if (index)
+        index_row(index, assembly->image, type, TYPE_DEF_NAME);
 }
 
 static Token find_row(Assembly *assembly, TypeName name)

@@ -33,7 +33,7 @@ static const MethodSummary *summarize(const Type *definition)
     for (Token row = rows.first; row < rows.end; row++) {
         uint32_t attributes = image_number(image, row, METHOD_DEF_FLAGS);
         if (attributes & METHOD_ATTRIBUTE_VIRTUAL) {
-            VECTOR_PUSH(&virtuals, row);
+            VECTOR_PUSH(&virtuals, image_true_row(image, row));
             if (!(attributes & (METHOD_ATTRIBUTE_NEW_SLOT | METHOD_ATTRIBUTE_STATIC)) && definition != core.object)
                 found.overrides_finalize |= is_parameterless(image, row, "Finalize");
         } else if (attributes & ATTRIBUTE_RUNTIME_SPECIAL_NAME) {
@@ -99,7 +99,7 @@ static void describe_array_method(Method *method, uint32_t index)
 static void describe_defined_method(Method *method, Token token)
 {
     const Image *image = method->owner->assembly->image;
-    method->token = token;
+    method->token = token = image_true_row(image, token);
     method->name = image_string(image, token, METHOD_DEF_NAME);
     method->rva = image_number(image, token, METHOD_DEF_RVA);
     method->attributes = (uint16_t)image_number(image, token, METHOD_DEF_FLAGS);
@@ -138,7 +138,18 @@ Method *type_method_at(Type *type, uint32_t index)
 Method *type_method_of_token(Type *type, Token token)
 {
     TokenRange rows = type->details->method_rows;
-    return range_contains(rows, token) ? type_method_at(type, token - rows.first) : NULL;
+    uint32_t index = image_index_in(type->assembly->image, rows, token);
+    return index < range_count(rows) ? type_method_at(type, index) : NULL;
+}
+
+Method *method_next(const Method *method)
+{
+    Type *owner = method->owner;
+    uint32_t index =
+        method->token ? image_index_in(owner->assembly->image, owner->details->method_rows, method->token) : 0;
+    while (type_method_at(owner, index) != method->definition)
+        index++;
+    return index + 1 < type_method_count(owner) ? type_method_at(owner, index + 1) : NULL;
 }
 
 static Method *find_array_method(Type *array, const char *name, int parameter_count)

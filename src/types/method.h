@@ -88,6 +88,7 @@ uint32_t type_method_count(const Type *type);
 Method *type_method_at(Type *type, uint32_t index);
 Method *type_method_of_token(Type *type, Token token); /* NULL unless `type` itself declares that MethodDef. */
 
+Method *method_next(const Method *method); /* The one that its owner declares after it, or NULL. */
 /* The first declared method of that name and number of parameters (any, if negative), or NULL. */
 Method *type_find_method(Type *type, const char *name, int parameter_count);
 Method *type_class_constructor(Type *type); /* Or NULL. Cheap. */
@@ -106,6 +107,12 @@ bool method_read_body(const Method *method, Arena *arena, MethodBody *body, Erro
 static inline bool method_has_body(const Method *method)
 {
     return method->rva || method->written;
+}
+
+/* A DynamicMethod. Its owner is <Module>, which does not list it. */
+static inline bool method_is_dynamic(const Method *method)
+{
+    return method->kind == METHOD_DEFINED && !method->token;
 }
 
 static inline bool method_is_static(const Method *method)

@@ -34,10 +34,15 @@ static Type *resolve_name(Assembly *assembly, Token token, Error *error)
 /* (CLASS | VALUETYPE) TypeDefOrRef, after its first byte. Layout trusts that byte, so it must be true. */
 static Type *read_named(Reader *reader, uint8_t element)
 {
+    if (element == ELEMENT_HANDLE && reader->scope->written) {
+        uintptr_t handle = cursor_u64(&reader->cursor);
+        return handle ? type_from_handle(handle) : malformed(reader);
+    }
     Token token = cursor_type_token(&reader->cursor);
     if (!token || (element != ELEMENT_CLASS && element != ELEMENT_VALUE_TYPE))
         return malformed(reader);
-    Type *type = resolve_name(reader->scope->assembly, token, reader->error);
+    Type *type = reader->scope->written ? resolve_type(reader->scope, token, reader->error)
+                                        : resolve_name(reader->scope->assembly, token, reader->error);
     if (type && type->is_value_type != (element == ELEMENT_VALUE_TYPE))
         return loader_bad_type(type, " due to value type mismatch", reader->error);
     return type;
@@ -105,6 +110,7 @@ static Type *read_composite(Reader *reader, uint8_t kind)
 static Type *read_element(Reader *reader, uint8_t element)
 {
     switch (element) {
+    case ELEMENT_HANDLE:
     case ELEMENT_CLASS:
     case ELEMENT_VALUE_TYPE: return read_named(reader, element);
     case ELEMENT_INSTANTIATION: return read_instantiation(reader);

@@ -2,10 +2,13 @@
 #include "types/type.h"
 
 #include "base/table.h"
+#include "metadata/builder.h"
 #include "types/core.h"
 #include "types/generics.h"
 #include "types/loader.h"
+#include "types/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(offsetof(Type, flags) == 0 && offsetof(Type, base_size) == 4 && offsetof(Type, parent) == 16 &&
@@ -64,9 +67,11 @@ TypeList type_variables_of(Assembly *assembly, Token owner)
         return (TypeList){0};
     Type **variables = near_allocate(count * sizeof(Type *));
     loader_lock();
-    for (uint32_t index = 0; index < count; index++)
-        if (!(variables[index] = loader_recall(assembly, rows.first + index)))
-            variables[index] = make_variable(assembly, rows.first + index, owner, index);
+    for (uint32_t index = 0; index < count; index++) {
+        Token row = image_true_row(assembly->image, rows.first + index);
+        if (!(variables[index] = loader_recall(assembly, row)))
+            variables[index] = make_variable(assembly, row, owner, index);
+    }
     loader_unlock();
     return (TypeList){variables, count};
 }
@@ -146,6 +151,32 @@ static Type *make_definition(Assembly *assembly, Token token, Error *error)
     return loader_remember(assembly, token, type);
 }
 
+/* Stands for a type that a TypeBuilder has yet to create, wherever its name is enough. It cannot be loaded. */
+static Type *make_unfinished(Assembly *assembly, Token token)
+{
+    Type *type = new_type(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, token);
+    type->token = token;
+    type->attributes = image_number(assembly->image, token, TYPE_DEF_FLAGS);
+    type->name = image_string(assembly->image, token, TYPE_DEF_NAME);
+    type->namespace = image_string(assembly->image, token, TYPE_DEF_NAMESPACE);
+    type->details->failure = near_allocate(sizeof(Error));
+    type->details->state = TYPE_FAILED;
+    loader_bad_type(type, "", type->details->failure);
+    return type;
+}
+
+static void *ask_for_type(Assembly *assembly, Token token, Error *error)
+{
+    Type *unfinished = make_unfinished(assembly, token);
+    char *name = type_name(unfinished);
+    bool was_asked = loader_host->request_type(assembly, name, error);
+    free(name);
+    if (was_asked && image_type_is_finished(assembly->image, token))
+        return type_definition(assembly, token, error);
+    error_copy(error, unfinished->details->failure);
+    return NULL;
+}
+
 Type *type_definition(Assembly *assembly, Token token, Error *error)
 {
     if (token_table(token) != TABLE_TYPE_DEF || !image_has(assembly->image, token))
@@ -153,6 +184,10 @@ Type *type_definition(Assembly *assembly, Token token, Error *error)
     Type *type = loader_recall(assembly, token);
     if (type)
         return type;
+    if (!image_type_is_finished(assembly->image, token)) {
+        type = loader_ask(ask_for_type, assembly, token, error);
+        return type || error_is_set(error) ? type : loader_bad_type(make_unfinished(assembly, token), "", error);
+    }
     loader_lock();
     if (!(type = loader_recall(assembly, token)))
         type = make_definition(assembly, token, error);
@@ -163,6 +198,8 @@ Type *type_definition(Assembly *assembly, Token token, Error *error)
 Type *type_enclosing(const Type *type)
 {
     Token token = enclosing_token(type->assembly->image, type->token);
+    if (token && !image_type_is_finished(type->assembly->image, token))
+        return make_unfinished(type->assembly, token);
     Error ignored = {0};
     Type *enclosing = token ? type_definition(type->assembly, token, &ignored) : NULL;
     error_clear(&ignored);

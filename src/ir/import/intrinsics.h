@@ -17,6 +17,7 @@ typedef struct {
     X(thread, "System.Threading", "Thread")                                 \
     X(runtime_helpers, "System.Runtime.CompilerServices", "RuntimeHelpers") \
     X(cast_cache, "System.Runtime.CompilerServices", "CastCache")           \
+    X(stub_helpers, "System.StubHelpers", "StubHelpers")                    \
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \

@@ -165,3 +165,14 @@ static bool expand_allocate_string(Importer *importer, Method *method)
 }
 
 const Intrinsic string_intrinsics[] = {{"FastAllocateString", expand_allocate_string}, {0}};
+
+/* Reflection's emitted stubs call this, and drop the result, to keep their target in stack traces. Inlined methods are
+ * in them anyway. */
+static bool expand_next_return_address(Importer *importer, Method *method)
+{
+    (void)method;
+    push_operand(importer, ir_int64(0));
+    return true;
+}
+
+const Intrinsic stub_helpers_intrinsics[] = {{"NextCallReturnAddress", expand_next_return_address}, {0}};
