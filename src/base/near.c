@@ -1,10 +1,12 @@
 #include "base/near.h"
 
 #include "base/check.h"
+#include "base/container.h"
 #include "base/memory.h"
 #include "base/settings.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -33,26 +35,41 @@ static void map_code_from_file(void)
     int file = memfd_create("vitro-code", MFD_CLOEXEC);
     if (file < 0)
         return;
-    if (ftruncate(file, CODE_SIZE) == 0 &&
-        map(&code_region.start, CODE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_32BIT, file))
-        map(&writable_code, CODE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, file);
+    if (ftruncate(file, (off_t)code_region.size) == 0 &&
+        map(&code_region.start, code_region.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_32BIT, file))
+        map(&writable_code, code_region.size, PROT_READ | PROT_WRITE, MAP_SHARED, file);
     close(file);
 }
 
 /* perf reads its map only for anonymous memory. Valgrind cannot map that twice, so it is not the usual way. */
 static void map_code_for_perf(void)
 {
-    if (!map(&code_region.start, CODE_SIZE, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS | MAP_32BIT, -1))
+    if (!map(&code_region.start, code_region.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS | MAP_32BIT, -1))
         return;
-    void *second = mremap(code_region.start, 0, CODE_SIZE, MREMAP_MAYMOVE);
-    if (second != MAP_FAILED && mprotect(second, CODE_SIZE, PROT_READ | PROT_WRITE) == 0)
+    void *second = mremap(code_region.start, 0, code_region.size, MREMAP_MAYMOVE);
+    if (second != MAP_FAILED && mprotect(second, code_region.size, PROT_READ | PROT_WRITE) == 0)
         writable_code = second;
+}
+
+/* Under `ulimit -v`. The card table takes a quarter of the full data region, whatever the heap's size. */
+static void fit_address_space(void)
+{
+    enum { MEGABYTE = 1 << 20 };
+    size_t share = address_space_limit() / 24 / MEGABYTE * MEGABYTE;
+    if (share >= CODE_SIZE)
+        return;
+    code_region.size = share;
+    data_region.size = DATA_SIZE / 4 + share / 2 * 3;
+    /* Each of malloc's arenas reserves 64 MB. */
+    mallopt(M_ARENA_MAX, 1);
 }
 
 bool near_start(Error *error)
 {
-    if (!writable_code &&
-        map(&data_region.start, DATA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1))
+    if (writable_code)
+        return true;
+    fit_address_space();
+    if (map(&data_region.start, data_region.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1))
         (settings.perf_map ? map_code_for_perf : map_code_from_file)();
     return writable_code ||
            error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));

@@ -157,7 +157,7 @@ static int32_t refresh_memory_limit(const HeapLimits *limits)
     uint64_t percent = total_or_parts(limits->percent, limits->part_percents);
     if (!bytes && percent >= 100)
         return LIMIT_INVALID;
-    return gc_set_memory_limit(bytes ? bytes : gc_default_memory_limit() / 100 * percent) ? LIMIT_SET : LIMIT_TOO_LOW;
+    return gc_set_memory_limit(bytes ? bytes : gc_physical_memory() / 100 * percent) ? LIMIT_SET : LIMIT_TOO_LOW;
 }
 
 const InternalCall gc_memory_info_calls[] = {

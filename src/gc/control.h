@@ -31,7 +31,7 @@ uint64_t gc_nanoseconds(void);
 size_t gc_budget(int generation);            /* How much it may grow between collections. */
 bool gc_is_due(int generation, int percent); /* Whether it has used that much of its budget. */
 size_t gc_memory_limit(void);
-size_t gc_default_memory_limit(void);   /* Physical memory, or three quarters of the container's. */
+size_t gc_physical_memory(void);        /* The machine's, or the container's. */
 bool gc_set_memory_limit(size_t bytes); /* 0 restores the default. False if the heap is already larger. */
 
 int gc_generation(const Object *object); /* INT32_MAX outside the heap. */

@@ -1,9 +1,9 @@
 #include "gc/policy.h"
 
+#include "base/container.h"
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 enum {
@@ -57,22 +57,23 @@ static size_t larger(size_t first, size_t second)
     return first > second ? first : second;
 }
 
-size_t gc_default_memory_limit(void)
+size_t gc_physical_memory(void)
 {
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (!file)
-        return limit;
-    char line[32];
-    /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the kernel answers at once. */
-    size_t container = fgets(line, sizeof(line), file) ? strtoull(line, NULL, 10) : 0; /* "max" gives 0. */
-    fclose(file);
-    return container ? smaller(limit, container / 4 * 3) : limit;
+    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    size_t container = container_limit(CONTAINER_BYTES);
+    return container ? smaller(physical, container) : physical;
+}
+
+/* A container must have room for the runtime too. */
+static size_t default_memory_limit(void)
+{
+    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE), usable = gc_physical_memory();
+    return usable < physical ? usable / 4 * 3 : physical;
 }
 
 static size_t current_memory_limit(void)
 {
-    return memory_limit ? memory_limit : (memory_limit = gc_default_memory_limit());
+    return memory_limit ? memory_limit : (memory_limit = default_memory_limit());
 }
 
 size_t heap_committed_bytes(void)

@@ -1,6 +1,7 @@
 #include "gc/space.h"
 
 #include "base/check.h"
+#include "base/container.h"
 #include "base/settings.h"
 #include "gc/control.h"
 
@@ -59,10 +60,11 @@ static bool reserve(size_t area_size)
 
 bool space_start(Error *error)
 {
-    /* In a heap no larger than the card table covers, no two addresses share a card. */
+    /* In a heap no larger than the card table covers, no two addresses share a card. Under `ulimit -v`, most must be
+     * left for threads, code and LLVM. */
     size_t card_count = (size_t)GC_CARD_MASK + 1;
     for (size_t area_size = card_count * CARD_SIZE / 2; area_size >= SMALLEST_AREA; area_size /= 2) {
-        if (reserve(area_size)) {
+        if (area_size <= address_space_limit() / 5 && reserve(area_size)) {
             gc_cards = near_allocate_aligned(card_count, CARDS_PER_BLOCK);
             return true;
         }

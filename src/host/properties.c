@@ -2,10 +2,12 @@
 
 #include "base/check.h"
 #include "base/file.h"
+#include "gc/control.h"
 #include "host/catalog.h"
 #include "types/core.h"
 #include "vm/invoke.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* What the runtime does not have. With these off, the class library takes its other paths. */
@@ -66,6 +68,30 @@ static void add_host_properties(const char *assembly, Config *config, const Asse
     add_startup_hooks(properties);
 }
 
+/* The environment's numbers are hexadecimal, and go before the configuration's. 0 is not set. */
+static uint64_t heap_setting(const json_t *properties, const char *name)
+{
+    char *variable = text_printf("DOTNET_GC%s", name), *key = text_printf("System.GC.%s", name);
+    const char *chosen = getenv(variable);
+    const json_t *value = json_object_get(properties, key);
+    free(variable);
+    free(key);
+    if (chosen)
+        return strtoull(chosen, NULL, 16);
+    return json_is_string(value) ? strtoull(json_string_value(value), NULL, 0) : (uint64_t)json_integer_value(value);
+}
+
+static bool limit_heap(const json_t *properties, Error *error)
+{
+    uint64_t bytes = heap_setting(properties, "HeapHardLimit");
+    uint64_t percent = heap_setting(properties, "HeapHardLimitPercent");
+    if (!bytes && percent && percent < 100)
+        bytes = gc_physical_memory() * percent / 100;
+    return !bytes || gc_set_memory_limit(bytes) ||
+           error_set(error, ERROR_ARGUMENT, "GCHeapHardLimit is %" PRIu64 " bytes, too few to start with; raise it",
+                     bytes);
+}
+
 /* Every property is a string to CoreLib: any other value is written as it is in JSON. */
 static uint16_t *value_to_utf16(const json_t *value)
 {
@@ -93,5 +119,5 @@ bool properties_apply(const char *assembly, Config *config, const Assets *assets
     for (size_t i = 0; i < 2 * size; i++)
         free(names[i]);
     free(names);
-    return succeeded;
+    return succeeded && limit_heap(properties, error);
 }

@@ -216,6 +216,10 @@ static void summarize_references(Type *type)
 
 static bool load(Type *type, Error *error)
 {
+    if (type->details->nesting > LOADER_DEEPEST_NESTING)
+        return error_set(error, ERROR_TYPE_LOAD,
+                         "Could not load a type that nests more than %d generic or array types.",
+                         LOADER_DEEPEST_NESTING);
     type->size = type->alignment = sizeof(void *);
     if (!(type_is_array(type) ? load_array : type_is_descriptor(type) ? load_descriptor : load_named)(type, error))
         return false;

@@ -11,6 +11,9 @@
 /* Deeper chains of base types, nested structs, enclosing types or forwarders are taken to be cycles. */
 enum { LOADER_DEEPEST = 500 };
 
+/* A type that is nested deeper is refused, which ends a generic expansion that has no end of its own. */
+enum { LOADER_DEEPEST_NESTING = 2000 };
+
 /* More generic arguments, or parameters of a function pointer, are refused: they are held on the stack. */
 enum { LOADER_LONGEST_LIST = 1024 };
 
@@ -34,6 +37,7 @@ typedef struct {
 
 typedef struct TypeDetails {
     _Atomic LoadState state;
+    uint32_t nesting; /* How many constructed types lie one inside another in it. */
     Error *failure;
     Type *_Atomic base, *_Atomic vector;
 

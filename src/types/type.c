@@ -283,7 +283,10 @@ static Type *construct(Recipe recipe)
 {
     uint32_t hash = hash_mix(recipe.head->stable_hash, recipe.kind | recipe.number << 8);
     bool is_open = recipe.kind != ELEMENT_INSTANTIATION && recipe.head->is_open;
+    uint32_t nesting = recipe.head->details->nesting;
     for (uint32_t index = 0; index < recipe.tail.count; index++) {
+        if (recipe.tail.items[index]->details->nesting > nesting)
+            nesting = recipe.tail.items[index]->details->nesting;
         hash = hash_mix(hash, recipe.tail.items[index]->stable_hash);
         is_open |= recipe.tail.items[index]->is_open;
     }
@@ -294,6 +297,7 @@ static Type *construct(Recipe recipe)
                : recipe.kind == ELEMENT_FUNCTION_POINTER ? make_function_pointer(&recipe, hash)
                                                          : make_from_element(&recipe, hash);
         type->is_open = is_open;
+        type->details->nesting = nesting + 1;
         table_insert(&constructed_types, hash, type);
     }
     loader_unlock();

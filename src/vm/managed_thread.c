@@ -1,6 +1,7 @@
 #include "vm/managed_thread.h"
 
 #include "base/check.h"
+#include "base/container.h"
 #include "base/vector.h"
 #include "gc/gc_handle.h"
 #include "types/core.h"
@@ -10,6 +11,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #define THREAD_CLASS "System.Threading.Thread"
 #define THREAD_FIELD(T, object, name) (*CORE_FIELD(T, object, THREAD_CLASS, name))
@@ -248,13 +250,23 @@ static void call_start_callback(void)
     invoke_outermost(CORE_CACHED(core_method(THREAD_CLASS, "StartCallback", 0)), arguments, NULL);
 }
 
+/* A thread that has started cannot fail to attach, so under `ulimit -v` it is refused while there is room to spare. */
+static bool has_room_for_thread(void)
+{
+    enum { SPARE_BYTES = 64 << 20 };
+    if (address_space_limit() == SIZE_MAX)
+        return true;
+    void *spare = mmap(NULL, SPARE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return spare != MAP_FAILED && munmap(spare, SPARE_BYTES) == 0;
+}
+
 bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error)
 {
     if (!(change_state(thread, 0, STATE_UNSTARTED) & STATE_UNSTARTED))
         return error_set(error, ERROR_THREAD_STATE, "Thread is running or terminated; it cannot restart.");
     hold_object(thread, GC_HANDLE_STRONG);
     thread->references++;
-    if (launch(thread, stack_size, call_start_callback))
+    if (has_room_for_thread() && launch(thread, stack_size, call_start_callback))
         return true;
     thread->references--;
     hold_object(thread, GC_HANDLE_WEAK_LONG);

@@ -7,10 +7,6 @@
  * quota. Found once. */
 int32_t processor_count(void);
 
-/* The processors' worth of time that a cgroup may use, rounded up, or 0 for no limit. `memberships` is the text of
- * /proc/self/cgroup, and `root` is where the hierarchies are mounted. */
-int32_t processor_quota(const char *memberships, const char *root);
-
 void processor_identify(int32_t registers[4], int32_t leaf, int32_t subleaf); /* CPUID. */
 
 /* One turn of a loop that waits for another thread. */

@@ -1,6 +1,6 @@
-/* Reads cgroup quotas from hierarchies laid out in a temporary directory. */
+/* Reads cgroup limits from hierarchies laid out in a temporary directory. */
+#include "base/container.h"
 #include "base/text.h"
-#include "vm/processor.h"
 
 #include <ftw.h>
 #include <setjmp.h>
@@ -55,7 +55,8 @@ static void version_2_quota_is_rounded_up(void **state)
     };
     for (size_t index = 0; index < sizeof cases / sizeof cases[0]; index++) {
         write_setting(*state, "a slice/job:1/cpu.max", cases[index].limit);
-        assert_int_equal(processor_quota("0::/a slice/job:1\n", *state), cases[index].processors);
+        assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "0::/a slice/job:1\n", *state),
+                         cases[index].processors);
     }
 }
 
@@ -63,18 +64,30 @@ static void version_1_quota_belongs_to_the_cpu_controller(void **state)
 {
     write_setting(*state, "cpu/job/cpu.cfs_quota_us", "150000\n");
     write_setting(*state, "cpu/job/cpu.cfs_period_us", "50000\n");
-    assert_int_equal(processor_quota("3:cpuset:/other\n2:cpuacct,cpu:/job\n0::/\n", *state), 3);
-    assert_int_equal(processor_quota("3:cpuset:/job\n", *state), 0);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "3:cpuset:/other\n2:cpuacct,cpu:/job\n0::/\n", *state),
+                     3);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "3:cpuset:/job\n", *state), 0);
     write_setting(*state, "cpu/job/cpu.cfs_quota_us", "-1\n");
-    assert_int_equal(processor_quota("2:cpu:/job\n", *state), 0);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "2:cpu:/job\n", *state), 0);
 }
 
 static void a_container_finds_its_group_at_the_root(void **state)
 {
-    assert_int_equal(processor_quota("0::/docker/1234\n", *state), 0);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "0::/docker/1234\n", *state), 0);
     write_setting(*state, "cpu.max", "400000 100000\n");
-    assert_int_equal(processor_quota("0::/docker/1234\n", *state), 4);
-    assert_int_equal(processor_quota("nonsense\n\n1:\n", *state), 0);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "0::/docker/1234\n", *state), 4);
+    assert_int_equal(container_limit_under(CONTAINER_PROCESSORS, "nonsense\n\n1:\n", *state), 0);
+}
+
+static void memory_is_the_least_that_any_ancestor_allows(void **state)
+{
+    write_setting(*state, "slice/job/memory.max", "max\n");
+    assert_int_equal(container_limit_under(CONTAINER_BYTES, "0::/slice/job\n", *state), 0);
+    write_setting(*state, "slice/memory.max", "5000000000\n");
+    write_setting(*state, "memory.max", "6000000000\n");
+    assert_int_equal(container_limit_under(CONTAINER_BYTES, "0::/slice/job\n", *state), 5000000000);
+    write_setting(*state, "memory/job/memory.limit_in_bytes", "4096\n");
+    assert_int_equal(container_limit_under(CONTAINER_BYTES, "5:cpu:/job\n4:memory:/job\n", *state), 4096);
 }
 
 int main(void)
@@ -83,6 +96,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(version_2_quota_is_rounded_up, make_root, remove_root),
         cmocka_unit_test_setup_teardown(version_1_quota_belongs_to_the_cpu_controller, make_root, remove_root),
         cmocka_unit_test_setup_teardown(a_container_finds_its_group_at_the_root, make_root, remove_root),
+        cmocka_unit_test_setup_teardown(memory_is_the_least_that_any_ancestor_allows, make_root, remove_root),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
