@@ -383,19 +383,23 @@ static bool is_invoker(const Method *method)
             !strcmp(method->name, "DynamicInvokeImpl") || !strcmp(method->name, "DynamicInvoke"));
 }
 
-/* The mark is a StackCrawlMark: how many callers to go up from the method that made it. */
-static void get_executing_assembly(const int32_t *mark, Handle result)
+Assembly *assembly_of_caller(int32_t mark)
 {
     Trace trace = {0};
     trace_current_thread(&trace);
     size_t index = 0;
     while (index < trace.count && !(trace.items[index].method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER))
         index++;
-    for (int32_t steps = *mark; steps > 0 && index + 1 < trace.count;)
+    for (int32_t steps = mark; steps > 0 && index + 1 < trace.count;)
         steps -= !is_invoker(trace.items[++index].method);
     Assembly *assembly = index < trace.count ? trace.items[index].method->owner->assembly : core.assembly;
     VECTOR_FREE(&trace);
-    handle_set(result, assembly_object(assembly, thread_error()));
+    return assembly;
+}
+
+static void get_executing_assembly(const int32_t *mark, Handle result)
+{
+    handle_set(result, assembly_object(assembly_of_caller(*mark), thread_error()));
 }
 
 const InternalCall assembly_calls[] = {

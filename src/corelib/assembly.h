@@ -12,6 +12,9 @@ Object *module_object(Assembly *assembly, Error *error);   /* A RuntimeModule. *
 Assembly *assembly_of_object(const Object *runtime_assembly);
 Assembly *assembly_of_module_object(const Object *runtime_module);
 
+/* The mark is a StackCrawlMark: how many callers to go up from the method that made it. */
+Assembly *assembly_of_caller(int32_t mark);
+
 /* CoreLib's NativeAssemblyNameParts. */
 typedef struct {
     const uint16_t *name;

@@ -317,7 +317,8 @@ static uintptr_t context_of_request(const Object *context, const Object *request
 static void load_by_name(const AssemblyNameParts *parts, Handle requester, const int32_t *mark, Bool32 must_exist,
                          Handle context, Handle result)
 {
-    (void)mark;
+    if (mark && !handle_get(requester))
+        requester = handle_new(assembly_object(assembly_of_caller(*mark), thread_error()));
     if (!parts->name) {
         error_set(thread_error(), ERROR_ARGUMENT, "String cannot have zero length.");
         return;

@@ -116,10 +116,11 @@ static void get_types(Assembly *assembly, Handle result)
     handle_set(result, assembly_types(assembly, false, thread_error()));
 }
 
+/* Null while it has no members, since CoreLib keeps any other answer. */
 static void get_global_type(Assembly *assembly, Handle result)
 {
     Type *type = assembly_global_type(assembly, thread_error());
-    if (type)
+    if (type && (type_method_count(type) || type_fields(type).count))
         return_type(result, type);
 }
 
@@ -137,7 +138,8 @@ static void get_scope_name(const Assembly *assembly, Handle result)
 
 static void get_path(const Assembly *assembly, Handle result)
 {
-    handle_set(result, string_from_utf8(*assembly->path ? assembly->path : "<Unknown>", thread_error()));
+    const char *placeholder = assembly->image->builder ? "<In Memory Module>" : "<Unknown>";
+    handle_set(result, string_from_utf8(*assembly->path ? assembly->path : placeholder, thread_error()));
 }
 
 static int32_t get_schema_version(const Assembly *assembly)

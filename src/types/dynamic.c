@@ -2,10 +2,8 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "types/cast.h"
-#include "types/dispatch.h"
+
 #include "types/loader.h"
-#include "types/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,100 +57,6 @@ Token dynamic_define_type(Assembly *assembly, const char *name, uint32_t attribu
     return type;
 }
 
-static bool fail_unimplemented(const Type *type, const Method *method, Error *error)
-{
-    char *name = text_printf("%s%s%s", type->namespace, *type->namespace ? "." : "", type->name);
-    error_set(error, ERROR_TYPE_LOAD, "Method '%s' in type '%s' from assembly '%s' does not have an implementation.",
-              method->name, name, assembly_full_name(type->assembly));
-    free(name);
-    return false;
-}
-
-static bool is_abstract(const Method *method)
-{
-    return method->attributes & METHOD_ATTRIBUTE_ABSTRACT;
-}
-
-/* `declarer` is one of its base classes or interfaces. */
-static bool check_implements(Type *type, Type *declarer, Error *error)
-{
-    for (uint32_t index = 0; index < type_method_count(declarer); index++) {
-        Method *declared = type_method_at(declarer, index);
-        if (!is_abstract(declared) || declared->attributes & METHOD_ATTRIBUTE_FINAL)
-            continue;
-        Error failure = {0};
-        const Method *found = dispatch_resolve(type, declared, &failure);
-        bool is_missing = found ? is_abstract(found) && !(type->attributes & TYPE_ATTRIBUTE_ABSTRACT)
-                                : failure.kind == ERROR_ENTRY_POINT_NOT_FOUND;
-        error_clear(&failure);
-        if (is_missing)
-            return fail_unimplemented(type, declared, error);
-    }
-    return true;
-}
-
-static bool check_bodies(Type *type, Error *error)
-{
-    enum { SUPPLIED = METHOD_IMPLEMENTATION_RUNTIME | METHOD_IMPLEMENTATION_INTERNAL_CALL };
-    for (uint32_t index = 0; index < type_method_count(type); index++) {
-        const Method *method = type_method_at(type, index);
-        if (!method->rva && !is_abstract(method) && !(method->attributes & METHOD_ATTRIBUTE_PINVOKE) &&
-            !(method->implementation & SUPPLIED) &&
-            !method_has_attribute(method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute"))
-            return fail_unimplemented(type, method, error);
-    }
-    return true;
-}
-
-/* A signature that names a type still to be created passes. A result may be covariant. */
-static bool can_override(Method *body, Method *declaration)
-{
-    if (body->arguments.count != declaration->arguments.count)
-        return false;
-    Error ignored = {0};
-    const Signature *own = method_signature(body, &ignored);
-    const Signature *wanted = own ? method_signature(method_instantiate(declaration, body->arguments), &ignored) : NULL;
-    error_clear(&ignored);
-    return !wanted || (own->has_this == wanted->has_this && type_lists_equal(own->parameters, wanted->parameters) &&
-                       (own->result == wanted->result ||
-                        (own->result->storage == STORAGE_REFERENCE && type_can_cast(own->result, wanted->result))));
-}
-
-static bool check_overrides(Type *type, Error *error)
-{
-    const Image *image = type->assembly->image;
-    Scope scope = scope_of_type(type);
-    TokenRange rows = type_method_summary(type)->overrides;
-    for (Token row = rows.first; row < rows.end; row++) {
-        Method *body = resolve_method(&scope, image_token(image, row, METHOD_IMPL_BODY), error);
-        Method *declaration = resolve_method(&scope, image_token(image, row, METHOD_IMPL_DECLARATION), error);
-        if (!body || !declaration)
-            return false;
-        if (!can_override(body, declaration))
-            return error_set(error, ERROR_TYPE_LOAD,
-                             "Signature of the body and declaration in a method implementation do not match.  "
-                             "Type: '%s%s%s'.  Assembly: '%s'.",
-                             type->namespace, *type->namespace ? "." : "", type->name,
-                             assembly_full_name(type->assembly));
-    }
-    return true;
-}
-
-/* A compiler has made sure of this for the types of a file. */
-static bool check_complete(Type *type, Error *error)
-{
-    TypeList interfaces;
-    if (!check_bodies(type, error) || !check_overrides(type, error) || !type_interfaces(type, &interfaces, error))
-        return false;
-    for (Type *base = type->parent; base && base->attributes & TYPE_ATTRIBUTE_ABSTRACT; base = base->parent)
-        if (!check_implements(type, base, error))
-            return false;
-    for (uint32_t index = 0; index < interfaces.count && !type_is_interface(type); index++)
-        if (!check_implements(type, interfaces.items[index], error))
-            return false;
-    return true;
-}
-
 Type *dynamic_finish_type(Assembly *assembly, Token token, Error *error)
 {
     image_finish_type(assembly->image, token);
@@ -162,7 +66,7 @@ Type *dynamic_finish_type(Assembly *assembly, Token token, Error *error)
         loader_unlock();
     }
     Type *type = type_definition(assembly, token, error);
-    return type && type_load(type, error) && check_complete(type, error) ? type : NULL;
+    return type && type_load(type, error) ? type : NULL;
 }
 
 /* References */

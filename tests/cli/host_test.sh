@@ -87,7 +87,7 @@ test_properties() {
         foreach (var name in new[] { "Text", "Switch", "Number" }) Console.WriteLine((string)AppContext.GetData(name));
         Console.WriteLine(System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported);'
     printf '\xEF\xBB\xBF{"runtimeOptions": {"configProperties": {\r\n"Text": "é", "Switch": true, "Number": 12, %s}}}' \
-        '"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported": true' >app.runtimeconfig.json
+        '"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported": false' >app.runtimeconfig.json
     run app.dll
     expect_output "$(pwd -P)/"$'\né\ntrue\n12\nFalse'
 }

@@ -1,6 +1,7 @@
 /* The bodies of methods that have no CIL, or whose CIL only stands in for the runtime's. */
 #include "ir/import/importer.h"
 #include "ir/stubs.h"
+#include "types/assembly.h"
 #include "types/names.h"
 
 #include <string.h>
@@ -123,6 +124,9 @@ static _Noreturn void fail_without_body(Importer *importer, Method *method)
         error_set(importer->error, ERROR_BAD_IMAGE, "Bad IL format.");
     else if (type_is_delegate(method->owner))
         error_set_default(importer->error, ERROR_PLATFORM_NOT_SUPPORTED);
+    else if (method->owner->assembly->image->builder)
+        error_set(importer->error, ERROR_BAD_IMAGE,
+                  "An attempt was made to load a program with an incorrect format.\n (0x8007000B)");
     else
         error_set(importer->error, ERROR_TYPE_LOAD, "The method %s has no implementation.", name);
     free(name);

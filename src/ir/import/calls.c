@@ -69,9 +69,11 @@ void import_call_indirect(Importer *importer)
 
 void import_jump_to_method(Importer *importer)
 {
-    importer->frame->prefixes.is_tail = true;
+    Frame *frame = importer->frame;
+    require(importer, importer->stack.count == frame->stack_base);
+    frame->prefixes.is_tail = true;
     push_arguments(importer, 0);
-    call_method(importer, token_method(importer, importer->frame->instruction.token));
+    call_method(importer, token_method(importer, frame->instruction.token));
     make_return(importer);
 }
 

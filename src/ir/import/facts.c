@@ -40,6 +40,9 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
 {
     BodyScan *scan = scanner->scan;
     CilOp op = instruction->op;
+    if (previous == CIL_TAIL && op != CIL_CALL && op != CIL_CALL_VIRTUAL && op != CIL_CALL_INDIRECT &&
+        op != CIL_CONSTRAINED)
+        return false;
     scanner->marks[instruction->offset] |= MARK_INSTRUCTION;
     if (op == CIL_ARGUMENT_ADDRESS || op == CIL_LOCAL_ADDRESS)
         note_use(scanner, op == CIL_ARGUMENT_ADDRESS, instruction->integer, USE_ADDRESS);

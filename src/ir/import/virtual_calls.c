@@ -204,6 +204,10 @@ void import_call_virtual(Importer *importer)
 {
     const Frame *frame = importer->frame;
     Method *declared = token_method(importer, frame->instruction.token);
+    if (method_is_static(declared)) {
+        error_set(importer->error, ERROR_MISSING_METHOD, "Method not found: '?'.");
+        import_fail(importer);
+    }
     if (frame->prefixes.constrained)
         call_constrained(importer, frame->prefixes.constrained, declared);
     else
