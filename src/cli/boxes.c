@@ -1,9 +1,10 @@
 /* cli/boxes.c: vitro boxes. */
-#include "report/boxes.h"
 #include "cli/commands.h"
 #include "cli/reading_options.h"
-#include "inspect/box_counts.h"
+#include "inspect/boxes/counts.h"
 #include "inspect/survey.h"
+#include "report/boxes/report.h"
+#include "report/profile/document.h"
 #include "vitro.h"
 
 enum { OPTION_PROFILE = 0x300 };
@@ -52,7 +53,7 @@ int command_boxes(int count, char **arguments)
     Output output;
     Assembly *assembly = reading_begin(&options.reading, options.profile, &output);
     Error error = {0};
-    json_t *profile = options.profile ? box_counts_read(options.profile, &error) : NULL;
+    json_t *profile = options.profile ? profile_read(options.profile, &error) : NULL;
     if (error_is_set(&error) || !survey_start(&error))
         return reading_end(&error);
     BoxReport report = boxes_find(assembly);

@@ -10,10 +10,8 @@ static const struct {
     const char *name;
     int (*function)(int count, char **arguments);
 } commands[] = {
-    {"run", command_run},
-    {"boxes", command_boxes},
-    {"profile", command_profile},
-    {"diff", command_diff},
+    {"run", command_run},   {"boxes", command_boxes},   {"profile", command_profile},
+    {"diff", command_diff}, {"layout", command_layout}, {"il", command_il},
 };
 
 int main(int count, char **arguments)

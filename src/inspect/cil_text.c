@@ -379,9 +379,10 @@ static void append_number(Text *text, CilContext context, const CilInstruction *
         text_format(text, "%" PRId64, instruction->integer);
 }
 
-void cil_append_operand(Text *text, CilContext context, Blob code, const CilInstruction *instruction)
+void cil_append_instruction(Text *text, CilContext context, Blob code, const CilInstruction *instruction)
 {
     CilOperand operand = instruction->opcode->operand;
+    text_format(text, operand == CIL_OPERAND_NONE ? "%s" : "%-10s ", instruction->opcode->name);
     switch (operand) {
     case CIL_OPERAND_NONE: break;
     case CIL_OPERAND_INT32: text_format(text, "0x%" PRIx32, (uint32_t)instruction->integer); break;
@@ -412,11 +413,9 @@ char *cil_text_at(const Method *method, uint32_t offset)
     MethodBody body;
     CilInstruction instruction;
     Text text = {0};
-    if (method->token && method_read_body(method, &arena, &body, &error) &&
-        cil_decode(body.code, offset, &instruction)) {
-        text_format(&text, instruction.opcode->operand == CIL_OPERAND_NONE ? "%s" : "%-10s ", instruction.opcode->name);
-        cil_append_operand(&text, (CilContext){method->owner->assembly->image, method->token}, body.code, &instruction);
-    }
+    if (method->token && method_read_body(method, &arena, &body, &error) && cil_decode(body.code, offset, &instruction))
+        cil_append_instruction(&text, (CilContext){method->owner->assembly->image, method->token}, body.code,
+                               &instruction);
     error_clear(&error);
     arena_free(&arena);
     return text.bytes;

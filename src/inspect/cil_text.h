@@ -16,7 +16,7 @@ typedef struct {
     Token method;
 } CilContext;
 
-void cil_append_operand(Text *text, CilContext context, Blob code, const CilInstruction *instruction);
+void cil_append_instruction(Text *text, CilContext context, Blob code, const CilInstruction *instruction);
 void cil_append_token(Text *text, CilContext context, Token token);
 void cil_append_type(Text *text, CilContext context, Cursor *signature);
 void cil_append_name(Text *text, const char *name); /* In quotes, unless it is an identifier. */

@@ -25,7 +25,7 @@ void gaps_note(Gaps *gaps, Error *error)
     error_clear(error);
 }
 
-static void free_texts(Texts *texts)
+void texts_free(Texts *texts)
 {
     VECTOR_EACH (text, texts)
         free(*text);
@@ -34,6 +34,6 @@ static void free_texts(Texts *texts)
 
 void gaps_free(Gaps *gaps)
 {
-    free_texts(&gaps->missing);
-    free_texts(&gaps->faults);
+    texts_free(&gaps->missing);
+    texts_free(&gaps->faults);
 }

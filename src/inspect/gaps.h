@@ -6,6 +6,8 @@
 
 typedef VECTOR(char *) Texts;
 
+void texts_free(Texts *texts); /* And each text. */
+
 typedef struct {
     Texts missing; /* The simple names of assemblies that were not found. */
     Texts faults;  /* The first few other reasons. */

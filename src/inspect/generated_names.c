@@ -91,3 +91,10 @@ const char *closure_function_name(const Type *closure)
             name = find_function(image, row, -1);
     return name ? name : find_function(image, enclosing->token, ordinal);
 }
+
+const char *written_type_name(const char *name)
+{
+    GeneratedName parsed = generated_name_parse(name);
+    const char *separator = parsed.letter == GENERATED_FILE_TYPE ? strstr(parsed.suffix, "__") : NULL;
+    return separator ? separator + 2 : name;
+}

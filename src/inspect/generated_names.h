@@ -39,3 +39,6 @@ Type *type_suspended_state_machine(const Type *type);
 
 /* The name of a lambda or local function that uses the closure, or NULL. */
 const char *closure_function_name(const Type *closure);
+
+/* The name of a `file` type without the compiler's prefix. Any other name as it is. */
+const char *written_type_name(const char *name);

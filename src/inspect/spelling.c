@@ -227,15 +227,13 @@ static void append_named(Text *text, Type *definition, TypeList arguments)
     GeneratedName generated = generated_name_parse(name);
     if (generated.letter && append_generated(text, (Owner){definition, arguments}, generated))
         return;
-    if (generated.letter == GENERATED_FILE_TYPE && strstr(generated.suffix, "__"))
-        name = strstr(generated.suffix, "__") + 2;
     Type *enclosing = type_enclosing(definition);
     TypeList outer = arguments_of_enclosing(enclosing, arguments);
     if (enclosing) {
         append_named(text, enclosing, outer);
         text_append(text, ".");
     }
-    name = keyword ? keyword : name;
+    name = keyword ? keyword : written_type_name(name);
     text_append_bytes(text, name, arguments.count > outer.count ? strcspn(name, "`") : strlen(name));
     append_arguments(text, arguments, outer.count);
 }

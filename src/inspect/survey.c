@@ -134,8 +134,7 @@ static void read_boxes(Survey *survey, const IrFunction *function)
         }
 }
 
-/* Whether the box surely goes somewhere that needs an object. */
-static bool escapes(const BodyFlow *flow, const Step *box)
+bool box_escapes(const BodyFlow *flow, const Step *box)
 {
     const Step *consumer = final_consumer(&box);
     if (!consumer)
@@ -165,7 +164,7 @@ static void guess_boxes(Survey *survey)
     EACH_STEP (step, flow) {
         Type *type = step_box_type(flow, step);
         survey->facts[step - flow->steps] =
-            (StepFacts){type && escapes(flow, step) ? type : boxed_receiver(flow, step), .is_reached = true};
+            (StepFacts){type && box_escapes(flow, step) ? type : boxed_receiver(flow, step), .is_reached = true};
     }
 }
 

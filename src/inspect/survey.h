@@ -38,5 +38,8 @@ const StepFacts *survey_paths(Survey *survey, const Step *step);
 /* The value type that a `box` names, without Nullable<>, whether or not a box is made. NULL for any other step. */
 Type *step_box_type(const BodyFlow *flow, const Step *step);
 
+/* Whether the result of a `box` surely goes where an object is needed, as far as the CIL alone tells. */
+bool box_escapes(const BodyFlow *flow, const Step *box);
+
 /* Whether the compiler supplied it whole, as it does a record's Equals, so that it has no line of its own. */
 bool method_is_synthesized(const Method *method);

@@ -1,5 +1,7 @@
 #include "report/page.h"
 
+#include "base/check.h"
+
 #include "base/memory.h"
 
 #include <nettle/base64.h>
@@ -80,4 +82,16 @@ void page_write(FILE *stream, const char *name, const char *title, const char *j
     /* JSON has a '<' only inside a string. */
     write_escaped(stream, json, "<", "\\u%04x");
     fprintf(stream, "</script>\n<script type=\"module\">import \"#viewer/%s/main.js\";</script>\n", name);
+}
+
+Text page_text(const char *name, const char *title, const json_t *data)
+{
+    Text page = {0};
+    char *json = json_dumps(data, JSON_COMPACT);
+    FILE *stream = open_memstream(&page.bytes, &page.length);
+    CHECK(json && stream, "out of memory for a page");
+    page_write(stream, name, title, json);
+    CHECK(fclose(stream) == 0, "out of memory for a page");
+    free(json);
+    return page;
 }

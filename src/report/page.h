@@ -4,7 +4,11 @@
  * at viewer/NAME/main.js. Modules import each other as "#viewer/common/dom.js", and get the data from pageData(). */
 #pragma once
 
+#include "base/text.h"
+
+#include <jansson.h>
 #include <stdio.h>
 
 /* `title` may be any text, and `json` any JSON: neither can become markup. */
 void page_write(FILE *stream, const char *name, const char *title, const char *json);
+Text page_text(const char *name, const char *title, const json_t *data);

@@ -1,4 +1,6 @@
 /* types/layout.c: where each field lies, by CoreCLR's rules. docs/types.md states them. */
+#include "types/layout.h"
+
 #include "base/check.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -378,6 +380,42 @@ bool layout_instance(Type *type, Error *error)
                    finish_instance(&layout, error);
     free(layout.members);
     return is_done;
+}
+
+LayoutReason type_layout_reason(const Type *type)
+{
+    Layout layout = {.type = (Type *)type};
+    FieldList fields = type->details->fields;
+    for (uint32_t index = 0; index < fields.count; index++)
+        layout.count += fields.items[index].home == FIELD_INSTANCE;
+    uint32_t declared = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    LayoutRule rule = declared == TYPE_ATTRIBUTE_EXPLICIT ? LAYOUT_EXPLICIT
+                      : type->details->is_sequential      ? LAYOUT_SEQUENTIAL
+                      : !declared                         ? LAYOUT_AUTOMATIC
+                      : type->references.count            ? LAYOUT_AUTOMATIC_FOR_REFERENCES
+                                                          : LAYOUT_AUTOMATIC_FOR_BASE;
+    if (rule == LAYOUT_EXPLICIT || rule == LAYOUT_SEQUENTIAL)
+        read_declared_layout(&layout, &(Error){0}); /* It succeeded when the type was loaded. */
+    return (LayoutReason){rule, layout.pack, layout.declared_size, inline_array_length(&layout)};
+}
+
+/* Lays out a copy, which nothing else sees. */
+uint32_t type_field_bytes_with(const Type *type, const Field *const *fields, uint32_t count)
+{
+    Type copy;
+    TypeDetails details;
+    memcpy(&copy, type, sizeof copy);
+    copy.details = memcpy(&details, type->details, sizeof details);
+    details.fields = (FieldList){memory_allocate((count + 1) * sizeof(Field)), count};
+    for (uint32_t index = 0; index < count; index++)
+        memcpy(&details.fields.items[index], fields[index], sizeof(Field));
+    Layout layout = {.type = &copy, .alignment = 1};
+    Error error = {0};
+    bool is_placed = gather_members(&layout, FIELD_INSTANCE, &error) && place_members(&layout, &error);
+    error_clear(&error);
+    free(layout.members);
+    free(details.fields.items);
+    return is_placed ? (uint32_t)layout.end : type->field_bytes;
 }
 
 /* Statics */

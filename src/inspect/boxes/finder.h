@@ -1,4 +1,5 @@
-/* inspect/box_finder.h: every place where an assembly boxes, found without running it. docs/boxes.md has the rules. */
+/* inspect/boxes/finder.h: every place where an assembly boxes, found without running it. docs/boxes.md has the rules.
+ */
 #pragma once
 
 #include "inspect/box_causes.h"

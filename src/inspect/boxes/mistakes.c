@@ -1,4 +1,4 @@
-#include "inspect/box_mistakes.h"
+#include "inspect/boxes/mistakes.h"
 
 #include "inspect/defensive_copy.h"
 #include "inspect/spelling.h"

@@ -1,4 +1,4 @@
-#include "report/boxes.h"
+#include "report/boxes/report.h"
 
 #include "inspect/spelling.h"
 #include "types/assembly.h"

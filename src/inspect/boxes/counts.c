@@ -1,34 +1,10 @@
-#include "inspect/box_counts.h"
+#include "inspect/boxes/counts.h"
 
-#include "base/file.h"
 #include "base/table.h"
-#include "inspect/source_text.h"
 #include "inspect/spelling.h"
 #include "types/names.h"
 
 #include <string.h>
-
-json_t *box_counts_read(const char *path, Error *error)
-{
-    Text contents = {0};
-    if (!file_read(path, &contents, error))
-        return NULL;
-    char *text = source_text_decode((Blob){(const uint8_t *)contents.bytes, contents.length});
-    json_t *document = json_loads(text, 0, NULL);
-    free(text);
-    free(contents.bytes);
-    const json_t *sites = json_object_get(document, "sites"), *first = json_array_get(sites, 0);
-    json_int_t format = json_integer_value(json_object_get(document, "format"));
-    if (format == 1 && json_is_array(sites) && (!first || json_object_get(first, "count")))
-        return document;
-    json_decref(document);
-    if (format > 1)
-        error_set(error, ERROR_NOT_SUPPORTED, "'%s' is a profile of a later vitro; use that, or save it again", path);
-    else
-        error_set(error, ERROR_ARGUMENT,
-                  "'%s' is not a saved profile; make one with 'vitro profile -o FILE.json PROGRAM'", path);
-    return NULL;
-}
 
 static const char *text_of(const json_t *site, const char *key)
 {

@@ -1,5 +1,5 @@
-/* inspect/origins.h: which objects a reference may hold, traced back through one assembly's locals, fields, arguments
- * and results. Outside straight-line code, the order of the stores is not considered. Not thread-safe. */
+/* inspect/boxes/origins.h: which objects a reference may hold, traced back through one assembly's locals, fields,
+ * arguments and results. Outside straight-line code, the order of the stores is not considered. Not thread-safe. */
 #pragma once
 
 #include "base/table.h"

@@ -1,7 +1,7 @@
-/* report/boxes.h: the findings of `vitro boxes` as text, JSON or SARIF. */
+/* report/boxes/report.h: the findings of `vitro boxes` as text, JSON or SARIF. */
 #pragma once
 
-#include "inspect/box_finder.h"
+#include "inspect/boxes/finder.h"
 #include "report/output.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
-/* inspect/box_mistakes.h: code that is wrong, and not just slow, because of a box or a hidden copy. */
+/* inspect/boxes/mistakes.h: code that is wrong, and not just slow, because of a box or a hidden copy. */
 #pragma once
 
 #include "inspect/box_causes.h"
-#include "inspect/origins.h"
+#include "inspect/boxes/origins.h"
 #include "inspect/survey.h"
 
 typedef struct {

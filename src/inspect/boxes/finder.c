@@ -1,9 +1,9 @@
 /* Each method is read as it is defined, with any type parameters standing for references. Then generic code is read
  * again for each instantiation over a value type that was met, and what is new there is reported for it. */
-#include "inspect/box_finder.h"
+#include "inspect/boxes/finder.h"
 
-#include "inspect/box_mistakes.h"
-#include "inspect/callee_boxes.h"
+#include "inspect/boxes/callees.h"
+#include "inspect/boxes/mistakes.h"
 #include "types/assembly.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "inspect/origins.h"
+#include "inspect/boxes/origins.h"
 
 #include "types/assembly.h"
 #include "types/cast.h"

@@ -1,6 +1,6 @@
 /* The findings of `vitro boxes` in OASIS SARIF 2.1.0, whose sections are cited. */
 #include "inspect/spelling.h"
-#include "report/boxes.h"
+#include "report/boxes/report.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "inspect/callee_boxes.h"
+#include "inspect/boxes/callees.h"
 
 #include "inspect/box_causes.h"
 #include "types/assembly.h"

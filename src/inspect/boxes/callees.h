@@ -1,9 +1,9 @@
-/* inspect/callee_boxes.h: the boxes that a call causes in code which has no line of the user's: a library's generic
+/* inspect/boxes/callees.h: the boxes that a call causes in code which has no line of the user's: a library's generic
  * code, and what the compiler supplies. Only those count that the caller brought about, by its choice of a type.
  * Not thread-safe. */
 #pragma once
 
-#include "inspect/origins.h"
+#include "inspect/boxes/origins.h"
 #include "inspect/survey.h"
 
 typedef struct {
