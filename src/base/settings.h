@@ -13,6 +13,7 @@ typedef enum { TIERING_TIERED, TIERING_BASELINE, TIERING_OPTIMIZED } Tiering;
     X(READONLY, "readonly")         \
     X(DEAD_CODE, "dead-code")       \
     X(BARRIERS, "barriers")         \
+    X(ESCAPE, "escape")             \
     X(POLLS, "polls")               \
     X(STRIP_MINE, "strip-mine")     \
     X(LOOP_ENTRY, "loop-entry")

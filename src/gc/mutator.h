@@ -22,6 +22,7 @@ typedef struct Mutator {
     GcFrame *frames;
     ThreadStatics *statics; /* By Type.thread_statics_index. */
     size_t statics_count;
+    uint8_t *first_statics[64]; /* The same blocks, where compiled code can read them. */
 
     struct Mutator *next, **link;
 } Mutator;

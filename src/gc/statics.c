@@ -83,11 +83,24 @@ void statics_report(void)
             roots_add(*slot);
 }
 
-static ThreadStatics *entry_for(Type *type)
+static uint32_t index_of(Type *type)
 {
     if (!type->thread_statics_index)
         type->thread_statics_index = ++thread_statics_count;
-    if (type->thread_statics_index >= mutator.statics_count) {
+    return type->thread_statics_index;
+}
+
+uint8_t *const *thread_statics_cell(Type *type)
+{
+    pthread_mutex_lock(&space.lock);
+    uint32_t index = index_of(type);
+    pthread_mutex_unlock(&space.lock);
+    return index < COUNT_OF(mutator.first_statics) ? &mutator.first_statics[index] : NULL;
+}
+
+static ThreadStatics *entry_for(Type *type)
+{
+    if (index_of(type) >= mutator.statics_count) {
         size_t count = 2 * (size_t)thread_statics_count;
         mutator.statics = memory_resize(mutator.statics, count * sizeof(ThreadStatics));
         memset(mutator.statics + mutator.statics_count, 0, (count - mutator.statics_count) * sizeof(ThreadStatics));
@@ -108,6 +121,8 @@ static __attribute__((noinline)) uint8_t *new_thread_statics(Type *type)
     pthread_mutex_lock(&space.lock);
     *entry_for(type) = (ThreadStatics){block, layout->references};
     pthread_mutex_unlock(&space.lock);
+    if (type->thread_statics_index < COUNT_OF(mutator.first_statics))
+        mutator.first_statics[type->thread_statics_index] = block;
     return block;
 }
 

@@ -13,5 +13,8 @@ uint8_t *thread_statics_of(Type *type);
 /* The static field in which a root lies, or NULL. It looks at every type. */
 Field *statics_field_at(const void *slot);
 
+/* A thread-local word that holds that block once the thread has asked for it. Only the first types to ask get one. */
+uint8_t *const *thread_statics_cell(Type *type);
+
 /* A new root in near memory, holding null. */
 Object **statics_new_cell(void);

@@ -30,6 +30,21 @@ IrVariable *ir_new_memory(IrFunction *function, Type *type)
     return variable;
 }
 
+Type *ir_block_type(IrFunction *function, uint32_t size, OffsetList references)
+{
+    Type *type = ARENA_NEW(function->arena, Type);
+    *type = (Type){.references = references,
+                   .size = size,
+                   .alignment = sizeof(void *),
+                   .kind = ELEMENT_VALUE_TYPE,
+                   .storage = STORAGE_STRUCT,
+                   .is_value_type = true,
+                   .name = "bytes",
+                   .namespace = "",
+                   .definition = type};
+    return type;
+}
+
 IrBlock *ir_new_block(IrBuilder *builder)
 {
     IrBlock *block = ARENA_NEW(builder->function->arena, IrBlock);
@@ -211,6 +226,12 @@ void ir_jump(IrBuilder *builder, IrBlock *target)
 {
     ir_emit(builder, IR_JUMP, NULL, ir_none, ir_none);
     set_targets(builder, &target, 1);
+}
+
+void ir_join(IrBuilder *builder, IrBlock *block)
+{
+    ir_jump(builder, block);
+    ir_enter_block(builder, block);
 }
 
 void ir_branch(IrBuilder *builder, IrCondition condition, IrOperand a, IrOperand b, IrBlock *taken, IrBlock *other)

@@ -16,6 +16,9 @@ IrBuilder ir_start_function(Arena *arena, Method *method, Tier tier);
 IrVariable *ir_new_variable(IrFunction *function, Storage storage);
 IrVariable *ir_new_memory(IrFunction *function, Type *type); /* `type` is loaded if it is a value type. */
 
+/* A struct type that exists only for this function's memory variables, COPY and ZERO. */
+Type *ir_block_type(IrFunction *function, uint32_t size, OffsetList references);
+
 /* A block like the current one in region and coldness. It joins the function when it is entered. */
 IrBlock *ir_new_block(IrBuilder *builder);
 IrBlock *ir_new_cold_block(IrBuilder *builder);
@@ -43,6 +46,7 @@ IrInstruction *ir_call(IrBuilder *builder, IrOperand target, Storage result, con
 void ir_check(IrBuilder *builder, IrCondition throws_if, IrOperand a, IrOperand b, Code thrower);
 
 void ir_jump(IrBuilder *builder, IrBlock *target);
+void ir_join(IrBuilder *builder, IrBlock *block); /* Jumps to a new block, and enters it. */
 void ir_branch(IrBuilder *builder, IrCondition condition, IrOperand a, IrOperand b, IrBlock *taken, IrBlock *other);
 void ir_switch(IrBuilder *builder, IrOperand index, IrBlock *const *targets, uint32_t count); /* The default is last. */
 

@@ -91,7 +91,7 @@ typedef enum {
     ALIAS_ANY,
     ALIAS_HEADER,    /* A type pointer, or an array's or string's length. */
     ALIAS_RUNTIME,   /* The runtime's records, thread-local ones included. */
-    ALIAS_COLLECTOR, /* The cards and the allocation buffer. */
+    ALIAS_COLLECTOR, /* The cards, the allocation buffer and the targets of handles. */
     ALIAS_DATA,
     ALIAS_FIRST_ELEMENT,                         /* Plus a vector's element size, up to 8. */
     ALIAS_FIRST_FIELD = ALIAS_FIRST_ELEMENT + 9, /* Plus a class field's offset. */

@@ -13,12 +13,6 @@ static IrBlock *enter_slow_path(IrBuilder *builder, IrCondition condition, IrOpe
     return fast;
 }
 
-static void rejoin(IrBuilder *builder, IrBlock *block)
-{
-    ir_jump(builder, block);
-    ir_enter_block(builder, block);
-}
-
 /* The protocol is gc/heap.h's. `length` is none for a plain object. */
 static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOperand size, IrOperand length)
 {
@@ -43,7 +37,7 @@ static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOpe
         IrOperand narrowed = ir_extend(builder, STORAGE_I32, length, STORAGE_I32, 0);
         ir_store(builder, STORAGE_I32, ir_displace(builder, object, offsetof(Array, length)), narrowed, ALIAS_ANY);
     }
-    rejoin(builder, done);
+    ir_join(builder, done);
 }
 
 static void lower_new_object(IrBuilder *builder, const IrInstruction *instruction)
@@ -77,7 +71,7 @@ static void lower_poll(IrBuilder *builder)
     IrBlock *done = enter_slow_path(builder, IR_NOT_EQUAL, requested, ir_int32(0));
     builder->block->region = IR_NO_REGION; /* It never throws. */
     ir_call_helper(builder, HELPER_POLL, STORAGE_VOID, NULL, 0);
-    rejoin(builder, done);
+    ir_join(builder, done);
 }
 
 static void lower_initialize_class(IrBuilder *builder, const Type *type)
@@ -87,7 +81,7 @@ static void lower_initialize_class(IrBuilder *builder, const Type *type)
     builder->block->last->flags = IR_VOLATILE;
     IrBlock *done = enter_slow_path(builder, IR_EQUAL, initialized, ir_int32(0));
     IR_CALL_HELPER(builder, HELPER_INITIALIZE_CLASS, STORAGE_VOID, ir_symbol(type));
-    rejoin(builder, done);
+    ir_join(builder, done);
 }
 
 static void mark_card(IrBuilder *builder, IrOperand slot)

@@ -5,14 +5,24 @@
 
 #include <pthread.h>
 
-/* A leaf lock. */
+/* Taken before the loader's. */
 static pthread_mutex_t stubs_lock = PTHREAD_MUTEX_INITIALIZER;
 static Table stubs;
 
 static const char *const stub_names[] = {
-    [STUB_INVOKE] = "<invoke>",       [STUB_CALL_VIRTUAL] = "<call virtual>", [STUB_OPEN_DELEGATE] = "<open delegate>",
-    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",       [STUB_TAIL_CALL] = "<tail call>",
+    [STUB_INVOKE] = "<invoke>",       [STUB_OPEN_DELEGATE] = "<open delegate>", [STUB_MULTICAST] = "<multicast>",
+    [STUB_NEW_ARRAY] = "<new array>", [STUB_TAIL_CALL] = "<tail call>",
 };
+
+static TypeList parameters_with_this(const Method *method)
+{
+    TypeList parameters = method->signature->parameters;
+    Type **types = (Type **)near_allocate((parameters.count + 1) * sizeof(Type *));
+    types[0] = method->owner->is_value_type ? type_byref_to(method->owner) : method->owner;
+    for (uint32_t index = 0; index < parameters.count; index++)
+        types[index + 1] = parameters.items[index];
+    return (TypeList){types, parameters.count + 1};
+}
 
 static Signature signature_of_stub(StubKind kind, const Method *target)
 {
@@ -24,6 +34,9 @@ static Signature signature_of_stub(StubKind kind, const Method *target)
     } else if (kind == STUB_NEW_ARRAY) {
         signature.has_this = false;
         signature.result = target->owner;
+    } else if (kind == STUB_OPEN_DELEGATE) {
+        signature.parameters = signature.has_this ? parameters_with_this(target) : signature.parameters;
+        signature.has_this = true;
     }
     return signature;
 }
@@ -55,7 +68,8 @@ Method *stub_for(StubKind kind, Method *target)
     pthread_mutex_lock(&stubs_lock);
     Stub *stub = table_find(&stubs, hash, stub_matches, &(Stub){.kind = kind, .target = target});
     if (!stub) {
-        stub = make_stub(kind, target->owner, signature_of_stub(kind, target));
+        stub =
+            make_stub(kind, kind == STUB_OPEN_DELEGATE ? core.object : target->owner, signature_of_stub(kind, target));
         stub->target = target;
         stub->method.stable_hash = hash_mix(target->stable_hash, kind);
         table_insert(&stubs, hash, stub);

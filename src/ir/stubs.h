@@ -5,8 +5,7 @@
 
 typedef enum {
     STUB_INVOKE,        /* static void (void **arguments, void *result): calls the target as vm/invoke.h says. */
-    STUB_CALL_VIRTUAL,  /* The target's signature: looks the target up on `this`. */
-    STUB_OPEN_DELEGATE, /* The target is a delegate's Invoke: calls _methodPtrAux without `this`. */
+    STUB_OPEN_DELEGATE, /* Takes a `this` that it drops, then the target's arguments. May call virtually. */
     STUB_MULTICAST,     /* The target is a delegate's Invoke: calls each entry of the list. */
     STUB_NEW_ARRAY,     /* The target is an array's constructor: static, and returns the array. */
     STUB_TAIL_CALL,     /* No target. Static, without parameters: see ir/import/tail_calls.c. */

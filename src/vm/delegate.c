@@ -25,11 +25,9 @@ Code delegate_multicast_address(Type *delegate_type)
     return stub_address(STUB_MULTICAST, delegate_invoke_method(delegate_type));
 }
 
-static DelegateForm open_form(Type *delegate_type, Method *method)
+static DelegateForm open_form(Method *method)
 {
-    bool looks_up = method_is_virtual(method) && !method_is_static(method) && !method->owner->is_value_type;
-    return (DelegateForm){stub_address(STUB_OPEN_DELEGATE, delegate_invoke_method(delegate_type)),
-                          looks_up ? stub_address(STUB_CALL_VIRTUAL, method) : method_address(method)};
+    return (DelegateForm){stub_address(STUB_OPEN_DELEGATE, method), method_address(method)};
 }
 
 static DelegateForm closed_form(Method *method)
@@ -51,7 +49,7 @@ void delegate_bind_closed(Object *delegate, Object *target, Method *method)
 
 void delegate_bind_open(Object *delegate, Method *method)
 {
-    fill(delegate, NULL, open_form(delegate->type, method));
+    fill(delegate, NULL, open_form(method));
 }
 
 bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error)
@@ -63,7 +61,7 @@ bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Erro
     if (!caller || !callee)
         return false;
     bool is_open = callee->parameters.count + callee->has_this == caller->parameters.count;
-    *form = is_open ? open_form(delegate_type, method) : closed_form(method);
+    *form = is_open ? open_form(method) : closed_form(method);
     return true;
 }
 
@@ -90,6 +88,5 @@ bool delegate_construct(Object *delegate, Object *target, Code address, Error *e
 Method *delegate_method(const Object *delegate)
 {
     Code auxiliary = *DELEGATE_FIELD(Code, delegate, "_methodPtrAux");
-    Method *method = method_at_address(auxiliary ? auxiliary : *DELEGATE_FIELD(Code, delegate, "_methodPtr"));
-    return stub_of(method) ? stub_of(method)->target : method;
+    return method_at_address(auxiliary ? auxiliary : *DELEGATE_FIELD(Code, delegate, "_methodPtr"));
 }

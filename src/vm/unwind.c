@@ -114,11 +114,15 @@ static void store_trace(Search *search)
     search->stored_count = search->trace.count;
 }
 
-static bool passes_filter(Search *search, const StackFrame *frame, const CodeRegion *region)
+/* A loop entry leaves its filters, and the variables that they use, in the baseline frame beneath it. */
+static bool passes_filter(Search *search, StackFrame frame, int32_t region)
 {
+    if (frame.code->is_loop_entry)
+        frames_next(&frame);
+    Code filter = frame.code->start + frame.code->regions[region].filter_offset;
     store_trace(search);
-    current_thread.exception = exception_as_seen_by(frame->code->method, handle_get(search->exception));
-    int64_t verdict = unwind_enter(frame->code->start + region->filter_offset, NULL, NULL, frame->base, false);
+    current_thread.exception = exception_as_seen_by(frame.code->method, handle_get(search->exception));
+    int64_t verdict = unwind_enter(filter, NULL, NULL, frame.base, false);
     current_thread.exception = NULL;
     return verdict != 0 && verdict != MACHINE_LEFT;
 }
@@ -130,7 +134,7 @@ static int32_t find_catch(Search *search, const StackFrame *frame)
         const CodeRegion *region = &frame->code->regions[index];
         Type *type = exception_as_seen_by(frame->code->method, handle_get(search->exception))->type;
         if ((region->kind == CLAUSE_CATCH && type_can_cast(type, region->catch_type)) ||
-            (region->kind == CLAUSE_FILTER && passes_filter(search, frame, region)))
+            (region->kind == CLAUSE_FILTER && passes_filter(search, *frame, index)))
             break;
     }
     return index;

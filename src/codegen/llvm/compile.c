@@ -25,9 +25,10 @@ static const char *const options[] = {
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
 #define COMBINE "instcombine<no-verify-fixpoint>"
-static const char splitting_pipeline[] = "function(sroa)";
+/* An object in the frame can be split only once the tests of its type have folded. */
+static const char splitting_pipeline[] = "function(sroa,early-cse<memssa>,simplifycfg,sroa)";
 static const char main_pipeline[] =
-    "function(early-cse<memssa>,simplifycfg," COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
+    "function(" COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,loop(indvars,loop-deletion),"
     "gvn,dse," COMBINE ",loop-vectorize," COMBINE ",simplifycfg,adce)";
 

@@ -76,7 +76,7 @@ void translate_check(Translator *translator, const IrInstruction *instruction);
 
 /* keep_alive.c */
 LLVMValueRef keep_alive(Translator *translator, LLVMValueRef *values, size_t count);
-/* Gives each empty keep_alive() the pointers that are live there. Only SROA may have run on the function. */
+/* Gives each empty keep_alive() the pointers that are live there. No pass has yet made new pointers. */
 void keep_alive_complete(Translator *translator);
 /* For a call just built that only collects: lets LLVM keep what it has loaded, which the collector then pins. */
 void keep_memory_across(Translator *translator, LLVMValueRef call);

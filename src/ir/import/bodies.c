@@ -63,16 +63,6 @@ static void emit_invoke(Importer *importer, Method *target)
         deliver_invoke_result(importer, result);
 }
 
-static void emit_open_delegate(Importer *importer)
-{
-    IrOperand code =
-        load_place(importer, delegate_field(importer, parameter_operand(importer, 0), "_methodPtrAux")).operand;
-    Signature signature = *importer->frame->signature;
-    signature.has_this = false;
-    push_arguments(importer, 1);
-    make_call(importer, &signature, (CallTarget){.code = code});
-}
-
 /* The last call's result is left on the stack. */
 static void emit_multicast(Importer *importer, Method *invoke)
 {
@@ -109,11 +99,13 @@ static void emit_stub(Importer *importer, const Stub *stub)
 {
     switch (stub->kind) {
     case STUB_INVOKE: emit_invoke(importer, stub->target); break;
-    case STUB_OPEN_DELEGATE: emit_open_delegate(importer); break;
+    case STUB_OPEN_DELEGATE:
+        push_arguments(importer, 1);
+        call_unbound(importer, stub->target);
+        break;
     case STUB_MULTICAST: emit_multicast(importer, stub->target); break;
     case STUB_NEW_ARRAY: emit_new_array(importer, stub->target->owner); break;
     case STUB_TAIL_CALL: emit_tail_call_stub(importer, &stub->called); break;
-    case STUB_CALL_VIRTUAL: push_arguments(importer, 0); call_virtual(importer, stub->target);
     }
 }
 

@@ -115,6 +115,8 @@ static void construct_object(Importer *importer, Method *constructor, const Sign
     prepare_arguments(importer, &parameters, NULL);
     Value object = object_value(type, new_object(importer, type));
     object.is_owned = false;
+    if (facts_of(constructor)->expander == expand_delegate_constructor)
+        object.method = delegate_entry(importer, type, peek(importer, 0)->method);
     insert(importer, signature->parameters.count, object);
     call_method(importer, constructor);
     push(importer, object);

@@ -61,8 +61,22 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
     return true;
 }
 
+static void note_filter_uses(Scanner *scanner, const BodyClause *clause)
+{
+    CilInstruction instruction = {.next = clause->filter_start};
+    while (instruction.next < clause->handler_start &&
+           cil_decode(scanner->scan->body.code, instruction.next, &instruction)) {
+        CilOp op = instruction.op;
+        bool is_argument = op == CIL_LOAD_ARGUMENT || op == CIL_STORE_ARGUMENT || op == CIL_ARGUMENT_ADDRESS;
+        if (is_argument || op == CIL_LOAD_LOCAL || op == CIL_STORE_LOCAL || op == CIL_LOCAL_ADDRESS)
+            note_use(scanner, is_argument, instruction.integer, USE_IN_FILTER);
+    }
+}
+
 static bool note_clause(Scanner *scanner, const BodyClause *clause)
 {
+    if (clause->kind == CLAUSE_FILTER)
+        note_filter_uses(scanner, clause);
     scanner->marks[clause->try_end] |= MARK_BLOCK;
     scanner->marks[clause->handler_end] |= MARK_BLOCK;
     return note_target(scanner, clause->try_start, 0) && note_target(scanner, clause->handler_start, clause->try_end) &&
@@ -134,8 +148,14 @@ static BodyShape shape_of(const BodyScan *scan)
 {
     if (!scan->returns)
         return scan->loop_count ? SHAPE_NOT_INLINABLE : SHAPE_NEVER_RETURNS;
-    if (scan->body.clause_count || scan->allocates_stack || scan->has_tail_calls)
+    if (scan->body.clause_count > MOST_INLINED_CLAUSES || scan->allocates_stack || scan->has_tail_calls)
         return SHAPE_NOT_INLINABLE;
+    /* A stack trace ends with the frame that catches, which must then be a real one. */
+    for (uint32_t index = 0; index < scan->body.clause_count; index++)
+        if (scan->body.clauses[index].kind == CLAUSE_CATCH || scan->body.clauses[index].kind == CLAUSE_FILTER)
+            return SHAPE_NOT_INLINABLE;
+    if (scan->body.clause_count)
+        return SHAPE_PROTECTED;
     if (scan->loop_count)
         return SHAPE_LOOPING;
     return scan->blocks.count == 1 ? SHAPE_STRAIGHT : SHAPE_BRANCHING;

@@ -15,9 +15,12 @@ typedef enum __attribute__((packed)) {
     SHAPE_STRAIGHT, /* One block. */
     SHAPE_BRANCHING,
     SHAPE_LOOPING,
+    SHAPE_PROTECTED, /* It has a few finally or fault clauses, and no others. */
     SHAPE_NEVER_RETURNS,
     SHAPE_NOT_INLINABLE,
 } BodyShape;
+
+enum { MOST_INLINED_CLAUSES = 2 };
 
 /* Permanent. Racing threads write the same values. */
 typedef struct MethodFacts {
@@ -30,7 +33,7 @@ typedef struct MethodFacts {
 MethodFacts *facts_of(Method *method);
 BodyShape facts_shape(Method *method, Arena *scratch);
 
-enum { USE_ADDRESS = 1, USE_STORE = 2, USE_SECOND_STORE = 4 };
+enum { USE_ADDRESS = 1, USE_STORE = 2, USE_SECOND_STORE = 4, USE_IN_FILTER = 8 };
 
 typedef struct {
     uint32_t offset;

@@ -84,6 +84,21 @@ Place field_place(Importer *importer, IrOperand object, Field *field)
     return (Place){type_of_field(importer, field), address, alias_of(field), type_is_byref_like(owner)};
 }
 
+static IrOperand thread_statics_block(Importer *importer, Type *owner)
+{
+    IrBuilder *builder = &importer->builder;
+    uint8_t *const *cell = is_optimizing(importer) ? thread_statics_cell(owner) : NULL;
+    if (!cell)
+        return IR_CALL_HELPER(builder, HELPER_THREAD_STATICS, STORAGE_I64, ir_symbol(owner));
+    IrOperand block = ir_load(builder, STORAGE_I64, ir_thread_local((const void *)cell), ALIAS_RUNTIME);
+    IrBlock *done = ir_new_block(builder);
+    leave_if(importer, IR_NOT_EQUAL, block, ir_int64(0), done);
+    builder->block->is_cold = true;
+    ir_move(builder, block.variable, IR_CALL_HELPER(builder, HELPER_THREAD_STATICS, STORAGE_I64, ir_symbol(owner)));
+    join(importer, done);
+    return block;
+}
+
 static IrOperand static_address(Importer *importer, Field *field)
 {
     Type *owner = field->owner;
@@ -95,10 +110,8 @@ static IrOperand static_address(Importer *importer, Field *field)
     if (!type_statics_layout(owner, field->home, importer->error))
         import_fail(importer);
     ensure_initialized(importer, owner);
-    if (field->home == FIELD_THREAD_STATIC) {
-        IrOperand block = IR_CALL_HELPER(&importer->builder, HELPER_THREAD_STATICS, STORAGE_I64, ir_symbol(owner));
-        return ir_displace(&importer->builder, block, field->offset);
-    }
+    if (field->home == FIELD_THREAD_STATIC)
+        return ir_displace(&importer->builder, thread_statics_block(importer, owner), field->offset);
     uint8_t *block = statics_of(owner, importer->error);
     if (!block)
         import_fail(importer);

@@ -220,8 +220,7 @@ void leave_if(Importer *importer, IrCondition condition, IrOperand a, IrOperand 
 
 void join(Importer *importer, IrBlock *block)
 {
-    ir_jump(&importer->builder, block);
-    ir_enter_block(&importer->builder, block);
+    ir_join(&importer->builder, block);
 }
 
 static bool same_operand(IrOperand a, IrOperand b)

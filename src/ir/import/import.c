@@ -244,8 +244,7 @@ void import_frame(Importer *importer)
     for (Label *label; (label = flow_next_label(importer));) {
         uint32_t offset = frame->scan.blocks.items[label - frame->labels].offset;
         importer->builder.origin.offset = offset;
-        if (!frame->caller)
-            regions_open(importer, label->region);
+        regions_open(importer, label->region);
         flow_enter(importer, label);
         count_label(importer, label);
         import_block(importer, offset);

@@ -29,7 +29,7 @@ typedef struct {
     bool is_owned;       /* Nothing else names its temporary. */
     uint32_t box_offset; /* Of the instruction that deferred the box. */
     Type *type;          /* Of a struct; of a reference where known, and then not necessarily loaded. */
-    Method *method;      /* That a function pointer is known to point at. */
+    Method *method;      /* That a function pointer or a delegate's _methodPtr is known to point at. */
 } Value;
 
 /* An argument or local. */
@@ -74,6 +74,9 @@ typedef struct Frame {
     Slot *slots;            /* Arguments, then locals. */
     uint32_t argument_count, local_count;
     uint32_t stack_base;
+
+    int32_t first_region, outer_region; /* That of its first clause, and the one around them all. */
+    bool *is_idle;                      /* By clause: it does nothing, so it protects no block. */
 
     Label *labels; /* One for each scanned block. */
     uint32_t lowest_pending;
@@ -228,6 +231,7 @@ void make_return(Importer *importer);
 
 /* regions.c */
 void regions_create(Importer *importer);
+bool regions_have_room(const Importer *importer, uint32_t clause_count); /* For those of an inlined method. */
 void regions_open(Importer *importer, int32_t region);
 void regions_finish(Importer *importer);
 void emit_monitor_call(Importer *importer, const char *name);
@@ -331,9 +335,12 @@ bool try_tail_call(Importer *importer, const Signature *signature, CallTarget ta
 void emit_tail_call_stub(Importer *importer, const Signature *called);
 
 /* virtual_calls.c */
+Method *find_implementation(Type *type, Method *declared); /* Or NULL. */
 void call_virtual(Importer *importer, Method *declared);
+void call_unbound(Importer *importer, Method *method); /* As an open delegate does. */
 void import_call_virtual(Importer *importer);
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name);
+Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null); /* Value.method */
 Expander expand_delegate_invoke, expand_delegate_constructor;
 
 /* inlining.c */

@@ -43,6 +43,8 @@ static bool is_profitable(Importer *importer, Method *method, uint32_t size)
     if (!fits)
         return false;
     BodyShape shape = facts_shape(method, importer->arena);
+    if (shape == SHAPE_PROTECTED)
+        return importer->weight >= hot_weight && regions_have_room(importer, MOST_INLINED_CLAUSES);
     return shape == SHAPE_STRAIGHT || shape == SHAPE_BRANCHING || shape == SHAPE_LOOPING;
 }
 
@@ -56,7 +58,7 @@ static bool recurses_too_far(const Importer *importer, Method *method, uint32_t 
         return false;
     return !is_optimizing(importer) || method != importer->function->method || copies > (size <= WARM_SIZE ? 2U : 1U) ||
            importer->function->variables.count > RECURSION_BUDGET ||
-           facts_shape(method, importer->arena) == SHAPE_LOOPING;
+           facts_shape(method, importer->arena) >= SHAPE_LOOPING;
 }
 
 static bool should_inline(Importer *importer, Method *method)
@@ -68,7 +70,8 @@ static bool should_inline(Importer *importer, Method *method)
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
         importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) ||
-        recurses_too_far(importer, method, size) || is_watched(method) || (watcher.forbids_inlining && watcher.forbids_inlining(method)))
+        recurses_too_far(importer, method, size) || is_watched(method) ||
+        (watcher.forbids_inlining && watcher.forbids_inlining(method)))
         return false;
     if (!is_optimizing(importer) || importer->builder.block->is_cold)
         return depth < TRIVIAL_DEPTH && is_trivial(importer, method, size);
@@ -88,8 +91,10 @@ bool try_inline(Importer *importer, Method *method)
     slots_enter_inlined(importer, frame);
     initialize_owner_on_entry(importer);
     labels_create(importer);
+    regions_create(importer);
     flow_goto(importer, &frame->labels[0]);
     import_frame(importer);
+    regions_finish(importer);
     flow_enter(importer, &frame->exit);
     if (importer->is_dead) {
         importer->stack.count = frame->stack_base;

@@ -18,6 +18,9 @@ typedef struct {
     X(runtime_helpers, "System.Runtime.CompilerServices", "RuntimeHelpers") \
     X(cast_cache, "System.Runtime.CompilerServices", "CastCache")           \
     X(stub_helpers, "System.StubHelpers", "StubHelpers")                    \
+    X(gc, "System", "GC")                                                   \
+    X(handle, "System.Runtime.InteropServices", "GCHandle")                 \
+    X(handle, "System.Runtime", "DependentHandle")                          \
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \

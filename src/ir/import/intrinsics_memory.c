@@ -206,3 +206,24 @@ static bool expand_poll(Importer *importer, Method *method)
 }
 
 const Intrinsic thread_intrinsics[] = {{"FastPollGC", expand_poll}, {0}};
+
+static bool expand_keep_alive(Importer *importer, Method *method)
+{
+    take_arguments(importer, method);
+    ir_emit(&importer->builder, IR_KEEP_ALIVE, NULL, pop_scalar(importer), ir_none);
+    return true;
+}
+
+const Intrinsic gc_intrinsics[] = {{"KeepAlive", expand_keep_alive}, {0}};
+
+/* A collection clears a weak handle, so the load must not move across one. */
+static bool expand_handle_target(Importer *importer, Method *method)
+{
+    take_arguments(importer, method);
+    push(importer,
+         load_place(importer, (Place){core.object, checked_object(importer, pop(importer)), ALIAS_COLLECTOR, true}));
+    return true;
+}
+
+const Intrinsic handle_intrinsics[] = {
+    {"InternalGet", expand_handle_target}, {"InternalGetTarget", expand_handle_target}, {0}};

@@ -156,16 +156,6 @@ static bool expand_has_flag(Importer *importer, Method *method)
 
 const Intrinsic enum_intrinsics[] = {{"HasFlag", expand_has_flag}, {0}};
 
-static bool expand_allocate_string(Importer *importer, Method *method)
-{
-    IrOperand length = pop_word(importer);
-    drop(importer, signature_of(importer, method)->parameters.count - 1);
-    push(importer, object_value(core.string, new_vector(importer, core.string, length)));
-    return true;
-}
-
-const Intrinsic string_intrinsics[] = {{"FastAllocateString", expand_allocate_string}, {0}};
-
 /* Reflection's emitted stubs call this, and drop the result, to keep their target in stack traces. Inlined methods are
  * in them anyway. */
 static bool expand_next_return_address(Importer *importer, Method *method)

@@ -183,10 +183,36 @@ void import_block_operation(Importer *importer)
                          importer->frame->instruction.op == CIL_COPY_BYTES ? HELPER_COPY_BYTES : HELPER_FILL_BYTES);
 }
 
+static bool is_in_loop(const Frame *frame)
+{
+    VECTOR_EACH (block, &frame->scan.blocks)
+        if (block->offset <= frame->instruction.offset && frame->instruction.offset < block->loop_end)
+            return true;
+    return false;
+}
+
+/* LLVM takes no function that has both handlers and a frame of changing size. */
+static bool allocate_in_frame(Importer *importer, IrOperand size)
+{
+    enum { LARGEST = 4096, ALIGNMENT = 16 };
+    if (!is_optimizing(importer) || size.kind != OPERAND_INTEGER || size.integer <= 0 || size.integer > LARGEST ||
+        is_in_loop(importer->frame))
+        return false;
+    Type *type = ir_block_type(importer->function, (uint32_t)size.integer, (OffsetList){0});
+    type->alignment = ALIGNMENT;
+    IrOperand address = ir_address_of(ir_new_memory(importer->function, type));
+    if (importer->frame->scan.body.zeroes_locals)
+        zero_place(importer, (Place){type, address, ALIAS_DATA, true});
+    push_address(importer, convert_implicitly(importer, address, STORAGE_I64));
+    return true;
+}
+
 void import_stack_allocate(Importer *importer)
 {
     IrOperand size = pop_size(importer);
     require(importer, importer->stack.count == importer->frame->stack_base && !is_in_handler(importer));
+    if (allocate_in_frame(importer, size))
+        return;
     IrOperand address = ir_unary(&importer->builder, IR_STACK_ALLOCATE, STORAGE_I64, size, 0);
     if (importer->frame->scan.body.zeroes_locals)
         IR_CALL_HELPER(&importer->builder, HELPER_FILL_BYTES, STORAGE_VOID, address, ir_int32(0), size);

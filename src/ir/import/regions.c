@@ -6,11 +6,14 @@
 #include "ir/import/importer.h"
 
 typedef struct Handler {
+    const BodyClause *clause; /* NULL for a synchronized method's own. */
     IrVariable *exception;
     IrVariable *continuation; /* Of a finally or fault block, as are the following. */
     IrBlock *end;
     VECTOR(IrBlock *) continuations;
 } Handler;
+
+enum { MOST_INLINED_REGIONS = 16 };
 
 static bool protects(const BodyClause *clause, int64_t offset)
 {
@@ -32,24 +35,26 @@ static bool catches(ClauseKind kind)
     return kind == CLAUSE_CATCH || kind == CLAUSE_FILTER;
 }
 
-/* The first clause from `first` on that protects the whole range, or else `outermost`. */
-static int32_t enclosing_region(const MethodBody *body, uint32_t first, uint32_t start, uint32_t end, int32_t outermost)
+/* The region of the first clause from `first` on that protects the whole range, or else the one around the frame. */
+static int32_t enclosing_region(const Frame *frame, uint32_t first, uint32_t start, uint32_t end)
 {
+    const MethodBody *body = &frame->scan.body;
     for (uint32_t index = first; index < body->clause_count; index++)
-        if (start >= body->clauses[index].try_start && end <= body->clauses[index].try_end)
-            return (int32_t)index;
-    return outermost;
+        if (start >= body->clauses[index].try_start && end <= body->clauses[index].try_end && !frame->is_idle[index])
+            return frame->first_region + (int32_t)index;
+    return frame->outer_region;
 }
 
-static void locate_label(Label *label, const MethodBody *body, uint32_t offset, int32_t outermost)
+static void locate_label(Label *label, const Frame *frame, uint32_t offset)
 {
+    const MethodBody *body = &frame->scan.body;
     for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++) {
         label->in_filter |= filters(clause, offset);
         label->in_handler |= filters(clause, offset) || handles(clause, offset);
         label->has_late_arrivals |= offset == clause->handler_start && !catches(clause->kind);
     }
     /* The vm swallows what escapes a filter. */
-    label->region = label->in_filter ? IR_NO_REGION : enclosing_region(body, 0, offset, offset + 1, outermost);
+    label->region = label->in_filter ? IR_NO_REGION : enclosing_region(frame, 0, offset, offset + 1);
 }
 
 bool is_in_handler(const Importer *importer)
@@ -107,31 +112,70 @@ static void take_lock(Importer *importer)
     emit_monitor_call(importer, "Enter");
 }
 
-void regions_create(Importer *importer)
+/* Whether the clause only calls an empty method on a local struct, as foreach over most collections does. */
+static bool does_nothing(Importer *importer, const BodyClause *clause)
+{
+    static const CilOp pattern[] = {CIL_LOCAL_ADDRESS, CIL_CONSTRAINED, CIL_CALL_VIRTUAL, CIL_END_FINALLY};
+    const Frame *frame = importer->frame;
+    CilInstruction found[COUNT_OF(pattern)];
+    for (uint32_t index = 0, offset = clause->handler_start; index < COUNT_OF(pattern); offset = found[index++].next)
+        if (!cil_decode(frame->scan.body.code, offset, &found[index]) || found[index].op != pattern[index])
+            return false;
+    Type *type = loaded_type(importer, resolve_type(&frame->scope, found[1].token, importer->error));
+    Method *method = type->is_value_type ? find_implementation(type, token_method(importer, found[2].token)) : NULL;
+    return method && method->owner == type && facts_of(method)->code_size == 1 && !type_class_constructor(type);
+}
+
+static void create_clause_regions(Importer *importer)
 {
     Frame *frame = importer->frame;
     const MethodBody *body = &frame->scan.body;
-    IrFunction *function = importer->function;
-    bool is_synchronized = frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED;
-    int32_t outermost = is_synchronized ? (int32_t)body->clause_count : IR_NO_REGION;
-    function->region_count = body->clause_count + is_synchronized;
-    if (!function->region_count)
-        return;
-    function->regions = ARENA_ARRAY(importer->arena, IrRegion, function->region_count);
-    importer->handlers = ARENA_ARRAY(importer->arena, Handler, function->region_count);
+    frame->is_idle = ARENA_ARRAY(importer->arena, bool, body->clause_count);
+    for (uint32_t index = 0; is_optimizing(importer) && index < body->clause_count; index++)
+        frame->is_idle[index] =
+            body->clauses[index].kind == CLAUSE_FINALLY && does_nothing(importer, &body->clauses[index]);
     for (uint32_t index = 0; index < body->clause_count; index++) {
         const BodyClause *clause = &body->clauses[index];
-        IrRegion *region = &function->regions[index];
+        IrRegion *region = &importer->function->regions[frame->first_region + index];
         region->kind = clause->kind;
-        region->parent = enclosing_region(body, index + 1, clause->try_start, clause->try_end, outermost);
+        region->parent = enclosing_region(frame, index + 1, clause->try_start, clause->try_end);
         if (clause->kind == CLAUSE_CATCH)
             region->catch_type =
                 loaded_type(importer, resolve_type(&frame->scope, clause->catch_type, importer->error));
+        importer->handlers[frame->first_region + index].clause = clause;
     }
     for (size_t index = 0; index < frame->scan.blocks.count; index++)
-        locate_label(&frame->labels[index], body, frame->scan.blocks.items[index].offset, outermost);
+        locate_label(&frame->labels[index], frame, frame->scan.blocks.items[index].offset);
+}
+
+bool regions_have_room(const Importer *importer, uint32_t clause_count)
+{
+    const Frame *root = importer->frame;
+    while (root->caller)
+        root = root->caller;
+    return !importer->builder.block->in_filter &&
+           importer->function->region_count + clause_count <= root->scan.body.clause_count + MOST_INLINED_REGIONS;
+}
+
+/* The function's own clauses come first, so they have the same numbers in both tiers. */
+void regions_create(Importer *importer)
+{
+    Frame *frame = importer->frame;
+    IrFunction *function = importer->function;
+    uint32_t clause_count = frame->scan.body.clause_count;
+    bool is_synchronized = frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED;
+    if (!clause_count && !is_synchronized)
+        return;
+    if (!function->regions) {
+        function->regions = ARENA_ARRAY(importer->arena, IrRegion, clause_count + MOST_INLINED_REGIONS);
+        importer->handlers = ARENA_ARRAY(importer->arena, Handler, clause_count + MOST_INLINED_REGIONS);
+    }
+    frame->first_region = (int32_t)function->region_count;
+    frame->outer_region = is_synchronized ? (int32_t)clause_count : importer->builder.block->region;
+    function->region_count += clause_count + is_synchronized;
+    create_clause_regions(importer);
     if (is_synchronized) {
-        function->regions[outermost] = (IrRegion){.kind = CLAUSE_FAULT, .parent = IR_NO_REGION};
+        function->regions[clause_count] = (IrRegion){.kind = CLAUSE_FAULT, .parent = IR_NO_REGION};
         take_lock(importer);
     }
 }
@@ -165,7 +209,7 @@ static void call_finally(Importer *importer, int32_t region)
 {
     IrBuilder *builder = &importer->builder;
     Handler *handler = &importer->handlers[region];
-    Label *label = label_at(importer, importer->frame->scan.body.clauses[region].handler_start);
+    Label *label = label_at(importer, handler->clause->handler_start);
     require(importer, handler->continuation != NULL);
     ir_move(builder, handler->continuation, ir_int32((int64_t)handler->continuations.count));
     IrBlock *continuation = ir_new_block(builder);
@@ -180,7 +224,7 @@ static void run_and_resume(Importer *importer, int32_t region, Value exception)
     IrBuilder *builder = &importer->builder;
     IrOperand target_frame = ir_load(builder, STORAGE_I64, ir_host.unwind_frame, ALIAS_RUNTIME);
     IrOperand target_region = ir_load(builder, STORAGE_I32, ir_host.unwind_region, ALIAS_RUNTIME);
-    if ((uint32_t)region == importer->frame->scan.body.clause_count) {
+    if (!importer->handlers[region].clause) {
         emit_monitor_call(importer, "Exit");
     } else {
         importer->handlers[region].continuation = ir_new_variable(importer->function, STORAGE_I32);
@@ -199,10 +243,11 @@ static void enter_handler(Importer *importer, int32_t index)
         run_and_resume(importer, index, exception);
         return;
     }
-    const BodyClause *clause = &importer->frame->scan.body.clauses[index];
+    const BodyClause *clause = importer->handlers[index].clause;
     exception.type = region->catch_type;
     enter_with_exception(importer, exception, clause->handler_start);
-    if (region->kind == CLAUSE_FILTER) {
+    /* For a loop entry, the vm runs the filters of the baseline frame beneath. */
+    if (region->kind == CLAUSE_FILTER && !importer->loop_entry) {
         region->filter = enter_cold_block(importer, IR_NO_REGION, true);
         enter_with_exception(importer, load_exception(importer), clause->filter_start);
     }
@@ -216,7 +261,7 @@ void regions_open(Importer *importer, int32_t index)
     IrBuilder *builder = &importer->builder;
     IrRegion *region = &importer->function->regions[index];
     regions_open(importer, region->parent);
-    importer->stack.count = 0;
+    importer->stack.count = importer->frame->stack_base;
     importer->is_dead = false;
     region->pad = enter_cold_block(importer, IR_NO_REGION, false);
     if (region->parent != IR_NO_REGION) {
@@ -231,8 +276,8 @@ void regions_open(Importer *importer, int32_t index)
 void regions_finish(Importer *importer)
 {
     IrBuilder *builder = &importer->builder;
-    for (uint32_t index = 0; index < importer->function->region_count; index++) {
-        Handler *handler = &importer->handlers[index];
+    for (uint32_t index = 0; index < importer->frame->scan.body.clause_count; index++) {
+        Handler *handler = &importer->handlers[importer->frame->first_region + index];
         if (!handler->end)
             continue;
         builder->block = handler->continuations.items[0];
@@ -250,8 +295,9 @@ void import_leave(Importer *importer)
     importer->stack.count = frame->stack_base;
     for (uint32_t index = 0; index < body->clause_count; index++) {
         const BodyClause *clause = &body->clauses[index];
-        if (clause->kind == CLAUSE_FINALLY && protects(clause, frame->instruction.offset) && !protects(clause, target))
-            call_finally(importer, (int32_t)index);
+        if (clause->kind == CLAUSE_FINALLY && protects(clause, frame->instruction.offset) &&
+            !protects(clause, target) && !frame->is_idle[index])
+            call_finally(importer, frame->first_region + (int32_t)index);
     }
     flow_goto(importer, label_at(importer, target));
 }
@@ -263,8 +309,9 @@ static Handler *enclosing_handler(Importer *importer, bool is_catch)
     for (uint32_t index = 0; index < body->clause_count; index++) {
         const BodyClause *clause = &body->clauses[index];
         if (catches(clause->kind) == is_catch && handles(clause, importer->frame->instruction.offset)) {
-            require(importer, importer->handlers[index].exception != NULL);
-            return &importer->handlers[index];
+            Handler *handler = &importer->handlers[importer->frame->first_region + index];
+            require(importer, handler->exception != NULL);
+            return handler;
         }
     }
     import_fail_invalid(importer);

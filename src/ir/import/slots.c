@@ -133,7 +133,8 @@ static void take_over(Importer *importer, Slot *slot, bool is_argument, IrOperan
 {
     if (is_argument && arrives_by_address(importer, slot)) {
         place_in_memory(slot, ir_load(&importer->builder, STORAGE_BYREF, home, ALIAS_DATA));
-    } else if (slot->is_pinned || (lives_in_memory(slot) && importer->loop_entry->keeps_memory_in_place)) {
+    } else if (slot->is_pinned || slot->uses & USE_IN_FILTER ||
+               (lives_in_memory(slot) && importer->loop_entry->keeps_memory_in_place)) {
         place_in_memory(slot, home);
     } else {
         Place old = {slot->type, home, ALIAS_DATA, true};
@@ -307,6 +308,7 @@ void import_store_slot(Importer *importer)
     if (has_one_store && slot->kind == SLOT_REGISTER && value.storage == STORAGE_REFERENCE && value.is_exact) {
         slot->value.type = value.type;
         slot->value.is_exact = true;
+        slot->value.method = value.method;
     }
 }
 

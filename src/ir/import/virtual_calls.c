@@ -1,6 +1,7 @@
 /* Calls whose target depends on an object: callvirt with or without constrained., and delegates. */
 #include "base/settings.h"
 #include "ir/import/importer.h"
+#include "ir/stubs.h"
 #include "types/dispatch.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@ static Value *receiver_of(Importer *importer, Method *method)
 }
 
 /* Failing here is no fault: the call will throw if it is ever made. */
-static Method *find_implementation(Type *type, Method *declared)
+Method *find_implementation(Type *type, Method *declared)
 {
     Error error = {0};
     Method *method = dispatch_resolve(type, declared, &error);
@@ -22,6 +23,14 @@ static Method *find_implementation(Type *type, Method *declared)
 /* The receiver is an object, though the method may be a value type's. */
 static void call_on_object(Importer *importer, Method *method)
 {
+    const Stub *stub = stub_of(method);
+    if (stub && stub->kind == STUB_OPEN_DELEGATE) {
+        Value *receiver = receiver_of(importer, method);
+        memmove(receiver, receiver + 1, stub->signature.parameters.count * sizeof(Value));
+        drop(importer, 1);
+        call_unbound(importer, stub->target);
+        return;
+    }
     if (!method_is_static(method) && method->owner->is_value_type) {
         Value *receiver = receiver_of(importer, method);
         *receiver = scalar_value(ir_displace(&importer->builder, receiver->operand, sizeof(Object)));
@@ -183,6 +192,14 @@ void call_virtual(Importer *importer, Method *declared)
         call_method(importer, method);
 }
 
+void call_unbound(Importer *importer, Method *method)
+{
+    bool looks_up = method_is_virtual(method) && !method_is_static(method) && !method->owner->is_value_type;
+    if (!looks_up && !method_is_static(method) && !method->owner->is_value_type)
+        checked_object(importer, *receiver_of(importer, method));
+    (looks_up ? call_virtual : call_method)(importer, method);
+}
+
 /* ECMA-335 III.2.1. The receiver is the address of a `type`. */
 static void call_constrained(Importer *importer, Type *type, Method *declared)
 {
@@ -225,8 +242,13 @@ bool expand_delegate_invoke(Importer *importer, Method *invoke)
     const Signature *signature = signature_of(importer, invoke);
     prepare_arguments(importer, signature, NULL);
     IrOperand delegate = checked_object(importer, *receiver_of(importer, invoke));
-    IrOperand code = load_place(importer, delegate_field(importer, delegate, "_methodPtr")).operand;
+    Method *known = receiver_of(importer, invoke)->method;
     *receiver_of(importer, invoke) = load_place(importer, delegate_field(importer, delegate, "_target"));
+    if (known && is_optimizing(importer)) {
+        call_on_object(importer, known);
+        return true;
+    }
+    IrOperand code = load_place(importer, delegate_field(importer, delegate, "_methodPtr")).operand;
     count_receiver(importer, code);
     Guesses guesses = guess_receivers(importer);
     Label done = label_here(importer);
@@ -240,6 +262,21 @@ bool expand_delegate_invoke(Importer *importer, Method *invoke)
     return true;
 }
 
+static DelegateForm form_of(Importer *importer, Type *delegate_type, Method *method)
+{
+    DelegateForm form;
+    if (!ir_host.delegate_form(delegate_type, method, &form, importer->error))
+        import_fail(importer);
+    return form;
+}
+
+Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null)
+{
+    if (!method_or_null || !is_optimizing(importer))
+        return NULL;
+    return ir_host.method_at_address(form_of(importer, delegate_type, method_or_null).pointer);
+}
+
 bool expand_delegate_constructor(Importer *importer, Method *constructor)
 {
     Value address = pop(importer), target = pop(importer), delegate = pop(importer);
@@ -251,9 +288,7 @@ bool expand_delegate_constructor(Importer *importer, Method *constructor)
                        address.operand);
         return true;
     }
-    DelegateForm form;
-    if (!ir_host.delegate_form(constructor->owner, method, &form, importer->error))
-        import_fail(importer);
+    DelegateForm form = form_of(importer, constructor->owner, method);
     if (!form.auxiliary && !method_is_static(method) && !target.is_non_null)
         check(importer, IR_EQUAL, target.operand, ir_null(), HELPER_THROW_NULL_TARGET);
     store_place(importer, delegate_field(importer, delegate.operand, "_target"), form.auxiliary ? delegate : target);

@@ -11,6 +11,7 @@ static const struct {
 } pipeline[] = {
     {PASS_DEAD_CODE, "dead code removal", pass_remove_dead_code},
     {PASS_BARRIERS, "barrier removal", pass_remove_barriers},
+    {PASS_ESCAPE, "escape analysis", pass_place_on_stack},
     {PASS_POLLS, "moving polls", pass_move_polls},
     {PASS_STRIP_MINE, "strip mining", pass_strip_mine},
 };

@@ -15,6 +15,9 @@ void pass_remove_dead_code(IrFunction *function);
 /* Takes IR_BARRIER from the stores that G2 and G3 of gc/heap.h excuse. */
 void pass_remove_barriers(IrFunction *function);
 
+/* Puts objects that do not escape in the frame. One that escapes only into cold calls is copied to the heap there. */
+void pass_place_on_stack(IrFunction *function);
+
 /* Moves each loop's poll to the end of its turn. */
 void pass_move_polls(IrFunction *function);
 

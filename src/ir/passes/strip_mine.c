@@ -187,12 +187,6 @@ static bool is_counted(Loop *loop)
     return take_test(loop, loop->header) && is_repeatable(loop->header) && counts_up_by_one(loop);
 }
 
-static void continue_in(IrBuilder *builder, IrBlock *block)
-{
-    ir_jump(builder, block);
-    ir_enter_block(builder, block);
-}
-
 /* a if `a condition b`, else b. LLVM turns the branch into a minimum or maximum. */
 static IrOperand choose(IrBuilder *builder, IrCondition condition, IrOperand a, IrOperand b)
 {
@@ -202,7 +196,7 @@ static IrOperand choose(IrBuilder *builder, IrCondition condition, IrOperand a, 
     ir_branch(builder, condition, a, b, done, other);
     ir_enter_block(builder, other);
     ir_move(builder, result, b);
-    continue_in(builder, done);
+    ir_join(builder, done);
     return ir_variable(result);
 }
 
@@ -225,7 +219,7 @@ static IrBlock *add_entry(const Loop *loop, IrVariable *stop)
     redirect_entries(loop, entry);
     ir_enter_block(&builder, entry);
     ir_move(&builder, initial, counter);
-    continue_in(&builder, strip);
+    ir_join(&builder, strip);
     /* This changes nothing, but lets LLVM see that a counter that starts at zero is never negative. */
     ir_move(&builder, loop->counter, choose(&builder, IR_GREATER, counter, ir_variable(initial)));
     IrOperand base = choose(&builder, IR_LESS, counter, ir_int32(INT32_MAX - STRIP_LENGTH));
