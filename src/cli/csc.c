@@ -106,13 +106,21 @@ static Paths make_command(const Compilation *compilation, const char *prelude_pa
     return command;
 }
 
-static bool run_compiler(const Compilation *compilation, const char *prelude_path, const char *folder, Error *error)
+static bool run_compiler(const Compilation *compilation, const char *prelude_path, const char *folder, bool as_library,
+                         Error *error)
 {
     Child compiler = {.arguments = make_command(compilation, prelude_path, folder)};
+    if (as_library)
+        VECTOR_PUSH(&compiler.arguments, text_printf("-target:library"));
     Text output = {0};
     bool succeeded = child_run(&compiler, folder, compilation->source, &output, error);
-    if (!succeeded && output.bytes)
+    bool lacks_entry_point = !succeeded && output.bytes && strstr(output.bytes, "CS5001");
+    if (lacks_entry_point && compilation->may_be_library && !as_library) {
+        error_clear(error);
+        succeeded = run_compiler(compilation, prelude_path, folder, true, error);
+    } else if (!succeeded && output.bytes) {
         fputs(output.bytes, stderr);
+    }
     free(output.bytes);
     child_free(&compiler);
     return succeeded;
@@ -139,7 +147,7 @@ bool csc_compile(const Compilation *compilation, const char *folder, Error *erro
 {
     char *prelude_path = text_printf("%s/prelude.g.cs", folder);
     bool succeeded = file_write(prelude_path, prelude, error) && write_config(compilation, folder, error) &&
-                     run_compiler(compilation, prelude_path, folder, error);
+                     run_compiler(compilation, prelude_path, folder, false, error);
     free(prelude_path);
     return succeeded;
 }

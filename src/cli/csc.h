@@ -9,8 +9,9 @@ extern bool builds_for_debugging;
 
 typedef struct {
     Sdk sdk;
-    const char *source; /* Absolute. */
-    const char *name;   /* The assembly's. */
+    const char *source;  /* Absolute. */
+    const char *name;    /* The assembly's. */
+    bool may_be_library; /* A file without an entry point is then no error. */
 } Compilation;
 
 /* Appends everything but the source's text that decides the result. */

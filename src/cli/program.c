@@ -93,13 +93,13 @@ static char *compile_source(Build *build, Error *error)
     return ensure_entry(build, error) ? text_printf("%s", build->assembly) : NULL;
 }
 
-static char *build_source(const char *program, Error *error)
+static char *build_source(const char *program, bool may_be_library, Error *error)
 {
     char *source = file_resolve(program, error);
     if (!source)
         return NULL;
     char *name = assembly_name(source);
-    Build build = {.compilation = {.source = source, .name = name}};
+    Build build = {.compilation = {.source = source, .name = name, .may_be_library = may_be_library}};
     char *assembly = compile_source(&build, error);
     free(build.assembly);
     free(build.entry);
@@ -118,17 +118,22 @@ static char *build_project(const char *program, Error *error)
     return assembly;
 }
 
-char *program_assembly(const char *program, Error *error)
+static char *find_assembly(const char *program, bool may_be_library, Error *error)
 {
     if (project_is_named(program))
         return build_project(program, error);
     bool is_source = strcasecmp(path_extension(program), ".cs") == 0;
-    return is_source ? build_source(program, error) : text_printf("%s", program);
+    return is_source ? build_source(program, may_be_library, error) : text_printf("%s", program);
+}
+
+char *program_assembly(const char *program, Error *error)
+{
+    return find_assembly(program, false, error);
 }
 
 Assembly *program_load(const char *program, Error *error)
 {
-    char *path = program_assembly(program, error);
+    char *path = find_assembly(program, true, error);
     Assembly *assembly = path ? application_load(path, error) : NULL;
     free(path);
     return assembly;

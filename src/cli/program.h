@@ -8,5 +8,6 @@
  */
 char *program_assembly(const char *program, Error *error);
 
-/* For a command that runs nothing: program_assembly(), and then application_load() of host/application.h. */
+/* For a command that runs nothing: program_assembly(), and then application_load() of host/application.h. A source
+ * file needs no entry point. */
 Assembly *program_load(const char *program, Error *error);
