@@ -1,6 +1,7 @@
 #include "inspect/box_causes.h"
 
 #include "base/check.h"
+#include "inspect/generated_names.h"
 #include "inspect/spelling.h"
 #include "metadata/attribute.h"
 #include "types/assembly.h"
@@ -21,8 +22,9 @@ typedef struct {
     const BodyFlow *flow;
     const Step *step, *value, *consumer; /* `value` is the box past any casts. */
     Type *type;
-    Type *target;   /* What it is converted to. */
-    Type *variable; /* The type parameter that it is the value of, or NULL. */
+    Type *target;        /* What it is converted to. */
+    Type *variable;      /* The type parameter that it is the value of, or NULL. */
+    bool is_one_of_many; /* It came through a variable that holds other types too. */
 } Box;
 
 static bool is_named(const Method *method, const char *name)
@@ -102,26 +104,40 @@ static Diagnosis diagnose_inherited(Type *type, Method *declared, const char *wi
 
 static char *fix_for_comparison(Type *type, bool is_ordering)
 {
-    const char *interface = is_ordering ? "IComparable" : "IEquatable", *comparer = is_ordering ? "" : "Equality";
     if (type->assembly->is_framework)
-        return spell_sentence("Supply an I%sComparer<%T>, or use a type that implements %s<T>.", comparer, type,
-                              interface);
-    return is_ordering ? spell_sentence("Implement IComparable<%T> in %T.", type, type)
-                       : spell_sentence(
-                             "Implement IEquatable<%T> in %T, with Equals and GetHashCode, or make it a record struct.",
-                             type, type);
+        return spell_sentence("Supply an I%sComparer<%T>, or use a type that implements %s<T>.",
+                              is_ordering ? "" : "Equality", type, is_ordering ? "IComparable" : "IEquatable");
+    if (is_ordering)
+        return spell_sentence("Have it implement IComparable<%T>.", type);
+    return spell_sentence(
+        "Have it implement IEquatable<%T>%s.", type,
+        type_find_method(type, "GetHashCode", 0) ? "" : " and override GetHashCode, or make it a record struct");
 }
 
 /* Arguments */
 
+static bool is_logger(const Method *method)
+{
+    return type_is_named(method->owner, "Microsoft.Extensions.Logging", "LoggerExtensions");
+}
+
+static bool takes_format(const Method *method)
+{
+    enum { LAST_PLACE = 3 };
+    for (uint32_t index = 0; index <= LAST_PLACE; index++) {
+        const char *name = parameter_name(method, index);
+        if (name && IS_ONE_OF(name, "format", "formatString", "messageFormat", "messageTemplate"))
+            return true;
+    }
+    return false;
+}
+
 static bool is_formatter(const Method *method)
 {
-    for (uint32_t index = 0; index < 3; index++)
-        if (parameter_name(method, index) && !strcmp(parameter_name(method, index), "format"))
-            return !type_is_named(method->owner, "System", "Enum");
-    return method->owner->assembly->is_framework &&
-           IS_ONE_OF(method->owner->name, "String", "StringBuilder", "Console", "TextWriter", "StreamWriter", "Debug",
-                     "Trace", "DefaultInterpolatedStringHandler") &&
+    if (is_logger(method) || !method->owner->assembly->is_framework)
+        return is_logger(method) || takes_format(method);
+    return IS_ONE_OF(method->owner->name, "String", "StringBuilder", "Console", "TextWriter", "StreamWriter", "Debug",
+                     "Trace", "DefaultInterpolatedStringHandler", "FormattableStringFactory") &&
            !IS_ONE_OF(method->name, "Equals", "CompareTo");
 }
 
@@ -150,22 +166,21 @@ static Diagnosis diagnose_formatting(const Box *box, const Step *call, Method *c
 {
     char *cause = spell_sentence("%T is boxed to be formatted by %M, which takes objects.", box->type, callee);
     const char *fix = "Use an interpolated string, which formats %T without a box.";
-    if (!strcmp(callee->owner->name, "LoggerExtensions"))
+    if (is_logger(callee))
         fix = "Log through a [LoggerMessage] method, which takes %T as it is, and only if the level is enabled.";
     else if (!strcmp(callee->owner->name, "FormattableStringFactory"))
         fix = "Make a string, with string.Create(provider, $\"...\"), instead of a FormattableString.";
     else if (!callee->owner->assembly->is_framework)
-        fix = "Give that method a generic overload, and pass %T on to an interpolated string.";
+        fix = "Give it overloads with generic arguments, which take %T as it is, or call it only when the text is "
+              "wanted.";
     else if (!has_interpolation_handlers(box->flow->scope.assembly))
         fix = "Build for .NET 6 or later, where an interpolated string formats %T without a box; here, pass a string.";
     else if (!has_literal_format(box->flow, call, callee))
         fix = "Parse the format once as a CompositeFormat, whose generic overloads take %T as it is.";
+    else if (parameter_name(callee, 0) && !strcmp(parameter_name(callee, 0), "provider"))
+        fix =
+            "Pass an interpolated string after the provider, to string.Create or Append: it formats %T without a box.";
     return (Diagnosis){RULE_FORMATTING, {cause, spell_sentence(fix, box->type)}};
-}
-
-static bool is_logger(const Method *method)
-{
-    return type_is_named(method->owner, "Microsoft.Extensions.Logging", "LoggerExtensions");
 }
 
 static const char *generic_counterpart(const Type *collection)
@@ -377,7 +392,7 @@ static Diagnosis diagnose_element(const Box *box, const Step *list)
     Type *type = box->type;
     const Step *call = list ? list->consumer : NULL;
     Method *callee = call ? step_method(box->flow, call) : NULL;
-    if (callee && (is_formatter(callee) || is_logger(callee)))
+    if (callee && is_formatter(callee))
         return diagnose_formatting(box, call, callee);
     uint32_t index = callee ? list->position - (!method_is_static(callee) && !step_is(call, CIL_NEW_OBJECT)) : 0;
     if (!callee || !is_params(callee, index))
@@ -385,9 +400,11 @@ static Diagnosis diagnose_element(const Box *box, const Step *list)
             RULE_PARAMS,
             {spell_sentence("%T is boxed to be an element of an array of %T.", type, box->target),
              fix_by_sharing(box, spell_sentence("Use an array of %T, a tuple or a typed call instead", type))}};
-    char *fix = callee->owner->assembly == box->flow->scope.assembly
-                    ? spell_sentence("Give %M generic overloads, or one with 'params ReadOnlySpan<%T>'", callee, type)
-                    : spell_sentence("Call an overload that takes %T as it is", type);
+    char *fix =
+        callee->owner->assembly == box->flow->scope.assembly
+            ? spell_sentence(
+                  "Give it generic overloads, or if all the items are alike, one with 'params ReadOnlySpan<%T>'", type)
+            : spell_sentence("Call an overload that takes %T as it is", type);
     return (Diagnosis){
         RULE_PARAMS,
         {spell_sentence("%T is boxed into the 'params' list of %M, which holds %T.", type, callee, box->target),
@@ -396,40 +413,96 @@ static Diagnosis diagnose_element(const Box *box, const Step *list)
 
 /* Results and variables */
 
+static bool has_struct_enumerator(Type *collection)
+{
+    const Signature *signature = known_signature(type_find_method(collection, "GetEnumerator", 0));
+    return signature && signature->result->is_value_type;
+}
+
+static Diagnosis diagnose_returned_enumerator(const Box *box)
+{
+    Type *collection = box->flow->method->owner;
+    char *cause =
+        spell_sentence("%T is boxed to return it as %T, for each loop through that interface.", box->type, box->target);
+    return (Diagnosis){
+        RULE_ENUMERATOR,
+        {cause, has_struct_enumerator(collection)
+                    ? spell_sentence("The interface demands it; a loop over the %T itself boxes nothing.", collection)
+                    : spell_sentence("Have a public GetEnumerator() return %T, which foreach prefers.", box->type)}};
+}
+
+/* Whether another `ret`, or another store to the same local, is given something else. */
+static bool has_other_kinds(const Box *box, const Step *sink)
+{
+    EACH_STEP (step, box->flow) {
+        if (step->instruction.op != sink->instruction.op || step->instruction.integer != sink->instruction.integer ||
+            !step->operand_count)
+            continue;
+        for (const Step *value = step_operand(step, 0); value; value = value->alternative)
+            if (!step_is(value, CIL_NULL) && step_type(box->flow, value) != step_type(box->flow, box->step))
+                return true;
+    }
+    return false;
+}
+
+/* An override, or the implementation of an interface's method. */
+static bool has_inherited_signature(const Method *method)
+{
+    return method_is_virtual(method) &&
+           (!(method->attributes & METHOD_ATTRIBUTE_NEW_SLOT) || method->attributes & METHOD_ATTRIBUTE_FINAL);
+}
+
 static Diagnosis diagnose_result(const Box *box)
 {
-    Method *method = box->flow->method;
-    Type *type = box->type, *target = box->target;
-    if (type_is_enumerator(type) && type_is_interface(target))
-        return DIAGNOSE(
-            ENUMERATOR, ("%T is boxed to return it as %T, for each loop through the interface.", type, target),
-            ("Offer a public GetEnumerator() that returns %T, and loop over the %T itself.", type, method->owner));
-    char *cause = spell_sentence("%T is boxed to return it as %T.", type, target);
-    if (method_is_virtual(method) && !(method->attributes & METHOD_ATTRIBUTE_NEW_SLOT && !strchr(method->name, '.')))
-        return conversion(box, cause,
-                          spell_sentence("The signature is inherited: offer callers a member that returns %T", type));
-    if (*method->name == '<')
-        return conversion(box, cause, spell_sentence("Have the function return %T", type));
-    return conversion(box, cause,
-                      spell_sentence(type_is_interface(target)
-                                         ? "Return %T itself, or make it a class"
-                                         : "Return %T itself, or a struct that can hold each kind of result",
-                                     box->variable ? box->variable : type));
+    const Method *method = box->flow->method;
+    if (type_is_enumerator(box->type) && type_is_interface(box->target))
+        return diagnose_returned_enumerator(box);
+    const char *fix = type_is_interface(box->target) ? "Return %T itself, or make it a class" : "Return %T itself";
+    if (has_inherited_signature(method))
+        fix = "The signature is inherited, so offer callers that know the type a member that returns %T";
+    else if (generated_name_parse(method->name).letter == GENERATED_LAMBDA)
+        fix = "Use a delegate that returns %T";
+    else if (box->is_one_of_many || has_other_kinds(box, box->consumer))
+        fix = "It returns several types, so offer callers that know theirs a method that returns %T";
+    return conversion(box, spell_sentence("%T is boxed to return it as %T.", box->type, box->target),
+                      spell_sentence(fix, box->variable ? box->variable : box->type));
+}
+
+static Diagnosis diagnose_field(const Box *box, const Field *field)
+{
+    Type *named = box->variable ? box->variable : box->type;
+    char *cause = spell_sentence("%T is boxed to store it in the field '%T %F'.", box->type, box->target, field);
+    if (field->home != FIELD_INSTANCE && is_named(box->flow->method, ".cctor"))
+        return (Diagnosis){type_is_interface(box->target) ? RULE_INTERFACE : RULE_CONVERSION,
+                           {cause, spell_sentence("None is needed: this box is made once, and shared.")}};
+    return conversion(
+        box, cause,
+        spell_sentence("If '%F' holds nothing else, declare it as %T; otherwise give %T a field of its own", field,
+                       named, named));
 }
 
 static Diagnosis diagnose_store(const Box *box)
 {
     Type *type = box->type, *target = box->target, *named = box->variable ? box->variable : type;
-    const Field *field = step_field(box->flow, box->consumer);
+    const Step *store = box->consumer;
+    const Field *field = step_field(box->flow, store);
+    if (field && *field->owner->name != '<')
+        return diagnose_field(box, field);
+    bool is_indirect = step_is(store, CIL_STORE_INDIRECT);
     char *field_name = field ? spell_field(field) : NULL;
-    const char *name = field_name ? field_name : box->consumer ? step_variable_name(box->flow, box->consumer) : NULL;
-    bool is_field = field && *field->owner->name != '<';
-    Diagnosis diagnosis = name ? conversion(box,
-                                            spell_sentence("%T is boxed to store it in the %s '%T %s'.", type,
-                                                           is_field ? "field" : "variable", target, name),
-                                            spell_sentence("Declare '%s' as %T", name, named))
-                               : conversion(box, spell_sentence("%T is boxed by a conversion to %T.", type, target),
-                                            spell_sentence("Keep it in a variable of type %T", named));
+    const char *name = field   ? field_name
+                       : store ? step_variable_name(box->flow, is_indirect ? step_operand(store, 0) : store)
+                               : NULL;
+    Diagnosis diagnosis;
+    if (!name)
+        diagnosis = conversion(box, spell_sentence("%T is boxed by a conversion to %T.", type, target),
+                               spell_sentence("Keep it as %T", named));
+    else
+        diagnosis = conversion(
+            box,
+            spell_sentence("%T is boxed to store it in the %s '%T %s'.", type, is_indirect ? "reference" : "variable",
+                           target, name),
+            spell_sentence(is_indirect ? "Add an overload in which '%s' is a %T" : "Declare '%s' as %T", name, named));
     free(field_name);
     return diagnosis;
 }
@@ -456,22 +529,39 @@ static Type *variable_named_by(const BodyFlow *flow, const Step *step)
     return type && (type->kind == ELEMENT_TYPE_VARIABLE || type->kind == ELEMENT_METHOD_VARIABLE) ? type : NULL;
 }
 
-/* A debug build, or a `return` inside `try`, passes the result through a local that has no name. */
-static const Step *past_result_local(const BodyFlow *flow, const Step *value)
+static bool only_tests(const Step *consumer_or_null)
 {
-    const Step *store = value->consumer;
-    if (!step_is(store, CIL_STORE_LOCAL) || store + 1 == flow->end || step_variable_name(flow, store) ||
-        !(step_is(store + 1, CIL_BRANCH) || step_is(store + 1, CIL_LEAVE)))
-        return value;
-    const Step *load = step_at(flow, cil_target(flow->body.code, &store[1].instruction, 0));
-    return step_is(load, CIL_LOAD_LOCAL) && load->instruction.integer == store->instruction.integer ? load : value;
+    return !consumer_or_null || step_is(consumer_or_null, CIL_BRANCH_ON_ZERO) ||
+           step_is(consumer_or_null, CIL_COMPARE) || step_is(consumer_or_null, CIL_TEST_TYPE);
+}
+
+/* Where a local is the compiler's, or holds several types, its type is not what to change: the box is for whatever
+ * reads the local next. */
+static void pass_through_local(Box *box)
+{
+    const Step *store = box->value->consumer;
+    if (!step_is(store, CIL_STORE_LOCAL))
+        return;
+    bool is_one_of_many = has_other_kinds(box, store);
+    if (step_variable_name(box->flow, store) && !is_one_of_many)
+        return;
+    for (const Step *load = store; load < box->flow->end; load++)
+        if (step_is(load, CIL_LOAD_LOCAL) && load->instruction.integer == store->instruction.integer &&
+            !only_tests(load->consumer)) {
+            if (step_is(load->consumer, CIL_UNBOX_VALUE) ||
+                (step_is(load->consumer, CIL_CALL_VIRTUAL) && load->position == 0))
+                return;
+            box->value = load;
+            box->is_one_of_many = is_one_of_many;
+            return;
+        }
 }
 
 static Box follow_box(const BodyFlow *flow, const Step *step, Type *type)
 {
     Box box = {flow, step, step, .type = type, .variable = variable_named_by(flow, step)};
     final_consumer(&box.value);
-    box.value = past_result_local(flow, box.value);
+    pass_through_local(&box);
     box.consumer = box.value->consumer;
     box.target = step_destination_type(flow, box.value);
     if (!box.target || box.target->storage != STORAGE_REFERENCE)
@@ -533,13 +623,26 @@ static Method *constrained_callee(CodePlace maker)
 static Diagnosis diagnose_enumerator(Type *type, const Method *maker_or_null, const char *within)
 {
     if (type_is_interface(type))
-        return DIAGNOSE(
-            ENUMERATOR,
-            ("A struct enumerator, such as a List's, is boxed%s, as the loop goes through an interface.", within),
-            ("Loop over a concrete collection, an array or a span; over an IList or IReadOnlyList, use an index."));
+        return DIAGNOSE(ENUMERATOR,
+                        ("The loop goes through an interface, which boxes the struct enumerator of a List, a "
+                         "Dictionary or the like."),
+                        ("Take a concrete collection or a span, or test for the usual one first; over an IList or "
+                         "IReadOnlyList, use an index."));
     return DIAGNOSE(ENUMERATOR, ("%T is boxed%s, as the collection is enumerated through an interface.", type, within),
-                    (maker_or_null ? "Loop over it as a %T, or by index or span." : "Loop over it as its own type.",
+                    (maker_or_null ? "Loop over it as a %T: declare it so, or test for that type first."
+                                   : "Loop over it as its own type.",
                      maker_or_null ? maker_or_null->owner : NULL));
+}
+
+static Diagnosis diagnose_untyped_loop(Type *type, const char *within)
+{
+    const char *fix = type_is_named(type, "System.Collections", "DictionaryEntry")
+                          ? "Read the IDictionaryEnumerator's Entry, or use a generic dictionary."
+                      : type->is_enum
+                          ? "Loop over a generic collection, or an array such as Enum.GetValues<%T>() gives."
+                          : "Loop over it as an array or a generic collection of %T.";
+    return DIAGNOSE(COLLECTION, ("%T is boxed%s, as a loop over an untyped collection gets objects.", type, within),
+                    (fix, type));
 }
 
 static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, const char *within)
@@ -549,19 +652,17 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
     bool hashes = declared && is_named(declared, "GetHashCode");
     if ((maker.method && is_default_comparer(maker.method, &is_ordering) && !hashes) ||
         (hashes && !implements_for_itself(type, "System.IEquatable`1")))
-        return (Diagnosis){RULE_COMPARISON,
-                           {spell_sentence("%T is boxed%s each time it is %s, as it does not implement %s<%T>.", type,
-                                           within, hashes ? "hashed or compared" : "compared",
-                                           is_ordering ? "IComparable" : "IEquatable", type),
-                            fix_for_comparison(type, is_ordering)}};
+        return (Diagnosis){
+            RULE_COMPARISON,
+            {spell_sentence("%T is boxed%s each time it is %s, as it does not implement %s<T>.", type, within,
+                            hashes ? "hashed or compared" : "compared", is_ordering ? "IComparable" : "IEquatable"),
+             fix_for_comparison(type, is_ordering)}};
     if (declared)
         return diagnose_inherited(type, declared, within);
     if (type_is_enumerator(type))
         return diagnose_enumerator(type, maker.method, within);
     if (callee && type_is_named(callee->owner, "System.Collections", "IEnumerator"))
-        return DIAGNOSE(COLLECTION, ("%T is boxed%s, as a loop over an untyped collection gets objects.", type, within),
-                        ("Loop over an array or a generic collection of %T%s.", type,
-                         type->is_enum ? ", such as Enum.GetValues<T>()" : ""));
+        return diagnose_untyped_loop(type, within);
     if (callee && typed_alternative_to(callee)) {
         char *alternative = spell_sentence(typed_alternative_to(callee), type);
         Diagnosis diagnosis =
@@ -579,7 +680,10 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
                       : spell_sentence("%T is boxed%s.", type, within);
     return (Diagnosis){
         RULE_CALLEE,
-        {cause, spell_sentence("Call a method that keeps the %T as it is, or call this one less often.", type)}};
+        {cause,
+         spell_sentence(
+             "Use a method or collection that keeps %T as it is; if it is always held this way, a class costs no more.",
+             type)}};
 }
 
 Diagnosis diagnose_callee_box(Method *callee_or_null, CodePlace maker, Type *type)

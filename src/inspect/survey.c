@@ -140,7 +140,8 @@ bool box_escapes(const BodyFlow *flow, const Step *box)
     if (!consumer)
         return false;
     const Method *callee = step_method(flow, consumer);
-    if (callee && callee->owner == core.enumeration && !strcmp(callee->name, "HasFlag"))
+    if (callee && callee->owner->assembly == core.assembly &&
+        (!strcmp(callee->name, "HasFlag") || !strcmp(callee->name, "ThrowIfNull")))
         return false;
     if (step_is(consumer, CIL_CALL_VIRTUAL) ||
         (callee && !method_is_static(callee) && !step_is(consumer, CIL_NEW_OBJECT)))

@@ -356,14 +356,15 @@ static bool is_sequence(const Type *type)
 }
 
 /* With no object in sight, a collection's interface suggests a collection, and nearly all of those have a struct
- * enumerator. A sequence that some method returns is more often an iterator. */
+ * enumerator. So does a sequence that a caller passes. One from anywhere else is more often an iterator. */
 static void follow_enumeration(const Call *call, Method *declared)
 {
     const Step *receiver = step_operand(call->step, 0);
     Origins origins = origins_of(call->finder->origins, call->flow, receiver);
     Type *declared_type = step_type(call->flow, receiver);
+    bool is_query = declared_type && !strcmp(declared_type->namespace, "System.Linq");
     bool is_unknown =
-        origins.may_be_other && (origins.is_from_caller || (declared_type && !is_sequence(declared_type)));
+        origins.may_be_other && !is_query && (origins.is_from_caller || (declared_type && !is_sequence(declared_type)));
     for (const Origin *origin = origins.items; origin < origins.items + origins.count; origin++)
         if (type_can_cast(origin->type, declared->owner))
             is_unknown |=
@@ -451,16 +452,24 @@ static bool avoids_default_comparer(const Call *call, const Method *declared)
     return with && !without;
 }
 
+/* An immutable dictionary compares values to tell whether adding a key twice is an error. */
+static bool is_for_duplicate_key(const Method *declared, const CalleeBox *box)
+{
+    TypeList arguments = declared->owner->arguments;
+    return !strncmp(declared->name, "Add", strlen("Add")) &&
+           !strcmp(declared->owner->assembly->name, "System.Collections.Immutable") && arguments.count == 2 &&
+           mentions(arguments.items[1], box->type) && !mentions(arguments.items[0], box->type);
+}
+
 static void drop_boxes_of_default_comparer(const Call *call, const Method *declared)
 {
     CalleeBoxes *boxes = call->boxes;
     size_t kept = 0, doubted = 0;
     VECTOR_EACH (box, boxes)
         doubted += box->is_by_default_comparer;
-    if (!doubted || !avoids_default_comparer(call, declared))
-        return;
+    bool is_avoided = doubted && avoids_default_comparer(call, declared);
     VECTOR_EACH (box, boxes)
-        if (!box->is_by_default_comparer)
+        if (!box->is_by_default_comparer || !(is_avoided || is_for_duplicate_key(declared, box)))
             boxes->items[kept++] = *box;
     boxes->count = kept;
 }
@@ -479,7 +488,7 @@ void callee_boxes_of_step(CalleeFinder *finder, const BodyFlow *flow, const Step
              declared == CORE_CACHED(core_method("System.Collections.IEnumerator", "get_Current", 0)))
         follow_untyped_current(&call);
     else if (typed_alternative_to(declared) && unboxed_result(&call))
-        add_uncertain(&call, unboxed_result(&call), (CodePlace){0});
+        add_box(NULL, boxes, (CalleeBox){unboxed_result(&call), .is_certain = declared->owner == core.enumeration});
     else if (!follow_if_exact(&call, declared))
         follow_on_origins(&call, declared);
     drop_boxes_of_default_comparer(&call, declared);

@@ -240,16 +240,16 @@ static void merge_repeats(BoxReport *report)
 /* A box that a signature demands matters less than the calls that ask for it, which are reported too. */
 static int tier_of(const BoxSite *site)
 {
-    if (site_is_mistake(site))
-        return 0;
-    if (site_is_hidden(site))
-        return 5;
-    bool is_guess = type_is_interface(site->type);
     const char *name = site->place.method->name;
     bool is_explicit_implementation = *name != '.' && strchr(name, '.');
-    if (site->runs_once || (is_explicit_implementation && !site->is_in_loop && !site->is_in_callee))
+    bool is_guess = type_is_interface(site->type);
+    if (site_is_hidden(site))
+        return 5;
+    if (site->is_in_loop)
+        return is_guess || site->runs_once;
+    if (site->runs_once || (is_explicit_implementation && !site->is_in_callee))
         return 4;
-    return site->is_in_loop ? 1 : is_guess ? 3 : 2;
+    return 2 + is_guess;
 }
 
 static int compare_ranks(const void *left, const void *right)

@@ -158,8 +158,7 @@ static void add_declared(Trace *trace, const BodyFlow *flow, const Step *value)
         return;
     }
     trace->origins.may_be_other = true;
-    trace->origins.is_from_caller |=
-        !step_is_call(value) || (step_method(flow, value) && !strncmp(step_method(flow, value)->name, "get_", 4));
+    trace->origins.is_from_caller |= step_is(value, CIL_LOAD_ARGUMENT);
 }
 
 static void trace_value(Trace *trace, const BodyFlow *flow, const Step *value);

@@ -37,7 +37,7 @@ typedef struct {
     Origin items[MOST_ORIGINS];
     uint32_t count;
     bool may_be_other;   /* It may hold an object that is not listed. */
-    bool is_from_caller; /* Such an object may come through an argument or a field, and not just from a call. */
+    bool is_from_caller; /* Such an object may come as an argument. */
     bool leaves_method;  /* The trail led through a field, an argument or a result. */
 } Origins;
 

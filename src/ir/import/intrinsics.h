@@ -24,6 +24,7 @@ typedef struct {
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \
+    X(argument_null, "System", "ArgumentNullException")                     \
     X(string, "System", "String")                                           \
     X(math, "System", "Math")                                               \
     X(math, "System", "MathF")                                              \

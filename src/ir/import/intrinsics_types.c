@@ -166,3 +166,26 @@ static bool expand_next_return_address(Importer *importer, Method *method)
 }
 
 const Intrinsic stub_helpers_intrinsics[] = {{"NextCallReturnAddress", expand_next_return_address}, {0}};
+
+/* The method only tests its object, so a literal can stand in for a box. */
+static bool expand_throw_if_null(Importer *importer, Method *method)
+{
+    (void)method;
+    Value argument = *peek(importer, 1);
+    if (!argument.is_deferred_box)
+        return false;
+    if (!type_nullable_underlying(argument.type)) {
+        drop(importer, 2);
+        return true;
+    }
+    IrVariable *stand_in = ir_new_variable(importer->function, STORAGE_REFERENCE);
+    IrBlock *done = ir_new_block(&importer->builder);
+    ir_move(&importer->builder, stand_in, literal_value(importer, (Blob){(const uint8_t *)"", 0}).operand);
+    leave_if(importer, IR_NOT_EQUAL, box_is_present(importer, argument), ir_int32(0), done);
+    ir_move(&importer->builder, stand_in, ir_null());
+    join(importer, done);
+    *peek(importer, 1) = scalar_value(ir_variable(stand_in));
+    return false;
+}
+
+const Intrinsic argument_null_intrinsics[] = {{"ThrowIfNull", expand_throw_if_null}, {0}};

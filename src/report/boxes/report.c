@@ -70,7 +70,7 @@ static void append_notes(Text *text, const BoxReport *report, const BoxSite *sit
     text_append(&notes, site->is_on_throw_path ? "; on a throw path" : "");
     text_append(&notes, site->certainty == CERTAINTY_SOMETIMES && !site_is_mistake(site) ? "; sometimes" : "");
     if (site->boxes > 1)
-        text_format(&notes, "; %u times in the statement", site->boxes);
+        text_format(&notes, "; %u times in the %s", site->boxes, site->position.file ? "statement" : "method");
     for (size_t index = 1; index <= likes && index <= MOST_TYPES_NAMED; index++)
         append_owned(&notes, spell_sentence(index == 1 ? "; also %T" : ", %T", site[index].type));
     if (likes > MOST_TYPES_NAMED)
