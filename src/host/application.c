@@ -88,12 +88,12 @@ Assembly *application_load(const char *path, Error *error)
     return has_started ? load_main_assembly(main_path, error) : NULL;
 }
 
-bool application_set_up(Error *error)
+bool application_set_up(const Assembly *program, Error *error)
 {
     VECTOR_EACH (folder, &config.frameworks)
         paths_add_new(&assets.native_folders, text_printf("%s/", *folder));
     library_search_start(&assets.native_folders);
-    return properties_apply(main_path, &config, &assets, error);
+    return properties_apply(program, &config, &assets, error);
 }
 
 bool application_run_startup_hooks(Error *error)

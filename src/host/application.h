@@ -10,7 +10,7 @@ Assembly *application_load(const char *path, Error *error);
 /* The rest are for after that. */
 
 /* Tells the vm and CoreLib what the configuration says. This is the first managed code to run. */
-bool application_set_up(Error *error);
+bool application_set_up(const Assembly *program, Error *error);
 bool application_run_startup_hooks(Error *error);
 
 const char *application_manifest(void); /* The path of its NAME.deps.json, or NULL. */

@@ -4,17 +4,12 @@
 #include "base/file.h"
 #include "gc/control.h"
 #include "host/catalog.h"
+#include "host/event_sources.h"
 #include "types/core.h"
 #include "vm/invoke.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* What the runtime does not have. With these off, the class library takes its other paths. */
-static const char *const absent_features[] = {
-    "System.Diagnostics.Tracing.EventSource.IsSupported",
-
-};
 
 /* Frees `text`, which need not be UTF-8. */
 static void set_text(json_t *properties, const char *name, char *text)
@@ -54,8 +49,6 @@ static void add_startup_hooks(json_t *properties)
 static void add_host_properties(const char *assembly, Config *config, const Assets *assets)
 {
     json_t *properties = config->properties;
-    for (size_t i = 0; i < COUNT_OF(absent_features); i++)
-        json_object_set_new(properties, absent_features[i], json_false());
     json_object_set_new(properties, "RUNTIME_IDENTIFIER", json_string("linux-x64"));
     set_text(properties, "APP_CONTEXT_BASE_DIRECTORY",
              text_printf("%.*s", (int)(basename(assembly) - assembly), assembly));
@@ -103,9 +96,10 @@ static uint16_t *value_to_utf16(const json_t *value)
     return units;
 }
 
-bool properties_apply(const char *assembly, Config *config, const Assets *assets, Error *error)
+bool properties_apply(const Assembly *program, Config *config, const Assets *assets, Error *error)
 {
-    add_host_properties(assembly, config, assets);
+    add_host_properties(program->path, config, assets);
+    event_sources_configure(program, config);
     json_t *properties = config->properties;
     size_t size = json_object_size(properties);
     uint16_t **names = memory_allocate(2 * size * sizeof(uint16_t *)), **values = names + size;
@@ -119,5 +113,5 @@ bool properties_apply(const char *assembly, Config *config, const Assets *assets
     for (size_t i = 0; i < 2 * size; i++)
         free(names[i]);
     free(names);
-    return succeeded && limit_heap(properties, error);
+    return succeeded && limit_heap(properties, error) && event_sources_start(config, error);
 }

@@ -3,6 +3,7 @@
 
 #include "host/assets.h"
 #include "host/config.h"
+#include "types/assembly.h"
 
 /* Adds the host's own to the configuration's properties, and passes them all to CoreLib. */
-bool properties_apply(const char *assembly, Config *config, const Assets *assets, Error *error);
+bool properties_apply(const Assembly *program, Config *config, const Assets *assets, Error *error);

@@ -85,7 +85,7 @@ static _Noreturn void run_main(const Launch *launch, const VitroProgram *program
     lookahead_start(launch->assembly);
     observer_start(launch->main);
     Handle arguments = handle_new(NULL);
-    if (!application_set_up(&error) || !make_arguments(launch, program, arguments, &error) ||
+    if (!application_set_up(launch->assembly, &error) || !make_arguments(launch, program, arguments, &error) ||
         !application_run_startup_hooks(&error) || !module_initialize(launch->assembly, &error)) {
         unhandled_report(unhandled_unwrap(exception_from_error(&error)));
         unhandled_exit();

@@ -23,3 +23,5 @@ typedef struct {
 
 /* For the baseline tier if `optimizing` is NULL. */
 IrFunction *ir_import(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error);
+
+uint32_t ir_code_size(Method *method); /* Of its CIL; 0 where it has none. */

@@ -164,7 +164,9 @@ bool type_can_cast(Type *source, Type *target)
     uint64_t known = atomic_load_explicit(entry, memory_order_relaxed);
     if ((known & ~UINT64_C(1)) == key)
         return known & 1;
+    uint32_t refusals = loader_refusal_count();
     bool answer = can_cast(source, target, NULL);
-    atomic_store_explicit(entry, key | answer, memory_order_relaxed);
+    if (loader_refusal_count() == refusals)
+        atomic_store_explicit(entry, key | answer, memory_order_relaxed);
     return answer;
 }

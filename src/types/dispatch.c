@@ -59,14 +59,24 @@ Method *dispatch_overridden(const Method *method)
     return overridden;
 }
 
+/* Signatures seem to differ while a type in them awaits the program's say, so no answer is sure then. */
+static bool check_is_sure(uint32_t earlier_refusals, Error *error)
+{
+    return loader_refusal_count() == earlier_refusals || error_set_default(error, ERROR_FILE_NOT_FOUND);
+}
+
 /* The method that reserved the slot which `method` fills. */
 static Method *slot_owner(Method *method)
 {
     Method *owner = method->slot_owner;
     if (owner)
         return owner;
+    uint32_t refusals = loader_refusal_count();
     Method *overridden = dispatch_overridden(method);
-    return method->slot_owner = overridden ? slot_owner(overridden) : method;
+    owner = overridden ? slot_owner(overridden) : method;
+    if (loader_refusal_count() == refusals)
+        method->slot_owner = owner;
+    return owner;
 }
 
 uint32_t type_slot_count(const Type *type)
@@ -83,13 +93,14 @@ bool dispatch_slot(Method *method, uint32_t *slot, Error *error)
 {
     if (!method_is_virtual(method))
         return error_set(error, ERROR_INVALID_PROGRAM, "The method '%s' is not virtual.", method->name);
+    uint32_t refusals = loader_refusal_count();
     const Method *owner = slot_owner(method->definition);
     const Token *virtuals = type_method_summary(owner->owner)->virtuals;
     uint32_t index = 0;
     while (virtuals[index] != owner->token)
         index++;
     *slot = first_own_slot(owner->owner) + index;
-    return true;
+    return check_is_sure(refusals, error);
 }
 
 Method *dispatch_slot_declaration(Type *type, uint32_t slot)
@@ -347,12 +358,13 @@ Method *dispatch_resolve(Type *type, Method *declared, Error *error)
     if (type->kind == ELEMENT_VECTOR && type_is_vector_interface(declared->owner))
         return find_vector_helper(declared);
     Error failure = {0};
+    uint32_t refusals = loader_refusal_count();
     Method *found = type_is_interface(declared->owner)
                         ? find_implementation(type, declared->definition, &failure)
                         : find_override(type, declared->owner->parent, declared->definition, &failure);
     if (found && found->arguments.count != declared->arguments.count)
         loader_bad_token(found->owner->assembly, found->token, &failure);
-    if (found && !error_is_set(&failure))
+    if (check_is_sure(refusals, error) && found && !error_is_set(&failure))
         return method_instantiate(found, declared->arguments);
     error_copy(error, &failure);
     error_clear(&failure);

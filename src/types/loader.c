@@ -76,7 +76,7 @@ const void *loader_run(LoaderStep *step, void *subject, Error *error)
 {
     Error failure = {0};
     const void *result;
-    for (;;) {
+    for (uint32_t refusals = refusal_count;; refusal_count = refusals) {
         loader_lock();
         result = step(subject, &failure);
         Postponed waiting = postponed;

@@ -24,21 +24,35 @@
 #include <pthread.h>
 #include <stdio.h>
 
-static uint64_t log_clock(void)
+static CompileTotals totals;
+static __thread CompileTotals thread_totals;
+
+const CompileTotals *compile_totals(bool of_this_thread)
 {
-    return settings.log_compiles ? gc_nanoseconds() : 0;
+    return of_this_thread ? &thread_totals : &totals;
+}
+
+static void add_to_totals(CompileTotals *sum, uint32_t cil_bytes, uint64_t nanoseconds)
+{
+    sum->methods++;
+    sum->cil_bytes += cil_bytes;
+    sum->nanoseconds += (int64_t)nanoseconds;
 }
 
 /* `what` is the tier, and `outcome` the code, or else the reason why there is none. */
-static void log_compile(const Method *method, const char *what, const CompiledCode *code, const char *reason,
-                        uint64_t start)
+static void note_compile(Method *method, const char *what, const CompiledCode *code, const char *reason, uint64_t start)
 {
+    uint64_t elapsed = gc_nanoseconds() - start;
+    if (code) {
+        add_to_totals(&totals, ir_code_size(method), elapsed);
+        add_to_totals(&thread_totals, ir_code_size(method), elapsed);
+    }
     if (!settings.log_compiles)
         return;
     char *name = method_name(method);
     if (code)
-        (void)fprintf(stderr, "%s %s: %u bytes in %" PRIu64 " us%s\n", what, name, code->size,
-                      (log_clock() - start) / 1000, code->is_from_cache ? ", from the cache" : "");
+        (void)fprintf(stderr, "%s %s: %u bytes in %" PRIu64 " us%s\n", what, name, code->size, elapsed / 1000,
+                      code->is_from_cache ? ", from the cache" : "");
     else
         (void)fprintf(stderr, "%s %s: declined, since %s\n", what, name, reason);
     free(name);
@@ -61,14 +75,14 @@ static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optim
 
 static const CompiledCode *make_baseline(Method *method, const char *what, Error *error)
 {
-    uint64_t start = log_clock();
+    uint64_t start = gc_nanoseconds();
     Arena arena = {0};
     IrFunction *function = make_ir(&arena, method, NULL, error);
     const CompiledCode *code = function ? baseline_compile(function) : NULL;
     arena_free(&arena);
     if (code) {
         code_register(code);
-        log_compile(method, what, code, NULL, start);
+        note_compile(method, what, code, NULL, start);
     }
     return code;
 }
@@ -175,13 +189,13 @@ static const CompiledCode *replay(const Optimization *optimization, const Text *
 
 const CompiledCode *compile_recall(const Optimization *optimization)
 {
-    uint64_t start = log_clock();
+    uint64_t start = gc_nanoseconds();
     Text name = name_of_profiles(optimization), saved = {0};
     bool is_known = settings.optimize_limit < 0 && store_read(&name, &saved);
     const CompiledCode *code = is_known ? replay(optimization, &saved) : NULL;
     if (is_known)
-        log_compile(optimization->method, optimization->loop_entry ? "recalled loop" : "recalled", code,
-                    "it has changed", start);
+        note_compile(optimization->method, optimization->loop_entry ? "recalled loop" : "recalled", code,
+                     "it has changed", start);
     free(saved.bytes);
     free(name.bytes);
     return code;
@@ -193,7 +207,7 @@ const CompiledCode *compile_optimized(const Optimization *optimization)
     int64_t number = ++attempts;
     if (settings.optimize_limit >= 0 && number > settings.optimize_limit)
         return NULL;
-    uint64_t start = log_clock();
+    uint64_t start = gc_nanoseconds();
     Arena arena = {0};
     Error error = {0};
     const char *reason = "it cannot be imported";
@@ -206,7 +220,7 @@ const CompiledCode *compile_optimized(const Optimization *optimization)
         save_profiles(optimization, &import.profiles);
     char what[sizeof("optimized loop 9223372036854775807")];
     (void)snprintf(what, sizeof(what), "optimized%s %" PRId64, optimization->loop_entry ? " loop" : "", number);
-    log_compile(optimization->method, what, code, reason, start);
+    note_compile(optimization->method, what, code, reason, start);
     snapshot_free(&import.profiles);
     error_clear(&error);
     arena_free(&arena);

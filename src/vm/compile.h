@@ -41,3 +41,10 @@ typedef struct {
 
 /* `description` is permanent. If the thread cannot start, the program does without. */
 void compile_start_thread(const CompilerThread *description);
+
+/* What both tiers have compiled so far. */
+typedef struct {
+    _Atomic int64_t methods, cil_bytes, nanoseconds;
+} CompileTotals;
+
+const CompileTotals *compile_totals(bool of_this_thread);

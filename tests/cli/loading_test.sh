@@ -46,3 +46,10 @@ test_resources_and_satellites() {
     build resources.dll resources -resource:note.txt -resource:Words.resources
     expect_as_on_dotnet resources
 }
+
+test_missing_internal_call_is_named() {
+    compile app 'try { System.Reflection.Metadata.MetadataUpdater.ApplyUpdate(typeof(Program).Assembly, [], [], []); }
+        catch (NotSupportedException e) { Console.WriteLine(e.Message); }'
+    run run app.dll
+    expect_output 'vitro does not implement the internal call System.Reflection.Metadata.MetadataUpdater::ApplyUpdate.'
+}

@@ -36,6 +36,10 @@ Method *implementation_on(Importer *importer, Type *type, Method *declared)
         return declared;
     Error error = {0};
     Method *method = dispatch_resolve(type, declared, &error);
+    if (error.kind == ERROR_FILE_NOT_FOUND || error.kind == ERROR_THROWN) { /* It may succeed another time. */
+        *importer->error = error;
+        import_fail(importer);
+    }
     if (!method)
         emit_failure(importer, &error);
     return method;

@@ -144,6 +144,11 @@ MethodFacts *facts_of(Method *method)
     return atomic_compare_exchange_strong(&method->facts, &existing, facts) ? facts : existing;
 }
 
+uint32_t ir_code_size(Method *method)
+{
+    return facts_of(method)->code_size;
+}
+
 static BodyShape shape_of(const BodyScan *scan)
 {
     if (!scan->returns)

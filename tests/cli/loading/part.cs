@@ -1,6 +1,6 @@
 // One small library for each symbol.
 #if BASE
-public class Base { public static int Made; public Base() => Made++; public virtual string Name => "base"; }
+public class Base { public static int Made; public Base() => Made++; public virtual string Name => "base"; public virtual string Take(System.Uri address) => "base"; }
 #elif VALUE
 public struct Value { public long Low, High; public override string ToString() => $"{Low}..{High}"; }
 #elif FACE
