@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Chunks double, so that the many tiny compilations zero little memory and the large ones allocate seldom. */
+/* Chunks double, so that a small arena takes little memory and a large one allocates seldom. */
 enum { FIRST_CHUNK_SIZE = 8 << 10, LARGEST_CHUNK_SIZE = 64 << 10 };
 
 typedef struct ArenaChunk {
@@ -18,7 +18,7 @@ void arena_grow(Arena *arena, size_t size)
         chunk_size = LARGEST_CHUNK_SIZE;
     if (chunk_size < size)
         chunk_size = size;
-    ArenaChunk *chunk = memory_allocate(sizeof(ArenaChunk) + chunk_size);
+    ArenaChunk *chunk = memory_resize(NULL, sizeof(ArenaChunk) + chunk_size);
     chunk->previous = arena->chunks;
     chunk->size = chunk_size;
     *arena = (Arena){.chunks = chunk, .cursor = chunk->data, .remaining = chunk_size};

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     struct ArenaChunk *chunks;
@@ -23,7 +24,7 @@ static inline void *arena_allocate(Arena *arena, size_t size)
     void *block = arena->cursor;
     arena->cursor += size;
     arena->remaining -= size;
-    return block;
+    return memset(block, 0, size);
 }
 
 #define ARENA_NEW(arena, T) ((T *)arena_allocate(arena, sizeof(T)))

@@ -254,15 +254,11 @@ uint32_t tables_encode(ColumnLayout column, Token token)
 /* The number of leading cells of an ascending column that are less than `value`. */
 static uint32_t count_below(const Image *image, ColumnLayout column, uint32_t value)
 {
-    uint32_t low = 0, high = image->tables[column.table].row_count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (read_cell(image, column, middle) < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t low = 0, count = image->tables[column.table].row_count;
+    /* The comparisons cannot be predicted, so none is a branch. */
+    for (; count > 1; count -= count / 2)
+        low += read_cell(image, column, low + count / 2 - 1) < value ? count / 2 : 0;
+    return low + (count && read_cell(image, column, low) < value);
 }
 
 TokenRange image_list(const Image *image, Token owner, Column column)

@@ -1,12 +1,9 @@
 #include "codegen/llvm/api.h"
 
 #include "base/check.h"
+#include "base/resident.h"
 
 #include <dlfcn.h>
-#include <link.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 LlvmApi llvm;
 
@@ -30,24 +27,11 @@ bool llvm_load(void)
     return true;
 }
 
-static int release_if_llvm(struct dl_phdr_info *library, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    if (strcmp(basename(library->dlpi_name), LLVM_LIBRARY) != 0)
-        return 0;
-    size_t page = (size_t)getpagesize();
-    for (const ElfW(Phdr) *segment = library->dlpi_phdr; segment < library->dlpi_phdr + library->dlpi_phnum;
-         segment++) {
-        uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            madvise((void *)(start - start % page), segment->p_memsz + start % page, MADV_DONTNEED);
-    }
-    return 1;
-}
-
 void llvm_release_pages(void)
 {
-    dl_iterate_phdr(release_if_llvm, NULL);
+    static const char *const libraries[] = {LLVM_LIBRARY, "libz3.", "libxml2.", "libedit.", "libzstd."};
+    for (size_t index = 0; index < COUNT_OF(libraries); index++)
+        resident_release_all(libraries[index]);
 }
 
 const void *llvm_library_function(const char *name)

@@ -49,7 +49,7 @@ extern LlvmApi llvm;
 /* Fills `llvm`. Called once. */
 bool llvm_load(void);
 
-/* Takes LLVM's code and constants out of the resident set. They come back from the page cache as they are needed. */
+/* Takes LLVM, and the larger libraries that it brings along, out of the resident set. */
 void llvm_release_pages(void);
 
 /* A function of the C or maths library that LLVM's code may call, or NULL. LLVM need not be loaded. */
