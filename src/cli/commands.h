@@ -3,6 +3,7 @@
 
 /* `arguments[0]` is "vitro", for argp's messages. */
 int command_run(int count, char **arguments);
+int command_show(int count, char **arguments);
 int command_boxes(int count, char **arguments);
 int command_layout(int count, char **arguments);
 int command_il(int count, char **arguments);

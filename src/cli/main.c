@@ -10,7 +10,7 @@ static const struct {
     const char *name;
     int (*function)(int count, char **arguments);
 } commands[] = {
-    {"run", command_run},   {"boxes", command_boxes},   {"profile", command_profile},
+    {"run", command_run}, {"show", command_show},   {"boxes", command_boxes},   {"profile", command_profile},
     {"diff", command_diff}, {"layout", command_layout}, {"il", command_il},
 };
 

@@ -39,6 +39,9 @@ bool output_open(Output *output, const char *path_or_null, int descriptor, Forma
 bool output_write(const Output *output, const Text *contents, Error *error);
 bool output_write_json(const Output *output, const json_t *document, Error *error);
 
+/* Appends any JSON value, and releases it. `flags` are those of json_dumps(). */
+void json_append(Text *text, json_t *value, size_t flags);
+
 /* As json_string(), but bytes that are not UTF-8, as a path may have, become U+FFFD. NULL gives null. */
 json_t *json_from_text(const char *text_or_null);
 json_t *json_from_owned(char *text_or_null); /* Frees it. */

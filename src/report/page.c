@@ -61,7 +61,7 @@ static void write_escaped(FILE *stream, const char *text, const char *special, c
 
 void page_write(FILE *stream, const char *name, const char *title, const char *json)
 {
-    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" PAGE_MARK "\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
           "style-src 'unsafe-inline'; script-src 'unsafe-inline' data:\">\n"

@@ -9,6 +9,9 @@
 #include <jansson.h>
 #include <stdio.h>
 
+/* Every page has this in its first kilobyte. */
+#define PAGE_MARK "<meta name=\"generator\" content=\"vitro\">"
+
 /* `title` may be any text, and `json` any JSON: neither can become markup. */
 void page_write(FILE *stream, const char *name, const char *title, const char *json);
 Text page_text(const char *name, const char *title, const json_t *data);

@@ -1,0 +1,228 @@
+// The picture as SVG. An element with data-opens folds or unfolds, and one with data-selects shows an object's bytes.
+import { counted, svg } from "#viewer/common/dom.js";
+import { dotOf, routeArrows } from "#viewer/show/arrows.js";
+import { MARGIN } from "#viewer/show/layout.js";
+import { BUTTON, INDENT, PADDING, ROW, facts, headerHeight, shownType } from "#viewer/show/measure.js";
+import { stepNumber, steps } from "#viewer/show/timeline.js";
+import { shorten } from "#viewer/show/words.js";
+
+/** @import { Arrow } from "#viewer/show/arrows.js" */
+/** @import { Card } from "#viewer/show/cards.js" */
+/** @import { Thing } from "#viewer/show/data.js" */
+/** @import { Column } from "#viewer/show/layout.js" */
+/** @import { Row } from "#viewer/show/rows.js" */
+/** @import { Scene } from "#viewer/show/scene.js" */
+
+const RADIUS = 6;
+
+/** @param {(string | false | undefined)[]} names */
+function classes(...names) {
+  return names.filter(Boolean).join(" ");
+}
+
+/**
+ * @param {string | undefined} opens
+ * @param {string} label
+ */
+function opener(opens, label) {
+  return opens ? { "data-opens": opens, role: "button", tabindex: 0, "aria-label": label } : {};
+}
+
+/**
+ * @param {Row} row
+ * @param {number} x
+ * @param {number} y
+ */
+function drawLabel(row, x, y) {
+  const type = row.type && svg("tspan", { class: "type" }, `${shownType(row)} `);
+  return svg("text", { x, y, class: "label" }, type, svg("tspan", { class: "name" }, shorten(row.name, 36)));
+}
+
+/**
+ * @param {Card} card
+ * @param {Row} row
+ * @returns {SVGElement}
+ */
+function drawRow(card, row) {
+  const inset = PADDING + INDENT * row.depth;
+  const [left, right] = [inset, card.width - inset];
+  const group = svg("g", {
+    class: classes("row", row.kind, row.isChanged && "changed"),
+    "data-name": row.name,
+    ...opener(row.opens, `Open ${row.name} ${row.text}`),
+  });
+  if (row.kind === "note") {
+    group.append(svg("text", { x: card.width / 2, y: row.top + 13 }, row.text));
+  } else if (row.kind === "group") {
+    const frame = svg("rect", {
+      class: "struct",
+      x: left,
+      y: row.top + 2,
+      width: right - left,
+      height: row.height - 4,
+      rx: 4,
+    });
+    group.append(frame, drawLabel(row, left + INDENT, row.top + 17), ...row.rows.map((inner) => drawRow(card, inner)));
+  } else {
+    const width = row.name ? card.cellWidth : right - left;
+    if (row.name) group.append(drawLabel(row, left, row.top + 16.5));
+    group.append(svg("rect", { class: "cell", x: right - width, y: row.top + 2, width, height: ROW - 4, rx: 3 }));
+    if (row.text) group.append(svg("text", { class: "content", x: right - width / 2, y: row.top + 16.5 }, row.text));
+    if (row.kind === "unassigned") group.append(svg("title", {}, "Not assigned yet"));
+  }
+  return group;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Card} card
+ * @param {Thing} thing
+ */
+function drawFacts({ happenings }, card, thing) {
+  const isFresh = [false, happenings.oldGenerations.has(thing), happenings.oldAddresses.has(thing)];
+  const parts = facts(card).flatMap((fact, index) => [
+    index > 0 && " · ",
+    svg("tspan", { class: isFresh[index] && "updated" }, fact),
+  ]);
+  return svg("text", { class: "facts", x: PADDING, y: 31 }, parts);
+}
+
+/** @param {Card} card */
+function drawOpenButton(card) {
+  const [x, y] = [card.width - PADDING - BUTTON + 2, 21];
+  const label = card.isOpen ? "Hide the real fields" : "Show the real fields";
+  const sign = `M${x + 5} ${y + 6.5}h8${card.isOpen ? "" : `M${x + 9} ${y + 2.5}v8`}`;
+  return svg(
+    "g",
+    { class: "open", ...opener(card.opens, label) },
+    svg("title", {}, label),
+    svg("rect", { x, y, width: BUTTON, height: 13, rx: 3 }),
+    svg("path", { d: sign }),
+  );
+}
+
+/** @param {Card} card */
+function drawHeader(card) {
+  const [width, height] = [card.width, headerHeight(card)];
+  const band = `M0 ${height}V${RADIUS}q0 -${RADIUS} ${RADIUS} -${RADIUS}H${width - RADIUS}q${RADIUS} 0 ${RADIUS} ${RADIUS}V${height}z`;
+  return [
+    card.rows.length
+      ? svg("path", { class: "band", d: band })
+      : svg("rect", { class: "band", width, height, rx: RADIUS }),
+    svg("text", { class: "title", x: PADDING, y: card.thing?.size ? 16 : 17.5 }, card.title),
+    svg(
+      "text",
+      { class: "corner", x: width - PADDING, y: card.thing?.size ? 16 : 17.5 },
+      card.thing?.size ? `#${card.thing.id}` : card.detail,
+    ),
+  ];
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Card} card
+ * @param {Thing | undefined} selected
+ */
+function drawCard(scene, card, selected) {
+  const { thing, width, height } = card;
+  const transform = `translate(${card.x} ${card.y})`;
+  if (card.kind === "heading") return svg("text", { class: "heading", transform, y: 15 }, card.title);
+  if (!thing) {
+    const parts = [svg("rect", { width, height, rx: RADIUS }), svg("text", { x: width / 2, y: 15 }, card.title)];
+    return svg("g", { class: "fold", transform, ...opener(card.opens, `Folded frames: ${card.title}`) }, parts);
+  }
+  const isNew = scene.happenings.made.has(thing) && stepNumber() > 0;
+  const isCurrent = thing === steps[stepNumber()].frame;
+  const selects = thing.size ? { "data-selects": thing.id, tabindex: 0, role: "group" } : {};
+  const kinds = classes(
+    "card",
+    card.kind,
+    card.remark === "unreachable" && "orphan",
+    isNew && "new",
+    isCurrent && "current",
+    thing === selected && "selected",
+  );
+  return svg(
+    "g",
+    { class: kinds, transform, "data-id": thing.id, "data-title": card.title, "aria-label": card.title, ...selects },
+    isNew && svg("rect", { class: "halo", x: -4, y: -4, width: width + 8, height: height + 8, rx: RADIUS + 3 }),
+    svg("rect", { class: "body", width, height, rx: RADIUS }),
+    drawHeader(card),
+    thing.size > 0 && drawFacts(scene, card, thing),
+    card.rows.map((row) => drawRow(card, row)),
+    svg("rect", { class: "outline", width, height, rx: RADIUS }),
+    card.opens && drawOpenButton(card),
+    card.remark && svg("text", { class: "remark", x: width / 2, y: height + 11 }, card.remark),
+  );
+}
+
+/** @param {Arrow} arrow */
+function drawCover({ target, covered }) {
+  if (!covered.length) return undefined;
+  const [first, last] = [covered[0], covered[covered.length - 1]];
+  const inset = PADDING - 3 + INDENT * first.depth;
+  const [x, y] = [target.x + inset, target.y + first.top];
+  return svg("rect", {
+    class: "cover",
+    x,
+    y,
+    width: target.width - 2 * inset,
+    height: last.top + last.height - first.top,
+    rx: 5,
+  });
+}
+
+/** @param {Arrow} arrow */
+function drawArrow(arrow) {
+  const { card, row, target, covered } = arrow;
+  const dot = dotOf(card, row);
+  const kinds = classes(
+    "arrow",
+    row.link?.offset !== undefined && "pointer",
+    row.isChanged && "changed",
+    card.remark === "unreachable" && "orphan",
+  );
+  const ends = {
+    "data-from": card.key,
+    "data-name": row.name,
+    "data-to": target.key,
+    "data-covers": covered.map((row) => row.name).join(" "),
+  };
+  return svg(
+    "g",
+    { class: kinds, ...ends },
+    drawCover(arrow),
+    svg("path", { class: "line", d: arrow.line }),
+    svg("path", { class: "head", d: arrow.head }),
+    svg("circle", { cx: dot.x, cy: dot.y, r: 3.5 }),
+  );
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Column[]} columns
+ * @param {Thing | undefined} selected
+ */
+export function drawPicture(scene, columns, selected) {
+  const cards = [...scene.roots, ...scene.objects];
+  const divide = columns[0].right + MARGIN;
+  const heapLeft = columns[1]?.left ?? divide + 68;
+  const folded = scene.foldedCount ? `… ${counted(scene.foldedCount, "more object")}` : "";
+  const width = Math.max(
+    heapLeft + (folded ? 260 : 120),
+    ...columns.filter((column) => column.cards.length).map((column) => column.right + 44),
+  );
+  const height = Math.max(...cards.map((card) => card.y + card.height)) + 2 * MARGIN + 8;
+  const element = svg(
+    "svg",
+    { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "The stack and the heap" },
+    svg("rect", { class: "stacks", width: divide, height }),
+    svg("text", { class: "heading", x: heapLeft, y: MARGIN + 11 }, "Heap"),
+    folded && svg("text", { class: "more", x: heapLeft + 56, y: MARGIN + 11, ...opener("objects", folded) }, folded),
+    cards.map((card) => drawCard(scene, card, selected)),
+    routeArrows(scene, columns)
+      .sort((a, b) => Number(a.row.isChanged) - Number(b.row.isChanged))
+      .map(drawArrow),
+  );
+  return { element, width, height, divide };
+}
