@@ -80,13 +80,15 @@ const NO_HOLDS = [];
 export class Thing {
   /** @param {number} id */
   constructor(id) {
-    const start = 1 + (id - 1) * COLUMNS;
+    const start = id ? 1 + (id - 1) * COLUMNS : Infinity;
     const [shape, valueCount, length, size, thread, isMadeByUser, particulars] = data.things.slice(
       start,
       start + COLUMNS,
     );
     this.id = id;
     this.shape = shapes[shape];
+    /** What an object is called on the page: "#3". */
+    this.label = "";
     /** @type {number} */
     this.length = length;
     /** @type {number} Zero unless it is an object. */
@@ -99,7 +101,7 @@ export class Thing {
 
     // The timeline keeps the rest as they are at its step.
     /** @type {Value[]} */
-    this.values = new Array(valueCount).fill(0);
+    this.values = new Array(valueCount ?? 0).fill(0);
     this.exists = 0;
     this.address = 0;
     this.generation = 0;
@@ -111,6 +113,9 @@ export class Thing {
 
 /** By id. The first stands for the class library. */
 export const things = Array.from({ length: 1 + (data.things.length - 1) / COLUMNS }, (_, id) => new Thing(id));
+
+let objectCount = 0;
+for (const thing of things.slice(1)) if (thing.size) thing.label = `#${++objectCount}`;
 
 export const ABSENT = 0;
 export const UNASSIGNED = 1;

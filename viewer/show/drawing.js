@@ -104,7 +104,7 @@ function drawOpenButton(card) {
 /** @param {Card} card */
 function drawHeader(card) {
   const [width, height] = [card.width, headerHeight(card)];
-  const band = `M0 ${height}V${RADIUS}q0 -${RADIUS} ${RADIUS} -${RADIUS}H${width - RADIUS}q${RADIUS} 0 ${RADIUS} ${RADIUS}V${height}z`;
+  const band = `M0 ${height}V${RADIUS}Q0 0 ${RADIUS} 0H${width - RADIUS}Q${width} 0 ${width} ${RADIUS}V${height}z`;
   return [
     card.rows.length
       ? svg("path", { class: "band", d: band })
@@ -113,7 +113,7 @@ function drawHeader(card) {
     svg(
       "text",
       { class: "corner", x: width - PADDING, y: card.thing?.size ? 16 : 17.5 },
-      card.thing?.size ? `#${card.thing.id}` : card.detail,
+      card.thing?.size ? card.thing.label : card.detail,
     ),
   ];
 }

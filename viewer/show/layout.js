@@ -1,7 +1,7 @@
 // Where cards go. The stacks are a column, and the heap is a forest that grows to the right of it, a column a level.
 //
-// A small run is planned as a whole, so that each object has one place from the start, which suits what it will be linked
-// to. In a large run, an object keeps its place for as long as it stays in the picture.
+// A small run is planned as a whole, so that each object has one place from the start, which suits what it will be
+// linked to. In a large run, an object keeps its place for as long as it stays in the picture.
 import { things } from "#viewer/show/data.js";
 import { buildScene } from "#viewer/show/scene.js";
 import { seek, steps } from "#viewer/show/timeline.js";
@@ -71,7 +71,7 @@ function addScene(nodes, scene) {
 }
 
 /**
- * Gives the roots. Those that nothing on the heap leads to come first, and then whichever is held longest by a variable.
+ * Gives the roots: those that nothing on the heap leads to, and then whichever a variable holds longest.
  * @param {Map<string, Node>} nodes
  */
 function growForest(nodes) {
@@ -102,7 +102,7 @@ function growForest(nodes) {
 }
 
 /**
- * A tidy tree for each root: a parent lies level with the middle of its children. A long chain wraps like a line of text.
+ * A tidy tree for each root: a parent lies level with the middle of its children. A long chain wraps, as text does.
  * @param {Map<string, Node>} nodes
  */
 function arrange(nodes) {

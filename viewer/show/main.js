@@ -115,9 +115,10 @@ const panes = {
   output: pane("output", [data.run.lacksOutput ? "Output (in part)" : "Output"], printed),
 };
 
-const LEGEND = `A solid arrow is a reference to a whole object. A dashed one is a ref, a span or a pointer, and outlines what it
-  points at. A dashed cell with a question mark is not assigned yet. Yellow marks what the last step changed, and grey what
-  nothing reaches. Click an object, or Tab to it and press Enter, to see its bytes; its + shows its real fields.`;
+const LEGEND = `A solid arrow is a reference to a whole object. A dashed one is a ref, a span or a pointer, and
+  outlines what it points at. A dashed cell with a question mark is not assigned yet. Yellow marks what the last step
+  changed, and grey what nothing reaches. Click an object, or Tab to it and press Enter, to see its bytes. Its + shows
+  its real fields.`;
 /** @type {HTMLDialogElement} */
 const help = html(
   "dialog",

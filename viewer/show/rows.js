@@ -281,5 +281,5 @@ export function contentRows(view, thing) {
   if (!field || !memberOf(thing.shape, field)) return undefined;
   const array = things[fieldOf(thing, field)];
   const rows = array.id ? read(view, thing, array) : [];
-  return [...rows, makeRow("note", { text: rows.length ? `held in array #${array.id}` : "empty" })];
+  return [...rows, makeRow("note", { text: rows.length ? `held in array ${array.label}` : "empty" })];
 }

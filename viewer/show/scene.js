@@ -217,7 +217,7 @@ function resolveLinks(cards) {
       const { target, offset, shape } = row.link;
       const found = byThing.get(things[target.particulars.owner ?? target.id]);
       if (found) return [{ card, row, target: found }];
-      const name = offset === undefined ? `#${target.id}` : targetName(shape, [target.id, offset]);
+      const name = offset === undefined ? target.label : targetName(shape, [target.id, offset]);
       Object.assign(row, {
         kind: "value",
         text: `→ ${name}`,

@@ -1,5 +1,6 @@
 // What happened on the way to the current step, in plain sentences, the most telling first.
 import { counted, html } from "#viewer/common/dom.js";
+import { allRows } from "#viewer/show/cards.js";
 import { ASSIGNED, data, fieldOf, isLeaf, leafAt, stateIndex, things } from "#viewer/show/data.js";
 import { UNREACHABLE, findReach } from "#viewer/show/reach.js";
 import { existingThings, seek, stepNumber, steps } from "#viewer/show/timeline.js";
@@ -91,18 +92,18 @@ function collection({ happenings: { collected, ended, oldAddresses, oldGeneratio
 function boxing(made) {
   const boxes = made.filter((thing) => thing.shape.kind === "box");
   if (!boxes.length) return [];
-  const [{ shape, values, size, id }] = boxes;
+  const [box] = boxes;
+  const { shape, values, size } = box;
   if (boxes.length > 1) return [say`Boxed: ${boxes.length} values were each copied to a new object on the heap.`];
-  return [
-    say`Boxed: the ${shape.name} ${valueText(shape.members[0].shape, values, 0)} was copied to a new ${size}-byte object, #${[String(id)]}.`,
-  ];
+  const value = valueText(shape.members[0].shape, values, 0);
+  return [say`Boxed: the ${shape.name} ${value} was copied to a new ${size}-byte object, ${[box.label]}.`];
 }
 
 /** @param {Note} note */
-function noted({ kind, from, to, type, size, isStruct, actual }) {
+function noted({ kind, from, to, type, size, isStruct, actual, isBoxed }) {
   if (kind === "unbox")
     return say`Unboxed: the ${type} was copied out of the box${from ? say` that ${from} refers to` : []}.`;
-  if (!type) return say`Reference copied: ${to} now refers to the same ${actual} as ${from}.`;
+  if (!type) return say`Reference copied: ${to} now refers to the same ${isBoxed ? ["box"] : actual} as ${from}.`;
   if (isStruct) return say`Struct copied: ${to} has its own copy of ${from}, all ${[counted(size, "byte")]} of it.`;
   return say`Value copied: ${to} has its own copy of ${from}.`;
 }
@@ -115,7 +116,8 @@ function noted({ kind, from, to, type, size, isStruct, actual }) {
 function passing(frame, { name, shape, leaf }) {
   const value = frame.values[leaf];
   if (Array.isArray(value)) return say`${name} points at ${targetName(shape, value)}`;
-  if (shape.kind === "reference" && value) return say`${name} is a copy of the reference to #${[String(value)]}`;
+  if (shape.kind === "reference" && value)
+    return say`${name} is a copy of the reference to ${[things[Number(value)].label]}`;
   return isLeaf(shape)
     ? say`${name} is ${valueText(shape, frame.values, leaf)}`
     : say`${name} is a copy of the ${shape.name}`;
@@ -131,9 +133,8 @@ function pushing(frame) {
     .slice(0, 2)
     .flatMap((argument, index) => [index ? ", and " : ": ", ...passing(frame, argument)]);
   const machine = frame.shape.members.find((member) => ["(iterator)", "(state machine)"].includes(member.name));
-  const sentences = [
-    say`Frame pushed for ${methodName(frame)}${machine ? say`, whose locals live in its ${[machine.name.slice(1, -1)]}` : details}.`,
-  ];
+  const home = machine && say`, whose locals live in its ${[machine.name.slice(1, -1)]}`;
+  const sentences = [say`Frame pushed for ${methodName(frame)}${home ?? details}.`];
   const isFirst = things.find((thing) => thing.shape === frame.shape) === frame;
   if (isFirst && frame.shape.isFresh)
     sentences.push(say`This is its first call, so it was compiled from CIL to machine code just now.`);
@@ -149,7 +150,7 @@ function returning(frame) {
   const holder = machine?.shape.kind === "reference" ? things[Number(frame.values[machine.leaf])] : undefined;
   const state = holder ? fieldOf(holder, "(state)") : -1;
   if (holder && state >= 0)
-    return say`${methodName(frame)} pauses. Its frame will go, and its locals stay in #${[String(holder.id)]}.`;
+    return say`${methodName(frame)} pauses. Its frame will go, and its locals stay in ${[holder.label]}.`;
   return say`${methodName(frame)} is about to return.`;
 }
 
@@ -167,12 +168,13 @@ function calls({ happenings: { made, ended } }) {
 function allocations(made) {
   const objects = made.filter((thing) => thing.shape.kind !== "box" && thing.shape.role !== "plumbing");
   if (objects.length > 2) return [say`${objects.length} new objects are on the heap.`];
-  return objects.map(({ shape, size, id }) => {
-    const place = say`a ${size}-byte object on the heap, #${[String(id)]}`;
+  return objects.map((thing) => {
+    const { shape, size } = thing;
+    const place = say`a ${size}-byte object on the heap, ${[thing.label]}`;
     if (shape.role === "closure") return say`Captured variables live in a closure: ${place}.`;
     if (shape.role === "iterator" || shape.role === "state machine")
       return say`New ${[shape.role]}, which holds the method's locals: ${place}.`;
-    return say`New ${typeName(things[id])}: ${place}${[shape.kind === "array" ? ", with its elements inside it" : ""]}.`;
+    return say`New ${typeName(thing)}: ${place}${[shape.kind === "array" ? ", which holds the elements" : ""]}.`;
   });
 }
 
@@ -195,36 +197,54 @@ function orphaning({ heap, reach, happenings }) {
 }
 
 /**
- * The values that changed in things that were there before, less variables that went out of scope.
+ * @param {Thing} thing
+ * @param {number} leaf
+ */
+function leafAssignment(thing, leaf) {
+  const { shape, path = "" } = leafAt(thing, leaf) ?? {};
+  if (!shape || shape.kind === "characters" || /^[<(]/.test(path)) return [];
+  return [assignment(leafName(thing, leaf), thing, { shape, leaf })];
+}
+
+/**
+ * @param {Thing} frame
+ * @param {Member} variable
+ * @param {number[]} changed
+ */
+function variableAssignment(frame, variable, changed) {
+  const state = stateIndex(frame, variable);
+  const leaves = changed.filter((leaf) => leaf >= variable.leaf && leaf < variable.leaf + variable.shape.leafCount);
+  if (frame.values[state] !== ASSIGNED || variable.name.startsWith("(")) return [];
+  if (changed.includes(state) || leaves.length > 1) return [assignment(variable.name, frame, variable)];
+  return leaves.flatMap((leaf) => leafAssignment(frame, leaf));
+}
+
+/**
+ * The values that changed in what was there before. The library's inner workings are left out.
  * @param {Scene} scene
  */
-function assignments({ happenings: { oldValues, made } }) {
-  /** @type {Words[]} */
-  const sentences = [];
-  for (const [thing, old] of oldValues) {
-    if (
-      made.has(thing) ||
-      !thing.exists ||
-      (thing.shape.library && thing.shape.kind === "object") ||
-      sentences.length > 2
-    )
-      continue;
-    if (thing.size && !thing.isMadeByUser && thing.shape.library !== undefined) continue;
-    const isChanged = (/** @type {Member} */ member) =>
-      [...old.keys()].some((leaf) => leaf >= member.leaf && leaf < member.leaf + member.shape.leafCount);
-    const variables = thing.shape.kind === "frame" ? thing.shape.members : [];
-    for (const member of variables.filter(({ name }) => !name.startsWith("("))) {
-      const state = stateIndex(thing, member);
-      if (thing.values[state] === ASSIGNED && (old.has(state) || isChanged(member)))
-        sentences.push(assignment(member.name, thing, member));
-    }
-    for (const leaf of variables.length ? [] : [...old.keys()].slice(0, 2)) {
-      const { shape, path } = leafAt(thing, leaf) ?? {};
-      if (shape && shape.kind !== "characters" && !/^[<(]/.test(path ?? ""))
-        sentences.push(assignment(leafName(thing, leaf), thing, { shape, leaf }));
-    }
-  }
-  return sentences.slice(0, 2);
+function assignments({ happenings: { oldValues, made }, objects }) {
+  const drawn = new Set(objects.map((card) => card.thing));
+  const isTold = (/** @type {Thing} */ thing) =>
+    thing.exists && !made.has(thing) && (!thing.size || (drawn.has(thing) && !thing.shape.library));
+  return [...oldValues]
+    .filter(([thing]) => isTold(thing))
+    .slice(0, 4)
+    .flatMap(([thing, old]) => {
+      const changed = [...old.keys()];
+      if (thing.shape.kind !== "frame") return changed.slice(0, 2).flatMap((leaf) => leafAssignment(thing, leaf));
+      return thing.shape.members.flatMap((variable) => variableAssignment(thing, variable, changed));
+    })
+    .slice(0, 2);
+}
+
+/** @param {Scene} scene */
+function collectionChanges({ happenings: { oldValues, made }, objects }) {
+  return objects.flatMap(({ thing, rows }) => {
+    if (!thing?.shape.library || made.has(thing)) return [];
+    const hasChanged = oldValues.has(thing) || allRows(rows).some((row) => row.isChanged);
+    return hasChanged ? [say`${objectName(thing)} changed.`] : [];
+  });
 }
 
 /**
@@ -237,7 +257,8 @@ function assignment(name, thing, { shape, leaf }) {
   const first = shape.members[0]?.shape;
   if (Array.isArray(value) && (isLeaf(shape) || shape.library))
     return say`${name} now points at ${targetName(first ?? shape, value)}.`;
-  return say`${name} ${[shape.kind === "reference" && value ? "now refers to" : "is now"]} ${valueText(shape, thing.values, leaf)}.`;
+  const text = valueText(shape, thing.values, leaf);
+  return shape.kind === "reference" && value ? say`${name} now refers to ${text}.` : say`${name} is now ${text}.`;
 }
 
 /**
@@ -249,6 +270,7 @@ export function explain(scene) {
   const made = stepNumber() ? [...scene.happenings.made].filter((thing) => thing.isMadeByUser) : [];
   const notes = scene.happenings.notes.filter((note) => !note.fails);
   const hasSwitched = stepNumber() > 0 && steps[stepNumber() - 1].thread !== step.thread && step.kind !== "end";
+  const hasPrinted = stepNumber() > 0 && step.outputLength > steps[stepNumber() - 1].outputLength;
   const called = calls(scene);
   const assigned = notes.some((note) => note.kind === "copy") ? [] : assignments(scene);
   const isCall = step.frame && scene.happenings.made.has(step.frame);
@@ -264,16 +286,12 @@ export function explain(scene) {
     ...(isCall ? [...called, ...allocations(made)] : [...allocations(made), ...called]),
     ...(step.kind === "end" ? [] : orphaning(scene)),
     ...assigned,
+    ...(hasPrinted ? [say`The program wrote some output.`] : []),
+    ...collectionChanges(scene).slice(0, 1),
     ...(step.kind === "return" && step.frame ? [returning(step.frame)] : []),
     ...(hasSwitched ? [say`Thread ${step.thread} takes this step.`] : []),
   ];
   if (sentences.length) return sentences;
-  const hasPrinted = step.outputLength > (steps[stepNumber() - 1]?.outputLength ?? 0);
-  return [
-    stepNumber() === 0
-      ? say`Recording starts here.`
-      : hasPrinted
-        ? say`The program wrote some output.`
-        : say`No value changed.`,
-  ];
+  if (stepNumber() === 0) return [say`Recording starts here.`];
+  return [steps[stepNumber() - 1].kind === "throw" ? say`A handler takes over.` : say`No value changed.`];
 }

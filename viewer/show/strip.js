@@ -47,7 +47,7 @@ function drawPieces(pieces, scale, y) {
     let end = first.end;
     while (index < pieces.length && (pieces[index].end - first.start) * scale < 6) end = pieces[index++].end;
     const [x, width] = [LEFT + first.start * scale, (end - first.start) * scale];
-    const label = `#${first.thing.id}`;
+    const label = first.thing.label;
     const title = svg("title", {}, `${objectName(first.thing)} at ${shortAddress(first.address)}`);
     const text = width > 7 * label.length + 2 && svg("text", { x: x + width / 2, y: y + 14 }, label);
     drawn.push(

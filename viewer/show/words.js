@@ -52,7 +52,7 @@ export function typeName(thing) {
  * @param {Thing} thing
  */
 export function objectName(thing) {
-  return `${typeName(thing)} #${thing.id}`;
+  return `${typeName(thing)} ${thing.label}`;
 }
 
 /**
@@ -107,7 +107,7 @@ export function valueText(shape, values, first) {
 function placeName(thing, path) {
   if (thing.shape.kind === "frame") return path;
   if (thing.shape.kind === "statics") return joinPath(thing.shape.name, path);
-  return joinPath(thing.size ? `#${thing.id}` : "(stack memory)", path);
+  return joinPath(thing.size ? thing.label : "(stack memory)", path);
 }
 
 /**

@@ -4,6 +4,7 @@
 #include "gc/gc_handle.h"
 #include "inspect/recorder/recorder.h"
 #include "types/cast.h"
+#include "types/loader.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -244,10 +245,12 @@ static void step(StepKind kind, bool may_begin, const Handle *exception_or_null)
 {
     int saved = errno;
     threads_stop_world();
+    loader_lock(); /* The loader then runs none of the program's handlers for the types that a step needs. */
     if (may_begin && phase == WAITING)
         begin();
     if (phase == RECORDING)
         take_step(kind, exception_or_null ? handle_get(*exception_or_null) : NULL);
+    loader_unlock();
     threads_resume_world();
     if (phase == STOPPED)
         finish();
