@@ -28,6 +28,7 @@ typedef struct Heat {
     uint32_t demand;   /* Since the method was last inlined into optimised code. */
     Job whole;
     Job *loops;
+    bool has_hot_loop;
     int32_t calls_left_before; /* At the last expiry of the loop counter. */
     uint32_t probes_left;      /* How many more loop heads to try before giving up on the latest loop job. */
 } Heat;
@@ -111,11 +112,12 @@ static void end_job(Job *job, const CompiledCode *code)
 /* The lock is let go meanwhile. */
 static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Optimization *))
 {
+    bool has_hot_loop = heat_of(job->method)->has_hot_loop;
     pthread_mutex_unlock(&lock);
     const CompiledCode *code = step(&(Optimization){job->method, job->is_loop ? &job->loop : NULL, note_inlined});
     if (code && !job->is_loop)
         method_install(code);
-    if (!code && !job->is_loop && step == compile_optimized)
+    if (!code && !job->is_loop && step == compile_optimized && !has_hot_loop)
         compile_without_counters(job->method);
     pthread_mutex_lock(&lock);
     return code;
@@ -250,9 +252,11 @@ static int32_t consider_loop(Heat *heat, const MethodProfile *profile, const Loo
         heat->probes_left--;
         return 0;
     }
+    heat->has_hot_loop = true;
     bool was_called_again = profile->calls_left != heat->calls_left_before;
     heat->calls_left_before = profile->calls_left;
-    if (was_called_again)
+    /* The optimising tier takes a method with a filter only by its loops. */
+    if (was_called_again && (heat->whole.status != JOB_ENDED || heat->whole.code))
         request(&heat->whole);
     else if (entry_or_null && !find_loop_job(heat, *entry_or_null))
         request_loop(heat, *entry_or_null);

@@ -235,13 +235,14 @@ static void a_counted_loop_polls_once_in_a_strip(void **state)
 }
 
 /* It could step over the bound, wrap and never end. */
-static void a_loop_with_another_step_polls_at_every_turn(void **state)
+static void a_loop_with_another_step_counts_its_turns(void **state)
 {
     (void)state;
     start_host();
     polls = 0;
-    assert_int_equal(compile_sum(true, 2)(0, 10), 20);
-    assert_int_equal(polls, 5);
+    assert_int_equal(compile_sum(true, 2)(0, 6 * STRIP_LENGTH + 2),
+                     (int32_t)(3LL * STRIP_LENGTH * (3 * STRIP_LENGTH + 1)));
+    assert_int_equal(polls, 3);
 }
 
 int main(void)
@@ -253,7 +254,7 @@ int main(void)
         cmocka_unit_test_setup(reassigned_older_and_large_objects_keep_their_barriers, start),
         cmocka_unit_test_setup(what_lies_outside_the_heap_needs_no_barrier, start),
         cmocka_unit_test(a_counted_loop_polls_once_in_a_strip),
-        cmocka_unit_test(a_loop_with_another_step_polls_at_every_turn),
+        cmocka_unit_test(a_loop_with_another_step_counts_its_turns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,6 +49,16 @@ void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias
         translate_annotate(translator, access, "tbaa", alias_tag(translator, alias)->tag);
 }
 
+LLVMMetadataRef translate_header_scope(Translator *translator)
+{
+    LLVMContextRef context = translator->context;
+    LLVMMetadataRef domain =
+        llvm.MDNodeInContext2(context, (LLVMMetadataRef[]){translate_text_node(translator, "objects")}, 1);
+    LLVMMetadataRef scope =
+        llvm.MDNodeInContext2(context, (LLVMMetadataRef[]){translate_text_node(translator, "headers"), domain}, 2);
+    return llvm.MDNodeInContext2(context, &scope, 1);
+}
+
 static LLVMValueRef address_of(Translator *translator, IrOperand operand, uint32_t alias)
 {
     bool is_computed = operand.kind == OPERAND_VARIABLE || operand.kind == OPERAND_INTEGER;
@@ -98,6 +108,13 @@ static LLVMValueRef load(Translator *translator, const IrInstruction *instructio
     LLVMValueRef address = address_of(translator, instruction->a, instruction->alias);
     LLVMValueRef value = llvm.BuildLoad2(translator->builder, translator->types[instruction->storage], address, "");
     qualify(translator, value, instruction, LLVMAtomicOrderingAcquire);
+    if (instruction->storage == STORAGE_REFERENCE)
+        translate_annotate(translator, value, "dereferenceable_or_null",
+                           llvm.MDNodeInContext2(
+                               translator->context,
+                               (LLVMMetadataRef[]){translate_number_node(translator, STORAGE_I64, READABLE_BYTES)}, 1));
+    if (instruction->alias == ALIAS_HEADER && translator->source->region_count)
+        translate_annotate(translator, value, "alias.scope", translate_header_scope(translator));
     if (loads_length(instruction)) {
         LLVMMetadataRef bounds[] = {translate_number_node(translator, STORAGE_I32, 0),
                                     translate_number_node(translator, STORAGE_I32, INT32_MIN)};

@@ -69,6 +69,7 @@ static LLVMValueRef invoke(Translator *translator, LLVMTypeRef type, LLVMValueRe
         llvm.BuildInvoke2(translator->builder, type, callee, call->arguments, call->count, next, landing, "");
     llvm.AddCallSiteAttribute(value, LLVMAttributeFunctionIndex,
                               translate_text_attribute(translator, "no_callee_saved_registers", ""));
+    translate_annotate(translator, value, "noalias", translate_header_scope(translator));
     llvm.PositionBuilderAtEnd(translator->builder, next);
     return value;
 }

@@ -4,6 +4,7 @@
 #include "base/check.h"
 #include "base/settings.h"
 #include "codegen/llvm/translator.h"
+#include "ir/passes/graph.h"
 #include "ir/print.h"
 #include "types/names.h"
 
@@ -21,16 +22,24 @@ static const char *const options[] = {
     "-combiner-global-alias-analysis=false",
     "-enable-aa-sched-mi=false",
     "-enable-implicit-null-checks",
+    /* What is left over after the vector loop runs one by one, and most loops are short. */
+    "-force-target-max-vector-interleave=2",
+    "-unswitch-threshold=150",
 };
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
 #define COMBINE "instcombine<no-verify-fixpoint>"
 /* An object in the frame can be split only once the tests of its type have folded. */
 static const char splitting_pipeline[] = "function(sroa,early-cse<memssa>,simplifycfg,sroa)";
-static const char main_pipeline[] =
-    "function(" COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
-    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,loop(indvars,loop-deletion),"
-    "gvn,dse," COMBINE ",loop-vectorize," COMBINE ",simplifycfg,adce)";
+#define SIMPLIFY COMBINE ",jump-threading,correlated-propagation,simplifycfg,"
+static const char straight_pipeline[] =
+    "function(" SIMPLIFY "constraint-elimination,gvn,dse," COMBINE ",simplifycfg,adce)";
+/* Hoisting a null test frees the loads behind it, and those may free more tests, so loops get two rounds. */
+static const char looping_pipeline[] =
+    "function(" SIMPLIFY "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
+    "simplifycfg,gvn," COMBINE ",loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,"
+    "loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE ",loop-vectorize," COMBINE
+    ",loop-mssa(licm),simplifycfg,adce)";
 
 /* The lock guards everything below it. Its holder never waits for a collection. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -121,6 +130,16 @@ static void keep_frame_throughout(Translator *translator)
                              translate_attribute(translator, "sanitize_thread", 0));
 }
 
+static bool has_loop(IrFunction *function)
+{
+    Graph graph = graph_of(function);
+    VECTOR_EACH (block, &graph.order)
+        for (uint32_t index = 0; index < (*block)->target_count; index++)
+            if (graph_goes_back(&graph, *block, (*block)->targets[index]))
+                return true;
+    return false;
+}
+
 static LLVMMemoryBufferRef make_object(Translator *translator)
 {
     llvm.SetTarget(translator->module, triple);
@@ -128,7 +147,7 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     translate_function(translator);
     run_passes(translator, splitting_pipeline);
     keep_alive_complete(translator);
-    run_passes(translator, main_pipeline);
+    run_passes(translator, has_loop(translator->source) ? looping_pipeline : straight_pipeline);
     keep_alive_after_passes(translator);
     if (translator->may_fault)
         keep_frame_throughout(translator);

@@ -11,7 +11,7 @@ static const struct {
     {"frame-pointer", "all"},      /* C1. */
     {"no-realign-stack", ""},      /* A pad is entered with only the frame and stack pointers (C2). */
     {"probe-stack", "inline-asm"}, /* A large frame must not step over the guard page. */
-    {"no-builtins", ""},
+    {"prefer-vector-width", "256"}, {"no-builtins", ""},
 };
 
 static void make_types(Translator *translator)
@@ -156,6 +156,10 @@ static void declare_function(Translator *translator)
         llvm.AddAttributeAtIndex(
             function, LLVMAttributeFunctionIndex,
             translate_text_attribute(translator, function_attributes[index].name, function_attributes[index].value));
+    for (size_t index = 0; index < source->parameters.count; index++)
+        if (source->parameters.items[index]->storage == STORAGE_REFERENCE)
+            llvm.AddAttributeAtIndex(function, index + 1,
+                                     translate_attribute(translator, "dereferenceable_or_null", READABLE_BYTES));
     /* An access through null is no licence to drop code: it faults, and the vm throws. */
     llvm.AddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                              translate_attribute(translator, "null_pointer_is_valid", 0));

@@ -12,6 +12,9 @@
 #include "codegen/llvm/api.h"
 #include "codegen/llvm/link.h"
 
+/* Reading this far from any object cannot fault, even past its end, so LLVM may load a field before it is needed. */
+enum { READABLE_BYTES = 512 };
+
 typedef struct {
     LLVMValueRef slot;    /* Its alloca. A register variable has one only if it lives across blocks. */
     LLVMValueRef value;   /* A register variable's, while `block` is being translated. */
@@ -68,6 +71,8 @@ LLVMValueRef translate_condition(Translator *translator, const IrInstruction *in
 LLVMValueRef translate_access(Translator *translator, const IrInstruction *instruction); /* NULL without a result. */
 void translate_zero(Translator *translator, LLVMValueRef address, const Type *type, uint32_t size);
 void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias);
+/* Says of a call with a pad, which cannot have an alias class, that it leaves ALIAS_HEADER alone. */
+LLVMMetadataRef translate_header_scope(Translator *translator);
 enum { ALIAS_MUTABLE = INT32_MAX }; /* Overlaps every class but ALIAS_HEADER. */
 
 /* calls.c */

@@ -209,6 +209,14 @@ static void note_handover(Escapes *escapes, IrInstruction *call, const LiveSet *
         VECTOR_PUSH_IN(escapes->function->arena, &escapes->handovers, handover);
 }
 
+static Objects in_use(const Escapes *escapes, const LiveSet *live)
+{
+    Objects objects = 0;
+    for (uint32_t index = 0; index < live->count; index++)
+        objects |= escapes->targets[live->members[index]->index];
+    return with_contents(escapes, objects);
+}
+
 static void check_block(Escapes *escapes, Liveness *liveness, const IrBlock *block)
 {
     InstructionList instructions = {0};
@@ -218,15 +226,16 @@ static void check_block(Escapes *escapes, Liveness *liveness, const IrBlock *blo
     while (instructions.count) {
         IrInstruction *instruction = instructions.items[--instructions.count];
         liveness_step_into(liveness, block, instruction);
+        if (instruction->op == IR_NEW_OBJECT || instruction->op == IR_NEW_VECTOR)
+            escapes->escaped |= in_use(escapes, live) & made_by(escapes, instruction);
+        /* A pointer that may change at any turn would cost a loop more than the allocation does. */
+        Objects given =
+            is_cold_call(block, instruction) ? all_operands(escapes, instruction) & escapes_kept(escapes) : 0;
+        if (given && !instruction->call->never_returns && may_repeat(escapes, block))
+            escapes->escaped |= given & in_use(escapes, live);
         liveness_step_back(liveness, instruction);
-        if (is_cold_call(block, instruction))
+        if (given)
             note_handover(escapes, instruction, live);
-        if (instruction->op != IR_NEW_OBJECT && instruction->op != IR_NEW_VECTOR)
-            continue;
-        Objects in_use = 0;
-        for (uint32_t index = 0; index < live->count; index++)
-            in_use |= escapes->targets[live->members[index]->index];
-        escapes->escaped |= with_contents(escapes, in_use) & made_by(escapes, instruction);
     }
 }
 

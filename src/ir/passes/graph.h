@@ -21,6 +21,11 @@ typedef struct {
 
 Graph graph_of(IrFunction *function);
 
+static inline bool graph_goes_back(const Graph *graph, const IrBlock *from, const IrBlock *to)
+{
+    return graph->nodes[to->index].position <= graph->nodes[from->index].position;
+}
+
 /* By IrVariable.index, the instructions that assign it. */
 InstructionList *assignments_of(IrFunction *function);
 

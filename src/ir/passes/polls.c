@@ -22,7 +22,7 @@ void pass_move_polls(IrFunction *function)
         IrBlock *block = *entry;
         block_remove_all(block, IR_POLL);
         for (IrBlock **target = block->targets; target < block->targets + block->target_count; target++)
-            if (graph.nodes[(*target)->index].position <= graph.nodes[block->index].position)
+            if (graph_goes_back(&graph, block, *target))
                 *target = new_poll(function, block, *target);
     }
 }

@@ -4,7 +4,8 @@
  *                                                               while (i < min(n, stop)) { body; i++; }
  *                                                               if (i < n) { poll; goto again; }
  *
- * `n` may change and the body may leave early. Since `i` rises by one at each turn, a strip always ends. */
+ * `n` may change and the body may leave early. Since `i` rises by one at each turn, a strip always ends.
+ * Any other inner loop without calls gets a counter of its own, which costs it one instruction a turn. */
 #include "ir/builder.h"
 #include "ir/passes/graph.h"
 #include "ir/passes/passes.h"
@@ -18,6 +19,7 @@ typedef struct {
     BlockList blocks;
     IrOrigin poll;
 
+    bool is_counted; /* Then the rest is known. */
     IrBlock *test;
     uint32_t stay; /* The target of `test` that is taken if counter < bound. */
     IrVariable *counter;
@@ -34,15 +36,10 @@ static GraphNode *node_of(const Loop *loop, const IrBlock *block)
     return &loop->graph->nodes[block->index];
 }
 
-static bool is_back_edge(const Loop *loop, const IrBlock *from, const IrBlock *to)
-{
-    return node_of(loop, from)->position >= node_of(loop, to)->position;
-}
-
 static bool find_only_latch(Loop *loop)
 {
     VECTOR_EACH (predecessor, &node_of(loop, loop->header)->predecessors) {
-        if (!is_back_edge(loop, *predecessor, loop->header))
+        if (!graph_goes_back(loop->graph, *predecessor, loop->header))
             continue;
         if (loop->latch)
             return false;
@@ -65,10 +62,10 @@ static bool find_blocks(Loop *loop)
     add_block(loop, loop->latch);
     for (size_t index = 1; index < loop->blocks.count; index++) {
         IrBlock *block = loop->blocks.items[index];
-        if (node_of(loop, block)->is_entered_from_outside || is_back_edge(loop, loop->header, block))
+        if (node_of(loop, block)->is_entered_from_outside || graph_goes_back(loop->graph, loop->header, block))
             return false;
         VECTOR_EACH (predecessor, &node_of(loop, block)->predecessors) {
-            if (is_back_edge(loop, *predecessor, block))
+            if (graph_goes_back(loop->graph, *predecessor, block))
                 return false;
             add_block(loop, *predecessor);
         }
@@ -228,10 +225,34 @@ static IrBlock *add_entry(const Loop *loop, IrVariable *stop)
     return strip;
 }
 
-static void strip_mine(Loop *loop)
+static void poll_and_start(IrBuilder *builder, IrBlock *poll, IrBlock *strip)
 {
-    VECTOR_EACH (block, &loop->blocks)
-        block_remove_all(*block, IR_POLL);
+    ir_enter_block(builder, poll);
+    poll->region = IR_NO_REGION;
+    ir_emit(builder, IR_POLL, NULL, ir_none, ir_none);
+    ir_jump(builder, strip);
+}
+
+static void count_turns(Loop *loop)
+{
+    IrBuilder builder = {.function = loop->function, .block = loop->latch, .origin = loop->poll};
+    IrVariable *left = ir_new_variable(loop->function, STORAGE_I64);
+    IrBlock *strip = ir_new_block(&builder), *count = ir_new_block(&builder), *poll = ir_new_cold_block(&builder);
+    redirect_entries(loop, strip);
+    for (uint32_t index = 0; index < loop->latch->target_count; index++)
+        if (loop->latch->targets[index] == loop->header)
+            loop->latch->targets[index] = count;
+    ir_enter_block(&builder, count);
+    ir_move(&builder, left, ir_binary(&builder, IR_ADD, ir_variable(left), ir_int64(-1)));
+    ir_branch(&builder, IR_NOT_EQUAL, ir_variable(left), ir_int64(0), loop->header, poll);
+    poll_and_start(&builder, poll, strip);
+    ir_enter_block(&builder, strip);
+    ir_move(&builder, left, ir_int64(STRIP_LENGTH));
+    ir_jump(&builder, loop->header);
+}
+
+static void limit_counter(Loop *loop)
+{
     IrVariable *stop = ir_new_variable(loop->function, STORAGE_I32);
     IrBlock *strip = add_entry(loop, stop);
 
@@ -243,10 +264,18 @@ static void strip_mine(Loop *loop)
     ir_branch(&builder, IR_LESS, counter, limit, stay, strip_end);
     ir_enter_block(&builder, strip_end);
     ir_branch(&builder, IR_LESS, counter, loop->bound, poll, exit);
-    ir_enter_block(&builder, poll);
-    builder.block->region = IR_NO_REGION;
-    ir_emit(&builder, IR_POLL, NULL, ir_none, ir_none);
-    ir_jump(&builder, strip);
+    poll_and_start(&builder, poll, strip);
+}
+
+/* A loop up to a small constant is short, unless it starts far below zero, and LLVM may unroll it. */
+static void strip_mine(Loop *loop)
+{
+    VECTOR_EACH (block, &loop->blocks)
+        block_remove_all(*block, IR_POLL);
+    if (!loop->is_counted)
+        count_turns(loop);
+    else if (loop->bound.kind != OPERAND_INTEGER || loop->bound.integer < 0 || loop->bound.integer > STRIP_LENGTH)
+        limit_counter(loop);
 }
 
 /* Inner loops share no blocks, so all are found before any is changed. */
@@ -257,8 +286,10 @@ void pass_strip_mine(IrFunction *function)
     VECTOR(Loop) loops = {0};
     VECTOR_EACH (header, &graph.order) {
         Loop loop = {.function = function, .graph = &graph, .header_of = header_of, .header = *header};
-        if (find_only_latch(&loop) && find_blocks(&loop) && only_polls_and_checks(&loop) && is_counted(&loop))
+        if (find_only_latch(&loop) && find_blocks(&loop) && only_polls_and_checks(&loop)) {
+            loop.is_counted = is_counted(&loop);
             VECTOR_PUSH_IN(function->arena, &loops, loop);
+        }
     }
     VECTOR_EACH (loop, &loops)
         strip_mine(loop);
