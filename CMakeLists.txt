@@ -33,7 +33,7 @@ foreach(path ${viewer_paths})
 endforeach()
 file(GENERATE OUTPUT viewer_files.s CONTENT ".section .note.GNU-stack, \"\"\n.section .rodata
 .globl viewer_files\n.hidden viewer_files\nviewer_files:\n${viewer_assembly}.byte 0\n")
-set_source_files_properties(${CMAKE_BINARY_DIR}/viewer_files.s PROPERTIES OBJECT_DEPENDS "${viewer_paths}")
+set_source_files_properties(${CMAKE_BINARY_DIR}/viewer_files.s PROPERTIES COMPILE_OPTIONS -w OBJECT_DEPENDS "${viewer_paths}")
 target_sources(runtime PRIVATE ${CMAKE_BINARY_DIR}/viewer_files.s)
 
 # LLVM is loaded at run time, when a method first gets hot, so only its headers are needed here.
@@ -62,4 +62,12 @@ foreach(source ${test_sources})
     add_dependencies(unit_tests ${name})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+endforeach()
+
+# Fuzzers, which scripts/fuzz builds with clang.
+file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
+foreach(source ${fuzzer_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(fuzz_${name} PRIVATE runtime -fsanitize=fuzzer)
 endforeach()

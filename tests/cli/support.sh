@@ -4,7 +4,7 @@
 set -euo pipefail
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-vitro=$top/build/vitro
+vitro=${VITRO:-$top/build/vitro}
 export XDG_CACHE_HOME=$PWD/cache
 unset DOTNET_ROLL_FORWARD
 

@@ -133,7 +133,10 @@ static Place pop_field_place(Importer *importer, Field *field)
         return static_place(importer, field);
     if (holder.storage == STORAGE_STRUCT)
         return field_place(importer, holder.operand, field);
-    if (!field->owner->is_value_type || field->offset > LARGEST_FAULTING_OFFSET)
+    /* A fixed buffer or an inline array is indexed to any distance. */
+    bool is_indexed =
+        importer->frame->instruction.op == CIL_FIELD_ADDRESS && type_of_field(importer, field)->has_opaque_bytes;
+    if (!field->owner->is_value_type || field->offset > LARGEST_FAULTING_OFFSET || is_indexed)
         return field_place(importer, checked_object(importer, holder), field);
     return field_place(importer, checked_address(importer, holder), field);
 }

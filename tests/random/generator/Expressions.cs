@@ -114,7 +114,7 @@ sealed partial class Writer
         < 51 => $"(({shape})({Unknown(shape, depth)} {Pick("/", "%")} {Divisor(shape, depth)}))",
         < 54 => $"(({shape})~{Value(shape, depth)})",
         < 57 when Place(shape, true) is { } place => Pick($"({place}++)", $"(--{place})"),
-        < 60 when mayThrow => $"checked(({shape})({Unknown(shape, 0)} {Pick("+", "-", "*")} unchecked({Value(shape, depth)})))",
+        < 60 when mayThrow => $"checked(({shape})(unchecked({Unknown(shape, 0)}) {Pick("+", "-", "*")} unchecked({Value(shape, depth)})))",
         < 62 when mayThrow => $"checked(({shape})unchecked({Unknown(AnyNumber(), depth)}))",
         < 66 when $"{shape}" != "char" => Pick(
             $"{shape}.{Pick("Min", "Max")}({Value(shape, depth)}, {Value(shape, depth)})",
