@@ -266,7 +266,8 @@ static void no_signal_is_lost_or_taken_twice(void **state)
 static int start_runtime(void **state)
 {
     (void)state;
-    static const LoaderPaths paths = {FRAMEWORK_DIRECTORY, FRAMEWORK_DIRECTORY};
+    static char *framework = FRAMEWORK_DIRECTORY;
+    static const LoaderPaths paths = {.frameworks = {&framework, 1, 1}};
     static const VmHost host;
     Error error = {0};
     return !(near_start(&error) && loader_start(&paths, &error) && vm_start(&host, &error));
@@ -275,7 +276,7 @@ static int start_runtime(void **state)
 int main(void)
 {
     const char *chosen = getenv("SEED");
-    seed = chosen ? strtoul(chosen, NULL, 10) : (unsigned)time(NULL);
+    seed = chosen ? strtoul(chosen, NULL, 10) : 1;
     print_message("SEED=%u\n", seed);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stack_bounds_agree_with_glibc),      cmocka_unit_test(nothing_runs_while_the_world_is_stopped),

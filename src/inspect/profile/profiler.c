@@ -1,5 +1,6 @@
 #include "inspect/profile/profiler.h"
 
+#include "base/settings.h"
 #include "inspect/profile/probes.h"
 #include "ir/rewrite.h"
 #include "ir/watch.h"
@@ -83,6 +84,7 @@ static bool forbids_inlining(Method *method)
 void profiler_install(ProfilerOptions *options)
 {
     chosen = options;
+    settings.disabled_passes |= 1U << PASS_ESCAPE; /* Counts must not depend on the tier. */
     budgets_start(&options->budgets);
     tally_start();
     heap_history_start();
