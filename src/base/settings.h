@@ -16,6 +16,7 @@ typedef enum { TIERING_TIERED, TIERING_BASELINE, TIERING_OPTIMIZED } Tiering;
     X(ESCAPE, "escape")             \
     X(POLLS, "polls")               \
     X(STRIP_MINE, "strip-mine")     \
+    X(VECTORS, "vectors")           \
     X(LOOP_ENTRY, "loop-entry")
 
 #define PASS_AS_ENUM(name, text) PASS_##name,

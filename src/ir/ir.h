@@ -13,6 +13,7 @@
 
 #include "base/vector.h"
 #include "ir/ops.h"
+#include "ir/simd.h"
 #include "types/method.h"
 
 typedef struct IrBlock IrBlock;
@@ -110,6 +111,7 @@ typedef struct IrInstruction {
         IrCall *call;
         Type *type;
         int64_t scale;
+        IrSimd simd;
         const uint8_t *odds; /* A branch or switch, or NULL: for each target, the logarithm of how often it is taken. */
     };
     IrOrigin origin;

@@ -62,6 +62,7 @@ enum {
     X(STORE,                   2, EFFECT_MEMORY) \
     X(COPY,                    2, EFFECT_MEMORY) /* A struct `type` to a from address b, equal or disjoint. */ \
     X(ZERO,                    1, EFFECT_MEMORY) /* A struct `type`. Neither this nor COPY tears a reference. */ \
+    X(SIMD,                    3, EFFECT_MEMORY) /* An operation on vectors. See ir/simd.h. */ \
     /* Sequentially consistent. They give the old value. */ \
     X(ATOMIC_EXCHANGE,         2, EFFECT_MEMORY) \
     X(ATOMIC_ADD,              2, EFFECT_MEMORY) \

@@ -16,6 +16,7 @@ static bool takes_address(const IrInstruction *instruction, uint32_t index)
     case IR_ATOMIC_ADD:
     case IR_ATOMIC_COMPARE_EXCHANGE:
     case IR_CALL: return index == 0;
+    case IR_SIMD: return instruction->simd.sizes[index] != 0;
     default: return instruction->op == IR_COPY;
     }
 }
@@ -27,7 +28,7 @@ static const char *verify_operand(IrInstruction *instruction, uint32_t index)
     if (is_address && !storage_is_word(operand.storage))
         return "an address is not a word";
     switch (operand.kind) {
-    case OPERAND_NONE: return instruction->op == IR_RETURN ? NULL : "an operand is missing";
+    case OPERAND_NONE: return instruction->op == IR_RETURN || instruction->op == IR_SIMD ? NULL : "an operand is missing";
     case OPERAND_VARIABLE:
         if (operand.variable->in_memory)
             return "a memory variable is named as a register";

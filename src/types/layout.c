@@ -1,6 +1,7 @@
 /* types/layout.c: where each field lies, by CoreCLR's rules. docs/types.md states them. */
 #include "types/layout.h"
 
+#include "base/cpu.h"
 #include "base/check.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -349,12 +350,42 @@ static bool check_size(const Layout *layout, uint32_t repeats, Error *error)
     return loader_bad_type(layout->type, " because it is too large", error);
 }
 
-static bool finish_instance(const Layout *layout, Error *error)
+static Storage lane_storage_of(const Type *type)
+{
+    static const char *const generic[] = {"Vector`1", "Vector128`1", "Vector256`1"};
+    static const char *const fixed[] = {"Vector2", "Vector3", "Vector4", "Quaternion", "Plane"};
+    for (size_t index = 0; index < COUNT_OF(fixed); index++)
+        if (!strcmp(type->name, fixed[index]))
+            return STORAGE_F32;
+    for (size_t index = 0; index < COUNT_OF(generic); index++) {
+        if (strcmp(type->name, generic[index]) != 0)
+            continue;
+        ElementType kind = type->arguments.items[0]->kind;
+        bool is_number = (kind >= ELEMENT_I1 && kind <= ELEMENT_R8) || kind == ELEMENT_NATIVE_INT ||
+                         kind == ELEMENT_NATIVE_UINT;
+        return is_number ? type->arguments.items[0]->storage : STORAGE_VOID;
+    }
+    return STORAGE_VOID;
+}
+
+/* As on CoreCLR, Vector<T> is twice as wide as its fields where the processor has AVX2. */
+static void note_vector(Layout *layout)
+{
+    Type *type = layout->type;
+    if (type->assembly != core.assembly || !type->is_value_type || !cpu_has_vectors())
+        return;
+    type->lane_storage = lane_storage_of(type);
+    if (!strcmp(type->name, "Vector`1"))
+        layout->end *= 2;
+}
+
+static bool finish_instance(Layout *layout, Error *error)
 {
     Type *type = layout->type;
     uint32_t length = inline_array_length(layout), repeats = larger(length, 1);
     if (!check_size(layout, repeats, error))
         return false;
+    note_vector(layout);
     type->has_opaque_bytes |= length != 0;
     type->field_bytes = layout->end * repeats;
     type->details->field_alignment = layout->alignment;

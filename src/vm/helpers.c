@@ -10,6 +10,7 @@
 #include "vm/exception.h"
 #include "vm/invoke.h"
 #include "vm/machine.h"
+#include "vm/processor.h"
 #include "vm/tiering.h"
 #include "vm/unwind.h"
 #include "vm/vtables.h"
@@ -166,6 +167,23 @@ THROWER(wrong_type, ERROR_INVALID_CAST)
 THROWER(type_mismatch, ERROR_ARRAY_TYPE_MISMATCH)
 #undef THROWER
 
+/* The quotient of a number of two halves. The arguments have been extended from `bits`, and the divisor is not 0. */
+static int64_t helper_divide_wide(uint64_t lower, int64_t upper, int64_t divisor, int32_t bits, bool is_signed)
+{
+    unsigned __int128 dividend = (unsigned __int128)upper << bits | lower;
+    bool fits = (uint64_t)upper < (uint64_t)divisor;
+    __int128 quotient;
+    if (is_signed) {
+        quotient = divisor == -1 ? (__int128)-dividend : (__int128)dividend / divisor;
+        fits = quotient >> (bits - 1) == 0 || quotient >> (bits - 1) == -1;
+    } else {
+        quotient = (__int128)(dividend / (uint64_t)divisor);
+    }
+    if (!fits)
+        error_set_default(thread_error(), ERROR_OVERFLOW);
+    return (int64_t)quotient;
+}
+
 /* These are other parts' functions as they are. */
 #define helper_poll safepoint_block
 #define helper_thread_statics thread_statics_of
@@ -173,6 +191,7 @@ THROWER(type_mismatch, ERROR_ARRAY_TYPE_MISMATCH)
 #define helper_fill_bytes memset
 #define helper_remainder_f32 fmodf
 #define helper_remainder_f64 fmod
+#define helper_pause processor_relax
 #define helper_count_receiver profile_count_receiver
 #define helper_rethrow unwind_rethrow
 #define helper_resume_unwinding unwind_resume

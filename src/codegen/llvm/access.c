@@ -232,7 +232,14 @@ static void copy_or_zero(Translator *translator, const IrInstruction *instructio
     Fill fill = {translator, address_of(translator, instruction->a, ALIAS_DATA), NULL};
     if (instruction->op == IR_COPY)
         fill.source = address_of(translator, instruction->b, ALIAS_DATA);
-    fill_struct(fill, instruction->type, instruction->type->size);
+    const Type *type = instruction->type;
+    if (type->lane_storage == STORAGE_VOID) {
+        fill_struct(fill, type, type->size);
+        return;
+    }
+    LLVMTypeRef vector = translate_vector_type(translator, type->lane_storage, type->size);
+    translate_vector_store(translator, fill.destination,
+                           fill.source ? translate_vector_load(translator, vector, fill.source) : llvm.ConstNull(vector));
 }
 
 static LLVMValueRef atomic(Translator *translator, const IrInstruction *instruction)
@@ -273,6 +280,7 @@ LLVMValueRef translate_access(Translator *translator, const IrInstruction *instr
     case IR_STORE: store(translator, instruction); return NULL;
     case IR_COPY:
     case IR_ZERO: copy_or_zero(translator, instruction); return NULL;
+    case IR_SIMD: return translate_simd(translator, instruction);
     case IR_FENCE: fence(translator, instruction); return NULL;
     case IR_STACK_ALLOCATE: return stack_allocate(translator, instruction);
     case IR_KEEP_ALIVE:

@@ -35,7 +35,8 @@
     X(ParseCommandLineOptions) X(PointerTypeInContext) X(PositionBuilderAtEnd) X(PositionBuilderBefore) \
     X(PrintValueToString) X(RunPasses) X(SetAlignment) X(SetCleanup) X(SetMetadata) X(SetModuleDataLayout) \
     X(SetOrdering) X(SetTailCall) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
-    X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext)
+    X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext) \
+    X(BuildInsertElement) X(BuildNot) X(BuildSelect) X(BuildShuffleVector) X(GetPoison) X(VectorType)
 /* clang-format on */
 
 #define LLVM_AS_MEMBER(name) __typeof__(LLVM##name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -75,6 +75,12 @@ void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias
 LLVMMetadataRef translate_header_scope(Translator *translator);
 enum { ALIAS_MUTABLE = INT32_MAX }; /* Overlaps every class but ALIAS_HEADER. */
 
+/* simd.c */
+LLVMValueRef translate_simd(Translator *translator, const IrInstruction *instruction);
+LLVMTypeRef translate_vector_type(Translator *translator, Storage lane, uint32_t size);
+LLVMValueRef translate_vector_load(Translator *translator, LLVMTypeRef type, LLVMValueRef address);
+void translate_vector_store(Translator *translator, LLVMValueRef address, LLVMValueRef value);
+
 /* calls.c */
 void translate_call(Translator *translator, const IrInstruction *instruction);
 void translate_check(Translator *translator, const IrInstruction *instruction);

@@ -1,5 +1,7 @@
 #include "codegen/x64/assembler.h"
 
+#include "ir/simd.h"
+
 #include <string.h>
 
 enum { LONGEST_INSTRUCTION = 16, CODE_ALIGNMENT = 16 };
@@ -39,6 +41,8 @@ static inline uint8_t *put_opcode(uint8_t *cursor, Opcode opcode, uint8_t rex)
         *cursor++ = 0x0F;
         if ((opcode & ESCAPE_3A) == ESCAPE_3A)
             *cursor++ = 0x3A;
+        if ((opcode & ESCAPE_38) == ESCAPE_38)
+            *cursor++ = 0x38;
     }
     *cursor++ = (uint8_t)opcode;
     return cursor;
@@ -63,19 +67,40 @@ static inline uint8_t *put_memory(uint8_t *cursor, uint8_t middle, Place place)
     return cursor + (mode == MODE_LONG || !has_base ? 4 : mode == MODE_BYTE);
 }
 
-void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place)
+static inline uint8_t high_bits(Register reg, Place place)
 {
-    uint8_t *cursor = begin(assembler);
-    if (place.kind == PLACE_THREAD)
-        *cursor++ = SEGMENT_FS;
-    uint8_t rex = (reg & 8 ? REX_R : 0) | (place.index & 8 ? REX_X : 0) | (place.base & 8 ? REX_B : 0);
-    cursor = put_opcode(cursor, opcode, rex);
+    return (reg & 8 ? REX_R : 0) | (place.index & 8 ? REX_X : 0) | (place.base & 8 ? REX_B : 0);
+}
+
+static inline void finish_operands(Assembler *assembler, uint8_t *cursor, Register reg, Place place)
+{
     uint8_t middle = (reg & 7) << 3;
     if (place.kind == PLACE_REGISTER)
         *cursor++ = MODE_REGISTER | middle | (place.base & 7);
     else
         cursor = put_memory(cursor, middle, place);
     assembler->size = (uint32_t)(cursor - assembler->bytes);
+}
+
+void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place)
+{
+    uint8_t *cursor = begin(assembler);
+    if (place.kind == PLACE_THREAD)
+        *cursor++ = SEGMENT_FS;
+    finish_operands(assembler, put_opcode(cursor, opcode, high_bits(reg, place)), reg, place);
+}
+
+/* The prefix holds the bits of register numbers inverted. */
+void x64_vex(Assembler *assembler, uint32_t encoding, Register reg, Register second, Place place)
+{
+    enum { THREE_BYTE_VEX = 0xC4 };
+    uint8_t *cursor = begin(assembler);
+    *cursor++ = THREE_BYTE_VEX;
+    *cursor++ = (~high_bits(reg, place) & 7) << 5 | (encoding >> VEX_MAP_SHIFT & 3);
+    *cursor++ = (encoding & VEX_WIDE ? 0x80 : 0) | (~second & 15) << 3 | (encoding & VEX_256 ? 4 : 0) |
+                (encoding >> VEX_PREFIX_SHIFT & 3);
+    *cursor++ = (uint8_t)encoding;
+    finish_operands(assembler, cursor, reg, place);
 }
 
 void x64_plain(Assembler *assembler, Opcode opcode, Register reg)

@@ -31,6 +31,7 @@ enum {
     WIDE = 1 << 10,
     BYTE_REGISTERS = 1 << 11,
     LOCK = 1 << 12,
+    ESCAPE_38 = ESCAPE | 1 << 13,
     PREFIX_SHIFT = 16,
     PREFIX_66 = 0x66 << PREFIX_SHIFT,
     SINGLE = 0xF3 << PREFIX_SHIFT,
@@ -168,6 +169,9 @@ static inline bool fits_int32(int64_t value)
 void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place);
 void x64_plain(Assembler *assembler, Opcode opcode, Register reg);    /* RAX where there is no register. */
 void x64_immediate(Assembler *assembler, int64_t value, size_t size); /* Ends the instruction just emitted. */
+
+/* `encoding` is as in ir/simd.h. `second` is the register that the prefix names. */
+void x64_vex(Assembler *assembler, uint32_t encoding, Register reg, Register second, Place place);
 
 static inline void x64_unary(Assembler *assembler, Opcode opcode, Place place)
 {

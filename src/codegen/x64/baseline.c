@@ -52,6 +52,7 @@ static Emitter *const emitters[IR_OP_COUNT] = {
     [IR_STORE] = emit_store,
     [IR_COPY] = emit_copy,
     [IR_ZERO] = emit_zero,
+    [IR_SIMD] = emit_simd,
     [IR_ATOMIC_EXCHANGE] = emit_atomic,
     [IR_ATOMIC_ADD] = emit_atomic,
     [IR_ATOMIC_COMPARE_EXCHANGE] = emit_atomic,

@@ -165,6 +165,10 @@ void store_scalar(Compiler *compiler, Storage storage, Place destination, Regist
 void store_operand(Compiler *compiler, Storage storage, Place destination, const IrOperand *operand);
 void clear_bytes(Compiler *compiler, Place destination, uint32_t size);
 
+/* simd.c */
+Emitter emit_simd;
+bool copy_vector(Compiler *compiler, const Type *type, Place destination, Place source); /* False for other types. */
+
 /* control.c */
 Emitter emit_call, emit_check, emit_jump, emit_branch, emit_switch, emit_return, emit_end_filter, emit_unreachable;
 void emit_failed_checks(Compiler *compiler);

@@ -200,7 +200,8 @@ Register emit_copy(Compiler *compiler, const IrInstruction *instruction)
 {
     Transfer transfer = {.destination = fetch_address(compiler, &instruction->a), .has_source = true};
     transfer.source = fetch_address(compiler, &instruction->b);
-    transfer_bytes(compiler, &transfer, value_size(instruction->type));
+    if (!copy_vector(compiler, instruction->type, transfer.destination, transfer.source))
+        transfer_bytes(compiler, &transfer, value_size(instruction->type));
     return NO_REGISTER;
 }
 

@@ -31,22 +31,6 @@ bool expand_to_false(Importer *importer, Method *method)
     return push_boolean(importer, false);
 }
 
-static bool expand_unsupported_instruction(Importer *importer, Method *method)
-{
-    const Signature *signature = signature_of(importer, method);
-    drop(importer, signature->parameters.count + signature->has_this);
-    emit_failure(importer, &(Error){.kind = ERROR_PLATFORM_NOT_SUPPORTED});
-    push_unreached(importer, signature->result);
-    return true;
-}
-
-static bool is_instruction_set(const Type *type)
-{
-    while (!*type->namespace && type->token && type_enclosing(type))
-        type = type_enclosing(type);
-    return !strcmp(type->namespace, "System.Runtime.Intrinsics.X86");
-}
-
 static Expander *intrinsic_for(const Method *method)
 {
 #define INTRINSIC_AS_ENTRY(table, namespace, name) {namespace, name, table##_intrinsics},
@@ -64,9 +48,7 @@ static Expander *intrinsic_for(const Method *method)
             if (!strcmp(intrinsic->name, method->name))
                 return intrinsic->expander;
     }
-    if (!is_instruction_set(owner))
-        return NULL;
-    return strcmp(method->name, "get_IsSupported") ? expand_unsupported_instruction : expand_to_false;
+    return *owner->name == 'V' && *owner->namespace ? vector_expander_for(method) : x86_expander_for(method);
 }
 
 static bool is_internal_call(const Method *method)

@@ -31,12 +31,7 @@ typedef struct {
     X(float, "System", "Double")                                            \
     X(float, "System", "Single")                                            \
     X(bit_operations, "System.Numerics", "BitOperations")                   \
-    X(binary_primitives, "System.Buffers.Binary", "BinaryPrimitives")       \
-    X(vector, "System.Numerics", "Vector")                                  \
-    X(vector, "System.Runtime.Intrinsics", "Vector64")                      \
-    X(vector, "System.Runtime.Intrinsics", "Vector128")                     \
-    X(vector, "System.Runtime.Intrinsics", "Vector256")                     \
-    X(vector, "System.Runtime.Intrinsics", "Vector512")
+    X(binary_primitives, "System.Buffers.Binary", "BinaryPrimitives")
 
 #define INTRINSIC_AS_DECLARATION(table, namespace, name) extern const Intrinsic table##_intrinsics[];
 INTRINSIC_TYPES(INTRINSIC_AS_DECLARATION)
@@ -49,3 +44,7 @@ Type *parameter_type(Importer *importer, Method *method, uint32_t index); /* NUL
 Type *type_argument(Importer *importer, Method *method);                  /* The first, loaded. */
 bool push_boolean(Importer *importer, bool value);                        /* Gives true. */
 Expander expand_to_false;
+
+/* NULL for a method of any other type. */
+Expander *vector_expander_for(const Method *method);
+Expander *x86_expander_for(const Method *method);

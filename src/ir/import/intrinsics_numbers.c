@@ -1,5 +1,6 @@
-/* Intrinsics that are single instructions on numbers, and those that say which vector hardware is used. */
-#include "ir/import/intrinsics.h"
+/* Intrinsics that are single instructions on numbers. */
+#include "base/cpu.h"
+#include "ir/import/simd_call.h"
 
 #include <string.h>
 
@@ -71,16 +72,36 @@ static bool expand_wide_multiply(Importer *importer, Method *method)
     return true;
 }
 
+static bool expand_fused_multiply_add(Importer *importer, Method *method)
+{
+    SimdCall call;
+    if (!cpu_has_vectors() || !simd_begin(&call, importer, method, method->name))
+        return false;
+    call.room = signature_of(importer, method)->result;
+    Lanes product = simd_new(&call, call.result.lane, call.room->size);
+    simd_set(&call, product, ir_int32(0), call.arguments[0].operand);
+    simd_apply_into(&call, SIMD_MULTIPLY_ADD, product, call.arguments[1], call.arguments[2]);
+    return simd_finish(&call, scalar_lanes(simd_get(&call, product, ir_int32(0))));
+}
+
+/* It is an internal call where there is no instruction. */
+static bool expand_exact_multiply_add(Importer *importer, Method *method)
+{
+    return expand_fused_multiply_add(importer, method) || expand_internal_call(importer, method);
+}
+
 const Intrinsic math_intrinsics[] = {
     {"Sqrt", expand_float_operation},          {"Abs", expand_float_operation},
     {"Floor", expand_float_operation},         {"Ceiling", expand_float_operation},
     {"Truncate", expand_float_operation},      {"Round", expand_float_operation},
     {"ReciprocalEstimate", expand_reciprocal}, {"ReciprocalSqrtEstimate", expand_reciprocal},
-    {"BigMul", expand_wide_multiply},          {0},
+    {"BigMul", expand_wide_multiply}, {"FusedMultiplyAdd", expand_exact_multiply_add},          {0},
 };
 
 static bool expand_multiply_add(Importer *importer, Method *method)
 {
+    if (expand_fused_multiply_add(importer, method))
+        return true;
     IrOperand addend = pop_operand(importer, method), right = pop_scalar(importer), left = pop_scalar(importer);
     push_operand(importer, ir_binary(&importer->builder, IR_ADD,
                                      ir_binary(&importer->builder, IR_MULTIPLY, left, right), addend));
@@ -130,6 +151,3 @@ const Intrinsic bit_operations_intrinsics[] = {
 };
 
 const Intrinsic binary_primitives_intrinsics[] = {{"ReverseEndianness", expand_bit_operation}, {0}};
-
-/* The library then takes its scalar paths. */
-const Intrinsic vector_intrinsics[] = {{"get_IsHardwareAccelerated", expand_to_false}, {0}};
