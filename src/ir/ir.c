@@ -17,6 +17,11 @@ uint32_t storage_size(Storage storage)
     }
 }
 
+uint32_t value_size(const Type *type)
+{
+    return type->storage == STORAGE_STRUCT ? type->size : storage_size(type->storage);
+}
+
 IrCondition ir_opposite(IrCondition condition, Storage operands)
 {
     enum { TO_UNSIGNED = IR_BELOW - IR_LESS };

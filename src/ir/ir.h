@@ -220,4 +220,5 @@ static inline Storage storage_widened(Storage storage)
 }
 
 uint32_t storage_size(Storage storage); /* Of a scalar. */
+uint32_t value_size(const Type *type);  /* Which need not be loaded, unless it is a struct. */
 IrCondition ir_opposite(IrCondition condition, Storage operands);

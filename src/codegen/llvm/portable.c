@@ -74,9 +74,9 @@ static void describe_offsets(PortableFunction *portable, OffsetList list)
 static void describe_type(PortableFunction *portable, const Type *type)
 {
     describe_number(portable, type->storage);
-    describe_number(portable, type->size);
-    describe_number(portable, type->alignment);
     if (type->storage == STORAGE_STRUCT) {
+        describe_number(portable, type->size);
+        describe_number(portable, type->alignment);
         describe_number(portable, type->lane_storage);
         describe_offsets(portable, type->references);
         describe_offsets(portable, type->byrefs);

@@ -138,7 +138,7 @@ LLVMValueRef translate_operand(Translator *translator, IrOperand operand, Storag
 
 static void make_memory_slot(Translator *translator, const IrVariable *variable)
 {
-    uint32_t size = (uint32_t)align_up(variable->type->size, sizeof(void *));
+    uint32_t size = (uint32_t)align_up(value_size(variable->type), sizeof(void *));
     LLVMValueRef slot = llvm.BuildAlloca(translator->builder, llvm.ArrayType2(translator->types[STORAGE_I8], size), "");
     llvm.SetAlignment(slot, variable->type->alignment > sizeof(void *) ? 16 : sizeof(void *));
     translator->variables[variable->index].slot = slot;
@@ -178,7 +178,7 @@ static void initialize_memory(Translator *translator, const IrVariable *variable
     bool is_traced = type->storage == STORAGE_STRUCT ? type->references.count || type->byrefs.count
                                                      : storage_is_traced(type->storage);
     if (variable->starts_zeroed || is_traced)
-        translate_zero(translator, slot, type, (uint32_t)align_up(type->size, sizeof(void *)));
+        translate_zero(translator, slot, type, (uint32_t)align_up(value_size(type), sizeof(void *)));
 }
 
 void translate_variables(Translator *translator)

@@ -191,11 +191,6 @@ void clear_bytes(Compiler *compiler, Place destination, uint32_t size)
     transfer_bytes(compiler, &(Transfer){.destination = destination}, size);
 }
 
-static uint32_t value_size(const Type *type)
-{
-    return type->storage == STORAGE_STRUCT ? type->size : storage_size(type->storage);
-}
-
 Register emit_copy(Compiler *compiler, const IrInstruction *instruction)
 {
     Transfer transfer = {.destination = fetch_address(compiler, &instruction->a), .has_source = true};

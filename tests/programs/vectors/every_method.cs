@@ -5,6 +5,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.Numerics;
 using System.Reflection;
+using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Intrinsics;
@@ -75,8 +76,9 @@ static unsafe class Program
         Type type = parameter.ParameterType;
         if (type.IsPointer)
             return (nint)Buffer;
+        // CoreCLR inverts the two OrderedNotEqual comparisons where the mode is not a constant.
         if (type.IsEnum)
-            return Enum.ToObject(type, Next(type == typeof(MidpointRounding) ? 5UL : 34UL));
+            return Enum.ToObject(type, Next(type == typeof(MidpointRounding) ? 5UL : 32UL) is var mode && mode % 16 == 12 ? 0 : mode);
         if (parameter.Name == "scale" && type == typeof(byte))
             return (byte)(Next(9) == 0 ? 3 : 1 << (int)Next(4));
         byte* bytes = stackalloc byte[64];
@@ -125,7 +127,20 @@ static unsafe class Program
         }
     }
 
-    static void Call(MethodInfo method)
+    // Reflection alone would run the method's own body, and in the baseline tier, whatever the mode.
+    static MethodInfo CallerOf(MethodInfo method)
+    {
+        Type[] parameters = Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType);
+        var caller = new DynamicMethod(method.Name, method.ReturnType, parameters, typeof(Program));
+        ILGenerator code = caller.GetILGenerator();
+        for (short i = 0; i < parameters.Length; i++)
+            code.Emit(OpCodes.Ldarg, i);
+        code.Emit(OpCodes.Call, method);
+        code.Emit(OpCodes.Ret);
+        return caller;
+    }
+
+    static void Call(MethodInfo method, MethodInfo caller)
     {
         ParameterInfo[] parameters = method.GetParameters();
         var arguments = new object[parameters.Length];
@@ -134,8 +149,7 @@ static unsafe class Program
         for (int i = 0; i < arguments.Length; i++)
         {
             string name = method.Name;
-            // Under reflection, CoreCLR sums in another order than in a direct call.
-            isTame = name == "Sum" || name.StartsWith("Reciprocal", StringComparison.Ordinal) || name.EndsWith("Native", StringComparison.Ordinal) ||
+            isTame = name.StartsWith("Reciprocal", StringComparison.Ordinal) || name.EndsWith("Native", StringComparison.Ordinal) ||
                 (parameters[i].Name == "index" && (name.StartsWith("Gather", StringComparison.Ordinal) || Next(2) == 0));
             arguments[i] = MakeArgument(parameters[i], i > 0 && !isTame ? arguments[i - 1] : null);
             if (isVerbose)
@@ -143,7 +157,7 @@ static unsafe class Program
         }
         try
         {
-            MixValue(method.Invoke(null, BindingFlags.DoNotWrapExceptions, null, arguments, null), method.Name);
+            MixValue(caller.Invoke(null, BindingFlags.DoNotWrapExceptions, null, arguments, null), method.Name);
         }
         catch (Exception exception) when (exception is ArgumentException or ArithmeticException)
         {
@@ -204,8 +218,9 @@ static unsafe class Program
                 if (!CanCall(method))
                     continue;
                 tried++;
+                MethodInfo caller = CallerOf(method);
                 for (int round = 0; round < 24; round++)
-                    Call(method);
+                    Call(method, caller);
             }
             if (tried > 0)
                 Console.WriteLine((type.DeclaringType?.Name ?? "") + type.Name + "." + name + " " + ((uint)hash).ToString("x8", CultureInfo.InvariantCulture));
