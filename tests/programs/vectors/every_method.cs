@@ -76,9 +76,8 @@ static unsafe class Program
         Type type = parameter.ParameterType;
         if (type.IsPointer)
             return (nint)Buffer;
-        // CoreCLR inverts the two OrderedNotEqual comparisons where the mode is not a constant.
         if (type.IsEnum)
-            return Enum.ToObject(type, Next(type == typeof(MidpointRounding) ? 5UL : 32UL) is var mode && mode % 16 == 12 ? 0 : mode);
+            return Enum.ToObject(type, Next(type == typeof(MidpointRounding) ? 5UL : 32UL));
         if (parameter.Name == "scale" && type == typeof(byte))
             return (byte)(Next(9) == 0 ? 3 : 1 << (int)Next(4));
         byte* bytes = stackalloc byte[64];
@@ -131,6 +130,8 @@ static unsafe class Program
     static MethodInfo CallerOf(MethodInfo method)
     {
         Type[] parameters = Array.ConvertAll(method.GetParameters(), parameter => parameter.ParameterType);
+        if (method.Name == "Compare") // CoreCLR's optimiser gets a mode that is not constant wrong.
+            return method;
         var caller = new DynamicMethod(method.Name, method.ReturnType, parameters, typeof(Program));
         ILGenerator code = caller.GetILGenerator();
         for (short i = 0; i < parameters.Length; i++)
