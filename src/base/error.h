@@ -28,6 +28,7 @@
     X(INVALID_CAST, "System.InvalidCastException")                                 \
     X(INVALID_OPERATION, "System.InvalidOperationException")                       \
     X(INVALID_PROGRAM, "System.InvalidProgramException")                           \
+    X(MARSHAL_DIRECTIVE, "System.Runtime.InteropServices.MarshalDirectiveException") \
     X(MEMBER_ACCESS, "System.MemberAccessException")                               \
     X(MISSING_FIELD, "System.MissingFieldException")                               \
     X(MISSING_METHOD, "System.MissingMethodException")                             \

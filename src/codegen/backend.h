@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/code.h"
+#include "ir/c_call.h"
 
 /* Takes any function. */
 CompiledCode *baseline_compile(IrFunction *function);
@@ -16,3 +17,5 @@ CompiledCode *optimized_find(IrFunction *function);
 
 /* Gives back what memory it can, at the cost of a slower start to the next compilation. */
 void optimized_release_memory(void);
+
+CCallPlanner c_call_plan;

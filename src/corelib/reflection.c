@@ -1,5 +1,7 @@
 #include "corelib/reflection.h"
 
+#include "gc/immortal.h"
+#include "corelib/assembly.h"
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "vm/invoke.h"
@@ -102,4 +104,24 @@ bool names_equal_ignoring_case(Blob left, Blob right)
             return false;
     }
     return left.size == right.size;
+}
+
+Type *type_by_name(const char *name, Assembly *assembly, Method *accessor_or_null, Error *error)
+{
+    Method *resolve = NULL;
+    Type *resolver = CORE_CACHED(core_type("System.Reflection.TypeNameResolver"));
+    for (uint32_t index = 0; !resolve; index++) {
+        Method *method = type_method_at(resolver, index);
+        const Signature *signature =
+            strcmp(method->name, "GetTypeHelper") ? NULL : method_signature(method, error);
+        if (signature && signature->parameters.items[0]->kind == ELEMENT_POINTER)
+            resolve = method;
+    }
+    uint16_t *units = text_to_utf16(name, strlen(name), NULL);
+    Object *requester = assembly_object(assembly, error), *type = NULL;
+    if (requester)
+        invoke(resolve, (void *[]){&units, &requester, &(bool){true}, &(bool){false}, &accessor_or_null},
+               &type, error);
+    free(units);
+    return type ? type_of_type_object(type) : NULL;
 }

@@ -32,5 +32,8 @@ Method *method_typical_definition(Method *method, Error *error);
 /* As box_relative(), but a pointer becomes a System.Reflection.Pointer. */
 Object *box_for_reflection(Type *type, uint8_t *const *base, size_t offset, Error *error);
 
+/* The type that a name in the assembly's metadata means. An unsafe accessor's may use its type variables. Collects. */
+Type *type_by_name(const char *name, Assembly *assembly, Method *accessor_or_null, Error *error);
+
 /* Compares UTF-8 by simple upper-casing, as BindingFlags.IgnoreCase does. */
 bool names_equal_ignoring_case(Blob left, Blob right);

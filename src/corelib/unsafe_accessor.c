@@ -85,26 +85,6 @@ static bool read_attribute(Accessor *accessor, Blob arguments)
     return true;
 }
 
-static Type *type_named(const Accessor *accessor, const char *name)
-{
-    Method *resolve = NULL;
-    Type *resolver = CORE_CACHED(core_type("System.Reflection.TypeNameResolver"));
-    for (uint32_t index = 0; !resolve; index++) {
-        Method *method = type_method_at(resolver, index);
-        const Signature *signature =
-            strcmp(method->name, "GetTypeHelper") ? NULL : method_signature(method, accessor->error);
-        if (signature && signature->parameters.items[0]->kind == ELEMENT_POINTER)
-            resolve = method;
-    }
-    uint16_t *units = text_to_utf16(name, strlen(name), NULL);
-    Object *requester = assembly_object(accessor->method->owner->assembly, accessor->error), *type = NULL;
-    if (requester)
-        invoke(resolve, (void *[]){&units, &requester, &(bool){true}, &(bool){false}, (void *)&accessor->typical},
-               &type, accessor->error);
-    free(units);
-    return type ? type_of_type_object(type) : NULL;
-}
-
 /* Object stands in for a class, `ref object` for a byref to one, and `void *` for a pointer. */
 static bool check_stand_in(const Accessor *accessor, uint32_t index)
 {
@@ -136,7 +116,7 @@ static bool read_named_type(Accessor *accessor, Token parameter)
         free(name);
         return fail_invalid(accessor);
     }
-    accessor->types[index] = type_named(accessor, name ? name : "");
+    accessor->types[index] = type_by_name(name ? name : "", accessor->method->owner->assembly, accessor->typical, accessor->error);
     free(name);
     return accessor->types[index] && check_stand_in(accessor, index);
 }

@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "ir/builder.h"
+#include "ir/c_call.h"
 #include "types/object.h"
 
 enum {
@@ -101,6 +102,7 @@ typedef struct {
      */
     bool (*bind_foreign)(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
     Code (*bind_native_target)(const IrOperand *arguments, uint32_t count);
+    CCallPlanner *plan_c_call;
     uint32_t (*stack_words)(const IrOperand *arguments, uint32_t count); /* How many do not fit in registers. */
 
     /* The type of the object that a root holds, or NULL. */

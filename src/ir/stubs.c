@@ -12,6 +12,7 @@ static Table stubs;
 static const char *const stub_names[] = {
     [STUB_INVOKE] = "<invoke>",       [STUB_OPEN_DELEGATE] = "<open delegate>", [STUB_MULTICAST] = "<multicast>",
     [STUB_NEW_ARRAY] = "<new array>", [STUB_TAIL_CALL] = "<tail call>",
+[STUB_NATIVE_DELEGATE] = "<native delegate>", [STUB_CALLBACK] = "<callback>", [STUB_NATIVE_CALL] = "<native call>", [STUB_STRUCTURE] = "<marshal>",
 };
 
 static TypeList parameters_with_this(const Method *method)
@@ -26,7 +27,15 @@ static TypeList parameters_with_this(const Method *method)
 
 static Signature signature_of_stub(StubKind kind, const Method *target)
 {
-    static Type *two_pointers[2];
+    static Type *two_pointers[2], *structure_parameters[4];
+    if (kind == STUB_CALLBACK)
+        return (Signature){.result = core.void_type};
+    if (kind == STUB_STRUCTURE) {
+        structure_parameters[0] = structure_parameters[3] = type_byref_to(core.uint8);
+        structure_parameters[1] = core.native_int;
+        structure_parameters[2] = core.int32;
+        return (Signature){.result = core.void_type, .parameters = {structure_parameters, 4}};
+    }
     Signature signature = *target->signature;
     if (kind == STUB_INVOKE) {
         two_pointers[0] = two_pointers[1] = core.native_int;
@@ -59,22 +68,50 @@ static Stub *make_stub(StubKind kind, Type *owner, Signature signature)
 static bool stub_matches(const void *item, const void *key)
 {
     const Stub *stub = item, *wanted = key;
-    return stub->kind == wanted->kind && stub->target == wanted->target;
+    return stub->kind == wanted->kind && stub->target == wanted->target && stub->method.owner == wanted->method.owner;
+}
+
+/* Gives the stub that is known for the key, after storing `made` if there is none. */
+static Stub *remember(const Stub *key, Stub *made_or_null)
+{
+    uint32_t hash = hash_mix(key->kind, key->target ? (uintptr_t)key->target : (uintptr_t)key->method.owner);
+    pthread_mutex_lock(&stubs_lock);
+    Stub *known = table_find(&stubs, hash, stub_matches, key);
+    if (!known && made_or_null)
+        table_insert(&stubs, hash, made_or_null);
+    pthread_mutex_unlock(&stubs_lock);
+    return known ? known : made_or_null;
+}
+
+static Method *find_or_make(StubKind kind, Type *owner, Method *target)
+{
+    Stub *stub = remember(&(Stub){.method.owner = owner, .kind = kind, .target = target}, NULL);
+    if (stub)
+        return &stub->method;
+    stub = make_stub(kind, owner, signature_of_stub(kind, target));
+    stub->target = target;
+    stub->method.stable_hash = hash_mix(target ? target->stable_hash : owner->stable_hash, kind);
+    return &remember(stub, stub)->method;
 }
 
 Method *stub_for(StubKind kind, Method *target)
 {
-    uint32_t hash = hash_mix(kind, (uintptr_t)target);
-    pthread_mutex_lock(&stubs_lock);
-    Stub *stub = table_find(&stubs, hash, stub_matches, &(Stub){.kind = kind, .target = target});
-    if (!stub) {
-        stub =
-            make_stub(kind, kind == STUB_OPEN_DELEGATE ? core.object : target->owner, signature_of_stub(kind, target));
-        stub->target = target;
-        stub->method.stable_hash = hash_mix(target->stable_hash, kind);
-        table_insert(&stubs, hash, stub);
-    }
-    pthread_mutex_unlock(&stubs_lock);
+    return find_or_make(kind, kind == STUB_OPEN_DELEGATE ? core.object : target->owner, target);
+}
+
+Method *stub_for_structure(Type *type)
+{
+    return find_or_make(STUB_STRUCTURE, type, NULL);
+}
+
+Method *stub_for_native_call(Type *caller, const Signature *called)
+{
+    uint32_t count = called->parameters.count;
+    Type **parameters = near_allocate((count + 1) * sizeof(Type *));
+    for (uint32_t index = 0; index <= count; index++)
+        parameters[index] = index < count ? called->parameters.items[index] : core.native_int;
+    Stub *stub = make_stub(STUB_NATIVE_CALL, caller, (Signature){.result = called->result, .parameters = {parameters, count + 1}});
+    stub->called = (Signature){.result = called->result, .parameters = {parameters, count}};
     return &stub->method;
 }
 

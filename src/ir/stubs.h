@@ -8,6 +8,10 @@ typedef enum {
     STUB_OPEN_DELEGATE, /* Takes a `this` that it drops, then the target's arguments. May call virtually. */
     STUB_MULTICAST,     /* The target is a delegate's Invoke: calls each entry of the list. */
     STUB_NEW_ARRAY,     /* The target is an array's constructor: static, and returns the array. */
+    STUB_NATIVE_DELEGATE, /* The target is a delegate's Invoke: calls the C function in _methodPtrAux. */
+    STUB_CALLBACK, /* C calls it, and it calls the target. See ir/import/callbacks.c. */
+    STUB_NATIVE_CALL, /* No target. Static: calls the C function that is its last argument. */
+    STUB_STRUCTURE, /* No target. Marshals its owner, as Marshal.StructureToPtr and its kin expect. */
     STUB_TAIL_CALL,     /* No target. Static, without parameters: see ir/import/tail_calls.c. */
 } StubKind;
 
@@ -16,7 +20,7 @@ typedef struct {
     StubKind kind;
     Method *target;
     Signature signature;
-    Signature called; /* STUB_TAIL_CALL. */
+    Signature called; /* STUB_TAIL_CALL and STUB_NATIVE_CALL. */
 } Stub;
 
 /* The target's signature has been read. */
@@ -24,6 +28,10 @@ Method *stub_for(StubKind kind, Method *target);
 
 /* A new one each time. The parameters are permanent, and include `this`. */
 Method *stub_for_tail_call(Signature called);
+
+/* A new one each time, for a calli in a method of `caller`. Copies the signature. */
+Method *stub_for_native_call(Type *caller, const Signature *called);
+Method *stub_for_structure(Type *type);
 
 static inline const Stub *stub_of(const Method *method)
 {

@@ -22,6 +22,7 @@ enum {
     METHOD_IMPLEMENTATION_NO_INLINING = 0x8,
     METHOD_IMPLEMENTATION_SYNCHRONIZED = 0x20,
     METHOD_IMPLEMENTATION_NO_OPTIMIZATION = 0x40,
+    METHOD_IMPLEMENTATION_PRESERVE_SIGNATURE = 0x80,
     METHOD_IMPLEMENTATION_AGGRESSIVE_INLINING = 0x100,
     METHOD_IMPLEMENTATION_INTERNAL_CALL = 0x1000,
 };
@@ -95,6 +96,8 @@ Method *type_class_constructor(Type *type); /* Or NULL. Cheap. */
 
 /* Whether it carries the custom attribute of that full name. Loads nothing. */
 bool method_has_attribute(const Method *method, const char *namespace, const char *name);
+
+enum { IMPORT_CHARACTER_SET_MASK = 0x6, IMPORT_UNICODE = 0x4, IMPORT_SETS_LAST_ERROR = 0x40 };
 
 typedef struct {
     const char *library, *entry;

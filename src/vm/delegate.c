@@ -52,6 +52,24 @@ void delegate_bind_open(Object *delegate, Method *method)
     fill(delegate, NULL, open_form(method));
 }
 
+enum { NATIVE_INVOCATION_COUNT = -1 };
+
+static intptr_t *invocation_count(const Object *delegate)
+{
+    return CORE_FIELD(intptr_t, delegate, "System.MulticastDelegate", "_invocationCount");
+}
+
+void delegate_bind_native(Object *delegate, const void *function)
+{
+    fill(delegate, NULL, (DelegateForm){stub_address(STUB_NATIVE_DELEGATE, delegate_invoke_method(delegate->type)), function});
+    *invocation_count(delegate) = NATIVE_INVOCATION_COUNT;
+}
+
+const void *delegate_native_function(const Object *delegate)
+{
+    return *invocation_count(delegate) == NATIVE_INVOCATION_COUNT ? *DELEGATE_FIELD(Code, delegate, "_methodPtrAux") : NULL;
+}
+
 bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error)
 {
     Method *invoke = delegate_invoke_method(delegate_type);
@@ -87,6 +105,8 @@ bool delegate_construct(Object *delegate, Object *target, Code address, Error *e
 
 Method *delegate_method(const Object *delegate)
 {
+    if (delegate_native_function(delegate))
+        return delegate_invoke_method(delegate->type);
     Code auxiliary = *DELEGATE_FIELD(Code, delegate, "_methodPtrAux");
     return method_at_address(auxiliary ? auxiliary : *DELEGATE_FIELD(Code, delegate, "_methodPtr"));
 }

@@ -8,6 +8,10 @@
 void delegate_bind_closed(Object *delegate, Object *target, Method *method);
 void delegate_bind_open(Object *delegate, Method *method);
 
+/* A delegate that calls a C function, and that function, which is NULL for any other delegate. */
+void delegate_bind_native(Object *delegate, const void *function);
+const void *delegate_native_function(const Object *delegate);
+
 Method *delegate_method(const Object *delegate); /* Of one that is not multicast. */
 Method *delegate_invoke_method(Type *delegate_type);
 Code delegate_multicast_address(Type *delegate_type);

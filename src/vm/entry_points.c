@@ -2,7 +2,7 @@
 
 #include "ir/host.h"
 #include "vm/compile.h"
-#include "vm/foreign.h"
+#include "vm/callbacks.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
 #include "vm/tiering.h"
@@ -65,7 +65,7 @@ Code method_address(Method *method)
     if (state->address)
         return state->address;
     return publish(&state->address,
-                   foreign_is_callback(method) ? foreign_callback_stub(method) : make_cell_stub(method, false));
+                   callback_is_method(method) ? callback_for_method(method) : make_cell_stub(method, false));
 }
 
 static bool needs_unboxing(const Method *method)

@@ -2,7 +2,6 @@
 
 #include "types/core.h"
 #include "types/names.h"
-#include "vm/entry_points.h"
 #include "vm/invoke.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
@@ -66,37 +65,4 @@ bool foreign_bind(Method *method, const IrOperand *arguments, uint32_t count, Fo
 Code foreign_bind_native_target(const IrOperand *arguments, uint32_t count)
 {
     return machine_foreign_stub(NULL, CALL_NATIVE, machine_stack_words(arguments, count));
-}
-
-bool foreign_is_callback(const Method *method)
-{
-    return method_is_static(method) && method->kind == METHOD_DEFINED &&
-           method_has_attribute(method, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
-}
-
-static void enter_callback(Entry *entry)
-{
-    if (current_thread.is_attached)
-        thread_turn_running();
-    else
-        thread_attach();
-    *entry = (Entry){.previous = current_thread.entry, .is_outermost = true};
-    current_thread.entry = entry;
-}
-
-static void leave_callback(Entry *entry)
-{
-    current_thread.entry = entry->previous;
-    thread_turn_native();
-}
-
-/* No parameter takes more than two words, and copying too many of the caller's does no harm. */
-Code foreign_callback_stub(Method *method)
-{
-    Error error = {0};
-    const Signature *signature = method_signature(method, &error);
-    error_clear(&error);
-    method_prepare_entry(method);
-    uint32_t words = signature ? 2 * signature->parameters.count : 0;
-    return machine_callback_stub((const void *)&method->entry, words, enter_callback, leave_callback);
 }

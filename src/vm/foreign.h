@@ -1,4 +1,4 @@
-/* vm/foreign.h: binding calls between managed code and C. Thread-safe. */
+/* vm/foreign.h: binding calls from managed code to C. Thread-safe. */
 #pragma once
 
 #include "ir/host.h"
@@ -10,7 +10,3 @@ bool foreign_link(Method *method, Error *error);
 /* For IrHost. */
 bool foreign_bind(Method *method, const IrOperand *arguments, uint32_t count, ForeignCall *call, Error *error);
 Code foreign_bind_native_target(const IrOperand *arguments, uint32_t count);
-
-/* Whether it is marked UnmanagedCallersOnly, and the C function that then stands for it. */
-bool foreign_is_callback(const Method *method);
-Code foreign_callback_stub(Method *method);

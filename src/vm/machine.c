@@ -267,7 +267,8 @@ Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)
     enum { ENTRY_OFFSET = SPILL_OFFSET - (int32_t)sizeof(Entry) };
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
-    open_frame(assembler, -ENTRY_OFFSET, stack_words);
+    open_frame(assembler, WORD - ENTRY_OFFSET, stack_words);
+    store(assembler, R10, in_memory(RSP, WORD * (int32_t)stack_words));
     take_callee_saved(assembler, TRANSITION_OFFSET(roots));
     transfer_arguments(assembler, store);
     call_with_entry(assembler, ENTRY_OFFSET, enter);

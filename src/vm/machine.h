@@ -15,7 +15,8 @@ uint32_t machine_stack_words(const IrOperand *arguments, uint32_t count);
 /* Managed code's way to a C function. A native call without one goes to the thread's `native_target`. */
 Code machine_foreign_stub(const void *function_or_null, CallMode mode, uint32_t stack_words);
 
-/* C's way to the managed code in `*cell`. `enter` and `leave` are given an Entry in the stub's frame. */
+/* C's way to the managed code in `*cell`. `enter` and `leave` are given an Entry in the stub's frame.
+ * The code gets one more stack word than C passed: the key, if C came by way of a keyed stub. */
 Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)(Entry *), void (*leave)(Entry *));
 
 /* Finds the code that a call is really for, as a runtime call does. The arguments are pinned meanwhile. */

@@ -14,6 +14,7 @@ typedef struct MethodState {
     _Atomic Code foreign_stub;
     bool is_leaf;
 
+    struct ThunkPool *_Atomic thunks; /* vm/callbacks.c: of a delegate's Invoke. */
     const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */
     struct Heat *heat;                      /* vm/tiering.c */
 } MethodState;

@@ -1,5 +1,6 @@
 #include "vm/vm.h"
 
+#include "codegen/backend.h"
 #include "gc/immortal.h"
 #include "gc/statics.h"
 #include "types/core.h"
@@ -43,6 +44,7 @@ static void serve_importer(void)
         .method_at_address = method_at_address,
         .delegate_form = delegate_form,
         .bind_foreign = foreign_bind,
+        .plan_c_call = c_call_plan,
         .bind_native_target = foreign_bind_native_target,
         .stack_words = machine_stack_words,
         .type_in_root = type_in_root,

@@ -117,7 +117,7 @@ static uint32_t flatten(Importer *importer, Value value, const CallTarget *targe
     return count;
 }
 
-static IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result,
+IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result,
                                         const IrOperand *operands, uint32_t count)
 {
     IrBuilder *builder = &importer->builder;

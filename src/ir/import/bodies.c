@@ -105,6 +105,10 @@ static void emit_stub(Importer *importer, const Stub *stub)
         break;
     case STUB_MULTICAST: emit_multicast(importer, stub->target); break;
     case STUB_NEW_ARRAY: emit_new_array(importer, stub->target->owner); break;
+    case STUB_NATIVE_DELEGATE: emit_native_delegate(importer, stub->target); break;
+    case STUB_NATIVE_CALL: emit_native_call_stub(importer, &stub->called); break;
+    case STUB_STRUCTURE: emit_structure_stub(importer, stub->method.owner); break;
+    case STUB_CALLBACK: emit_callback(importer, stub->target); break;
     case STUB_TAIL_CALL: emit_tail_call_stub(importer, &stub->called); break;
     }
 }
@@ -149,9 +153,9 @@ bool import_supplied_body(Importer *importer)
         if (!(method->attributes & METHOD_ATTRIBUTE_PINVOKE))
             fail_without_body(importer, method);
         initialize_owner_on_entry(importer);
-        push_arguments(importer, 0);
-        emit_native_call(importer, importer->frame->signature, (CallTarget){.callee = method});
+        emit_pinvoke(importer, method);
     }
-    make_return(importer);
+    if (!stub_of(method) || stub_of(method)->kind != STUB_CALLBACK) /* That returns as C does. */
+        make_return(importer);
     return true;
 }

@@ -68,7 +68,7 @@ void import_call_indirect(Importer *importer)
     if (signature->convention == CONVENTION_MANAGED)
         make_call(importer, signature, target);
     else
-        emit_native_call(importer, signature, target);
+        emit_native_call(importer, signature, target.code);
 }
 
 void import_jump_to_method(Importer *importer)

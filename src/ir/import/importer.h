@@ -234,6 +234,9 @@ void regions_create(Importer *importer);
 bool regions_have_room(const Importer *importer, uint32_t clause_count); /* For those of an inlined method. */
 void regions_open(Importer *importer, int32_t region);
 void regions_finish(Importer *importer);
+/* A stub's one region, with an empty stack. What `clean_up` emits runs after it, and when an exception leaves it. */
+void regions_begin_stub(Importer *importer);
+void regions_end_stub(Importer *importer, void (*clean_up)(void *context), void *context);
 void emit_monitor_call(Importer *importer, const char *name);
 bool is_in_handler(const Importer *importer); /* Or in a filter. */
 void regions_check_exits(Importer *importer); /* That the instruction enters and leaves regions lawfully. */
@@ -318,6 +321,7 @@ typedef struct {
 Pieces pieces_of(Importer *importer, Type *type);
 uint32_t load_pieces(Importer *importer, Value value, IrOperand *operands);
 void prepare_arguments(Importer *importer, const Signature *signature, Type *owner_or_null);
+IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands, uint32_t count); /* NULL if it sets the Error. */
 void make_call(Importer *importer, const Signature *signature, CallTarget target);
 
 /* calls.c */
@@ -351,7 +355,14 @@ bool import_supplied_body(Importer *importer); /* False if the method's CIL is t
 Expander expand_internal_call;
 
 /* pinvoke.c */
-void emit_native_call(Importer *importer, const Signature *signature, CallTarget target);
+void emit_native_call(Importer *importer, const Signature *signature, IrOperand function); /* Of prepared arguments. */
+void emit_pinvoke(Importer *importer, Method *method);
+void emit_native_delegate(Importer *importer, Method *invoke);
+void emit_native_call_stub(Importer *importer, const Signature *called);
+
+/* callbacks.c and marshal_values.c */
+void emit_callback(Importer *importer, Method *target);
+void emit_structure_stub(Importer *importer, Type *type);
 
 /* intrinsics.c */
 Expander *expander_for(Method *method);

@@ -157,6 +157,14 @@ bool regions_have_room(const Importer *importer, uint32_t clause_count)
            importer->function->region_count + clause_count <= root->scan.body.clause_count + MOST_INLINED_REGIONS;
 }
 
+static void make_room(Importer *importer, uint32_t clause_count)
+{
+    if (importer->function->regions)
+        return;
+    importer->function->regions = ARENA_ARRAY(importer->arena, IrRegion, clause_count + MOST_INLINED_REGIONS);
+    importer->handlers = ARENA_ARRAY(importer->arena, Handler, clause_count + MOST_INLINED_REGIONS);
+}
+
 /* The function's own clauses come first, so they have the same numbers in both tiers. */
 void regions_create(Importer *importer)
 {
@@ -166,10 +174,7 @@ void regions_create(Importer *importer)
     bool is_synchronized = frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED;
     if (!clause_count && !is_synchronized)
         return;
-    if (!function->regions) {
-        function->regions = ARENA_ARRAY(importer->arena, IrRegion, clause_count + MOST_INLINED_REGIONS);
-        importer->handlers = ARENA_ARRAY(importer->arena, Handler, clause_count + MOST_INLINED_REGIONS);
-    }
+    make_room(importer, clause_count);
     frame->first_region = (int32_t)function->region_count;
     frame->outer_region = is_synchronized ? (int32_t)clause_count : importer->builder.block->region;
     function->region_count += clause_count + is_synchronized;
@@ -285,6 +290,36 @@ void regions_finish(Importer *importer)
         ir_switch(builder, ir_variable(handler->continuation), handler->continuations.items,
                   (uint32_t)handler->continuations.count);
     }
+}
+
+/* The pad exists from the start, for the regions of inlined methods to pass on to. */
+void regions_begin_stub(Importer *importer)
+{
+    IrFunction *function = importer->function;
+    CHECK(function->region_count == 0, "a stub's region is not its first");
+    make_room(importer, 0);
+    function->region_count = 1;
+    *function->regions = (IrRegion){CLAUSE_FAULT, IR_NO_REGION, .pad = ir_new_cold_block(&importer->builder)};
+    IrBlock *first = ir_new_block(&importer->builder);
+    first->region = 0;
+    join(importer, first);
+}
+
+void regions_end_stub(Importer *importer, void (*clean_up)(void *context), void *context)
+{
+    IrBuilder *builder = &importer->builder;
+    IrBlock *rest = ir_new_block(builder);
+    rest->region = IR_NO_REGION;
+    ir_jump(builder, rest);
+    ir_enter_block(builder, importer->function->regions->pad);
+    Value exception = load_exception(importer);
+    ir_store(builder, STORAGE_REFERENCE, ir_host.exception, ir_null(), ALIAS_RUNTIME);
+    IrOperand target_frame = ir_load(builder, STORAGE_I64, ir_host.unwind_frame, ALIAS_RUNTIME);
+    IrOperand target_region = ir_load(builder, STORAGE_I32, ir_host.unwind_region, ALIAS_RUNTIME);
+    clean_up(context);
+    IR_CALL_HELPER(builder, HELPER_RESUME_UNWINDING, STORAGE_VOID, exception.operand, target_frame, target_region);
+    ir_enter_block(builder, rest);
+    clean_up(context);
 }
 
 void import_leave(Importer *importer)
