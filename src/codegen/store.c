@@ -5,11 +5,13 @@
 #include "base/cache.h"
 #include "base/check.h"
 #include "base/file.h"
+#include "base/memory.h"
 #include "base/settings.h"
 
 #include <cpuid.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <link.h>
 #include <llvm/Config/llvm-config.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -28,15 +30,24 @@ static const CacheBounds folder_bounds = {.entries = 256, .bytes = 2 << 20};
 static char *root; /* NULL if there is no cache. */
 static Text circumstances;
 
-/* Any rewriting of the executable changes these. */
-static bool describe_build(void)
+/* The first object is the executable. The linker's build id, a hash of all of it, is one of its notes. */
+static int describe_build(struct dl_phdr_info *program, size_t size, void *is_found)
 {
-    struct stat status;
-    if (stat("/proc/self/exe", &status) != 0)
-        return false;
-    text_format(&circumstances, "LLVM %s, vitro %ju %jd %jd.%ld", LLVM_VERSION_STRING, (uintmax_t)status.st_ino,
-                (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-    return true;
+    (void)size;
+    for (int index = 0; index < program->dlpi_phnum; index++) {
+        const ElfW(Phdr) *segment = &program->dlpi_phdr[index];
+        const char *note = (const char *)(program->dlpi_addr + segment->p_vaddr), *end = note + segment->p_memsz;
+        while (segment->p_type == PT_NOTE && note < end) {
+            const ElfW(Nhdr) *header = (const ElfW(Nhdr) *)note;
+            const char *contents = note + align_up(sizeof *header + header->n_namesz, segment->p_align);
+            if (header->n_type == NT_GNU_BUILD_ID) {
+                text_append_bytes(&circumstances, contents, header->n_descsz);
+                *(bool *)is_found = true;
+            }
+            note = contents + align_up(header->n_descsz, segment->p_align);
+        }
+    }
+    return 1;
 }
 
 /* The leaves of CPUID that give the model, the instruction sets and the registers that the system saves. */
@@ -56,7 +67,10 @@ static void describe_processor(void)
 static void open_root(void)
 {
     describe_processor();
-    root = describe_build() ? cache_open_part("code") : NULL;
+    text_append(&circumstances, LLVM_VERSION_STRING);
+    bool has_build_id = false;
+    dl_iterate_phdr(describe_build, &has_build_id);
+    root = has_build_id ? cache_open_part("code") : NULL;
 }
 
 static bool is_open(void)
