@@ -18,7 +18,7 @@ typedef struct {
     /* When one runs out, baseline code tells the vm, which winds it up again. */
     int32_t calls_left, iterations_left;
     ReceiverCounts *_Atomic receivers;
-    bool is_closed;          /* The method will never be optimised, so new baseline code counts nothing. */
+    bool is_closed;          /* New baseline code leaves the profile alone. */
     uint32_t block_counts[]; /* The method's entry, then its CIL blocks in order. */
 } MethodProfile;
 

@@ -10,7 +10,7 @@ Code compile_baseline(Method *method, Error *error);
 /* Makes baseline code that waits for the first call, if it can. Never collects. */
 void compile_ahead(Method *method);
 
-/* Replaces the baseline code of a method that will never be optimised. Never collects. */
+/* Closes the method's profile, and replaces its baseline code. Never collects. */
 void compile_without_counters(Method *method);
 
 /* What a first call does, in the tier that the settings ask for. Collects. Preserves errno. */

@@ -28,15 +28,19 @@ typedef struct Heat {
     uint32_t demand;   /* Since the method was last inlined into optimised code. */
     Job whole;
     Job *loops;
-    bool has_hot_loop;
-    int32_t calls_left_before; /* At the last expiry of the loop counter. */
-    uint32_t probes_left;      /* How many more loop heads to try before giving up on the latest loop job. */
+    uint32_t entries_before; /* At the last expiry of the loop counter. */
+    pthread_t last_thread;   /* At the last expiry of the call counter. */
+    uint32_t thread_changes;
+    uint32_t probes_left; /* How many more loop heads to try before giving up on the latest loop job. */
 } Heat;
 
 enum { MOST_LOOP_JOBS = 16, PROBES = 4000, SHORT_WIND = 100 };
 
 /* The demand, of all waiting jobs together, that is worth loading LLVM for; and of one job, that is worth compiling. */
 enum { DEMAND_TO_LOAD = 48, DEMAND_TO_COMPILE = 3 };
+
+/* Once a method's call counter has run out on another thread than before so many times, its profile is closed. */
+enum { CONTENDED_CHANGES = 8 };
 
 /* After so long without work, LLVM's memory is given back. */
 enum { IDLE_NANOSECONDS = 50 * 1000 * 1000 };
@@ -53,7 +57,7 @@ static Heat *heat_of(Method *method)
     MethodState *state = state_of(method);
     if (!state->heat) {
         state->heat = near_allocate(sizeof(Heat));
-        *state->heat = (Heat){.whole.method = method, .calls_left_before = PROFILE_HOT_CALLS - 1};
+        *state->heat = (Heat){.whole.method = method, .entries_before = 1};
     }
     return state->heat;
 }
@@ -85,11 +89,11 @@ static void forget_demand(Heat *heat)
     heat->demand = 0;
 }
 
-/* Most likely it was the caller that kept the callee busy. If not, the demand soon comes back. */
+/* Most likely it was the caller that kept the callee busy. If not, the demand comes back, as long as it is counted. */
 static void note_inlined(Method *callee)
 {
     pthread_mutex_lock(&lock);
-    if (state_of(callee)->heat)
+    if (state_of(callee)->heat && !profile_is_closed(callee))
         forget_demand(heat_of(callee));
     pthread_mutex_unlock(&lock);
 }
@@ -102,7 +106,8 @@ static void end_job(Job *job, const CompiledCode *code)
     queue.count--;
     job->code = code;
     job->status = JOB_ENDED;
-    forget_demand(heat_of(job->method));
+    if (heat_of(job->method)->whole.status != JOB_WAITING || !profile_is_closed(job->method))
+        forget_demand(heat_of(job->method));
     if (job->is_loop && code) {
         heat_of(job->method)->probes_left = PROBES;
         profile_of(job->method)->iterations_left = 0;
@@ -112,12 +117,11 @@ static void end_job(Job *job, const CompiledCode *code)
 /* The lock is let go meanwhile. */
 static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Optimization *))
 {
-    bool has_hot_loop = heat_of(job->method)->has_hot_loop;
     pthread_mutex_unlock(&lock);
     const CompiledCode *code = step(&(Optimization){job->method, job->is_loop ? &job->loop : NULL, note_inlined});
     if (code && !job->is_loop)
         method_install(code);
-    if (!code && !job->is_loop && step == compile_optimized && !has_hot_loop)
+    if (!code && !job->is_loop && step == compile_optimized && !profile_is_closed(job->method))
         compile_without_counters(job->method);
     pthread_mutex_lock(&lock);
     return code;
@@ -186,27 +190,43 @@ static void request(Job *job)
     errno = saved;
 }
 
-static void add_demand(Heat *heat)
+static void add_demand(Heat *heat, uint32_t amount)
 {
     if (heat->whole.status != JOB_WAITING && !(heat->loops && heat->loops->status == JOB_WAITING))
         return;
-    heat->priority++;
-    heat->demand++;
-    total_demand++;
+    heat->priority += amount;
+    heat->demand += amount;
+    total_demand += amount;
     if (is_worth_compiling(heat))
         pthread_cond_signal(&work_added);
 }
 
 /* Methods */
 
+/* Threads that count in the same profile pass its cache lines to and fro, which costs far more than the counting. */
+static bool has_become_contended(Heat *heat)
+{
+    if (pthread_equal(heat->last_thread, pthread_self()))
+        return false;
+    heat->last_thread = pthread_self();
+    return ++heat->thread_changes == CONTENDED_CHANGES && heat->whole.status == JOB_WAITING;
+}
+
 void tiering_method_is_hot(Method *method)
 {
     pthread_mutex_lock(&lock);
     Heat *heat = heat_of(method);
+    MethodProfile *profile = profile_of(method);
     request(&heat->whole);
-    add_demand(heat);
-    profile_of(method)->calls_left = heat->whole.status == JOB_ENDED ? INT32_MAX : PROFILE_HOT_CALLS;
+    bool closes = has_become_contended(heat);
+    add_demand(heat, closes ? DEMAND_TO_LOAD : 1); /* No more will be counted. */
+    profile->is_closed |= closes;
+    profile->calls_left = heat->whole.status == JOB_ENDED ? INT32_MAX : PROFILE_HOT_CALLS;
     pthread_mutex_unlock(&lock);
+    int saved = errno;
+    if (closes)
+        compile_without_counters(method);
+    errno = saved;
 }
 
 /* Loops */
@@ -225,7 +245,8 @@ static bool points_into_itself(const StackFrame *frame)
 static Job *find_loop_job(const Heat *heat, LoopEntry wanted)
 {
     Job *job = heat->loops;
-    while (job && (job->loop.offset != wanted.offset || job->loop.keeps_memory_in_place < wanted.keeps_memory_in_place))
+    while (job && (job->loop.offset != wanted.offset || job->loop.variable_offsets != wanted.variable_offsets ||
+                   job->loop.keeps_memory_in_place < wanted.keeps_memory_in_place))
         job = job->next_loop;
     return job;
 }
@@ -252,15 +273,14 @@ static int32_t consider_loop(Heat *heat, const MethodProfile *profile, const Loo
         heat->probes_left--;
         return 0;
     }
-    heat->has_hot_loop = true;
-    bool was_called_again = profile->calls_left != heat->calls_left_before;
-    heat->calls_left_before = profile->calls_left;
+    bool was_called_again = profile->block_counts[0] > heat->entries_before;
+    heat->entries_before = profile->block_counts[0];
     /* The optimising tier takes a method with a filter only by its loops. */
     if (was_called_again && (heat->whole.status != JOB_ENDED || heat->whole.code))
         request(&heat->whole);
     else if (entry_or_null && !find_loop_job(heat, *entry_or_null))
         request_loop(heat, *entry_or_null);
-    add_demand(heat);
+    add_demand(heat, 1);
     return PROFILE_HOT_ITERATIONS;
 }
 
@@ -275,9 +295,9 @@ Code tiering_loop_is_hot(const StackFrame *frame, int32_t offset, bool shares_va
     Code code = job && job->code ? job->code->start : NULL;
     if (code) {
         heat->probes_left = 0;
-        if (profile->calls_left != PROFILE_HOT_CALLS - 1)
+        if (profile->block_counts[0] > 1)
             request(&heat->whole);
-        add_demand(heat);
+        add_demand(heat, 1);
     }
     profile->iterations_left = code ? SHORT_WIND : consider_loop(heat, profile, offset < 0 ? NULL : &entry);
     pthread_mutex_unlock(&lock);

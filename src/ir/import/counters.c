@@ -2,11 +2,15 @@
 #include "base/settings.h"
 #include "ir/import/importer.h"
 
+static bool is_tiered(const Importer *importer)
+{
+    return !is_optimizing(importer) && settings.tiering != TIERING_BASELINE && !importer->watch &&
+           !(importer->function->method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION);
+}
+
 static bool is_counting(const Importer *importer)
 {
-    return !is_optimizing(importer) && !profile_is_closed(importer->function->method) &&
-           settings.tiering != TIERING_BASELINE && !importer->watch &&
-           !(importer->function->method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION);
+    return is_tiered(importer) && !profile_is_closed(importer->function->method);
 }
 
 static MethodProfile *own_profile(Importer *importer)
@@ -29,6 +33,23 @@ static IrBlock *count_down(Importer *importer, int32_t *counter)
     ir_store(builder, STORAGE_I32, ir_symbol(counter), left, ALIAS_RUNTIME);
     ir_branch(builder, IR_LESS, left, ir_int32(0), expired, rest);
     ir_enter_block(builder, expired);
+    return rest;
+}
+
+/* The same, where the profile is closed: the counter is the frame's own, and winds itself up. */
+static IrBlock *count_in_frame(Importer *importer)
+{
+    enum { ITERATIONS = 4000 };
+    IrBuilder *builder = &importer->builder;
+    if (!importer->iterations) {
+        importer->iterations = ir_new_variable(importer->function, STORAGE_I32);
+        importer->iterations->starts_zeroed = true;
+    }
+    IrBlock *expired = ir_new_cold_block(builder), *rest = ir_new_block(builder);
+    ir_move(builder, importer->iterations, ir_binary(builder, IR_ADD, ir_variable(importer->iterations), ir_int32(1)));
+    ir_branch(builder, IR_GREATER, ir_variable(importer->iterations), ir_int32(ITERATIONS), expired, rest);
+    ir_enter_block(builder, expired);
+    ir_move(builder, importer->iterations, ir_int32(0));
     return rest;
 }
 
@@ -60,7 +81,8 @@ static void count_iteration(Importer *importer, const Label *label)
 {
     IrBuilder *builder = &importer->builder;
     const Frame *frame = importer->frame;
-    IrBlock *rest = count_down(importer, &own_profile(importer)->iterations_left);
+    IrBlock *rest = is_counting(importer) ? count_down(importer, &own_profile(importer)->iterations_left)
+                                          : count_in_frame(importer);
     /* Only arguments and locals can be handed over, and this frame stays beneath the new one. */
     bool can_leave = !label->in_handler && !frame->scan.has_tail_calls && importer->stack.count == 0 &&
                      pass_is_enabled(PASS_LOOP_ENTRY) &&
@@ -81,11 +103,11 @@ void count_label(Importer *importer, Label *label)
     bool is_loop_head = frame->scan.blocks.items[index].loop_end != 0;
     if (is_loop_head)
         ir_emit(&importer->builder, IR_POLL, NULL, ir_none, ir_none);
-    if (frame->caller || !is_counting(importer))
+    if (frame->caller || !is_tiered(importer))
         return;
     if (is_loop_head && !label->in_filter)
         count_iteration(importer, label);
-    if (index > 0 || is_loop_head)
+    if ((index > 0 || is_loop_head) && is_counting(importer))
         count_block(importer, &own_profile(importer)->block_counts[index + 1]);
 }
 

@@ -109,6 +109,7 @@ struct Importer {
     bool is_dead; /* Nothing reaches the current block. */
     float weight; /* Of the current label. */
 
+    IrVariable *iterations;     /* Counts loops in the frame, if the profile is closed. */
     IrVariable *result_address; /* Where the function returns a large struct. */
     struct Handler *handlers;   /* By region. */
     Value lock_object;          /* Of a synchronized instance method. */
