@@ -52,7 +52,7 @@ static Object *take_room(Request *request, Span *stale)
     *start_word(object) |= start_bit(object);
     mutator.allocated += size;
     fixed.young_bytes[0] += request->starts_young ? size : 0;
-    if (request->is_fixed && (!space.unseen_large || size >= space.unseen_large_bytes)) {
+    if (request->is_fixed) {
         space.unseen_large = object;
         space.unseen_large_bytes = size;
     }
@@ -65,8 +65,9 @@ static Object *try_allocate(Request *request, int *due, uint64_t *seen)
     Span stale = {0};
     pthread_mutex_lock(&space.lock);
     *seen = collection_count();
-    request->starts_young = request->is_fixed && fixed_may_start_young(request->size) &&
-                            !(request->type->flags & TYPE_HAS_FINALIZER) && !gc_watcher.survived;
+    space.unseen_large = NULL;
+    request->starts_young =
+        request->is_fixed && fixed_may_start_young(request->size) && !(request->type->flags & TYPE_HAS_FINALIZER);
     if (due)
         *due = policy_due(request->size, request->is_fixed && !request->starts_young);
     Object *object = !due || *due == NOTHING_DUE ? take_room(request, &stale) : NULL;

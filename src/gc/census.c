@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 /* The search is breadth first, for short paths, until so much waits that it must go deep to bound its memory. */
-enum { WIDEST_QUEUE = 1 << 15, ELEMENTS_AT_ONCE = 512, OBJECTS_AHEAD = 8 };
+enum { WIDEST_QUEUE = 1 << 15, ELEMENTS_AT_ONCE = 512, OBJECTS_AHEAD = 16 };
 
 typedef struct {
     Object *object;
@@ -58,17 +58,15 @@ static uint64_t *mark_word(const Object *object)
     return &marks[space_offset(object_start(object)) / CARD_SIZE];
 }
 
-static bool is_waiting_to_be_found(const Object *object)
+static inline bool is_waiting_to_be_found(const Object *object)
 {
     return space_contains(object) && !(*mark_word(object) & start_bit(object));
 }
 
 static ALWAYS_INLINE void find(Object *object, uint32_t holder, uint32_t offset)
 {
-    if (!is_waiting_to_be_found(object))
-        return;
-    *mark_word(object) |= start_bit(object);
-    enqueue((Waiting){object, holder, offset, false});
+    if (space_contains(object))
+        enqueue((Waiting){object, holder, offset, false});
 }
 
 static ALWAYS_INLINE void visit_field(void *context, Object **slot)
@@ -95,20 +93,35 @@ static void scan_some_elements(Waiting array, size_t first)
     scan_elements(type, elements + first * size, elements + end * size, visit_element, &array);
 }
 
+static ALWAYS_INLINE void examine(Waiting next)
+{
+    Object *object = next.object;
+    if (!next.is_rest) {
+        if (*mark_word(object) & start_bit(object))
+            return;
+        *mark_word(object) |= start_bit(object);
+        next.label = taker->reach(object, next.label, next.offset);
+        if (gc_watcher.survived && space_is_moving(object) && generation_of(object) == GC_OLDEST_GENERATION)
+            survivors_report_one(object);
+    }
+    if (!(object->type->flags & TYPE_HAS_COMPONENTS))
+        scan_fields(object->type, object, visit_field, &next);
+    else if (object->type->flags & TYPE_CONTAINS_REFERENCES)
+        scan_some_elements(next, next.is_rest ? next.offset : 0);
+}
+
+/* An object and its mark are prefetched when it leaves the queue, and read only some objects later. */
 static void drain(void)
 {
-    while (queue.head != queue.tail) {
-        size_t width = queue.tail - queue.head;
-        if (width > OBJECTS_AHEAD)
-            __builtin_prefetch(queue_at(queue.head + OBJECTS_AHEAD)->object);
-        Waiting next = *queue_at(width > WIDEST_QUEUE ? --queue.tail : queue.head++);
-        if (!next.is_rest)
-            next.label = taker->reach(next.object, next.label, next.offset);
-        const Type *type = next.object->type;
-        if (!(type->flags & TYPE_HAS_COMPONENTS))
-            scan_fields(type, next.object, visit_field, &next);
-        else if (type->flags & TYPE_CONTAINS_REFERENCES)
-            scan_some_elements(next, next.is_rest ? next.offset : 0);
+    Waiting coming[OBJECTS_AHEAD];
+    for (size_t first = 0, end = 0; first != end || queue.head != queue.tail;) {
+        for (; end - first < OBJECTS_AHEAD && queue.head != queue.tail; end++) {
+            Waiting next = *queue_at(queue.tail - queue.head > WIDEST_QUEUE ? --queue.tail : queue.head++);
+            __builtin_prefetch(object_start(next.object));
+            __builtin_prefetch(mark_word(next.object));
+            coming[end % OBJECTS_AHEAD] = next;
+        }
+        examine(coming[first++ % OBJECTS_AHEAD]);
     }
 }
 

@@ -71,8 +71,8 @@ static void trace_and_move(GcRecord *record)
         mark();
         compact();
         fixed_sweep();
-        space.unseen_large = NULL;
     }
+    space.unseen_large = NULL;
     roots_write_back();
     gc_handles_refile();
     finalization_refile();
@@ -116,8 +116,7 @@ static GcRecord run(unsigned generation, Cause cause)
     measure(record.before);
     if (settings.verify_heap)
         verify_heap();
-    record.is_traced =
-        generation == GC_OLDEST_GENERATION || cause != CAUSE_BUDGET || gc_watcher.survived || !policy_skips_tracing();
+    record.is_traced = generation == GC_OLDEST_GENERATION || cause != CAUSE_BUDGET || !policy_skips_tracing();
     if (record.is_traced)
         trace_and_move(&record);
     else

@@ -70,7 +70,8 @@ void mark(void);
 void compact(void);
 
 /* gc/survivors.c */
-void survivors_note_copies(Span copies); /* An evacuation has filled it with objects from generation 0. */
+void survivors_note_copies(Span copies); /* It is full of objects that an evacuation has kept. */
+void survivors_report_one(Object *object);
 void survivors_report(void);
 
 /* gc/statics.c */

@@ -102,6 +102,7 @@ static ALWAYS_INLINE unsigned visit_fixed(Evacuation *evacuation, Object *object
 {
     if (fixed_is_unreached(object)) {
         fixed_reach(object);
+        survivors_note_copies((Span){object_start(object), object_start(object) + object_size(object)});
         if (object->type->flags & TYPE_CONTAINS_REFERENCES)
             push(evacuation, object);
     }

@@ -77,7 +77,7 @@ typedef struct {
     CardMove *moves;
     size_t block_top; /* No block of the moving area has been used from here up. */
     Generation generations[GENERATION_COUNT];
-    Object *unseen_large; /* For gc/census.c: the largest since the last census or full collection. */
+    Object *unseen_large; /* For gc/census.c: the latest, until more memory is taken or traced. */
     size_t unseen_large_bytes;
     GcHost host;
     pthread_mutex_t lock;

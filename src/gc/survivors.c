@@ -14,14 +14,19 @@ void survivors_note_copies(Span copies)
         VECTOR_PUSH(&copied, copies);
 }
 
-static void report(Object *object, void *unused)
+void survivors_report_one(Object *object)
 {
-    (void)unused;
     ObjectHeader *header = object_header(object);
     if (header->collector & HEADER_SURVIVED)
         return;
     header->collector |= HEADER_SURVIVED;
     gc_watcher.survived(object);
+}
+
+static void report(Object *object, void *unused)
+{
+    (void)unused;
+    survivors_report_one(object);
 }
 
 void survivors_report(void)
@@ -32,9 +37,9 @@ void survivors_report(void)
         return;
     }
     VECTOR_EACH (pin, &collection.pins)
-        report(pin->object, NULL);
+        survivors_report_one(pin->object);
     VECTOR_EACH (span, &copied)
         for (const uint8_t *start = span->start; start < span->end; start += object_size(object_starting_at(start)))
-            report(object_starting_at(start), NULL);
+            survivors_report_one(object_starting_at(start));
     copied.count = 0;
 }

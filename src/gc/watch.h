@@ -15,7 +15,7 @@ static inline uint32_t gc_tag(const Object *object)
 /* No safepoint has passed since the object was made. */
 static inline void gc_set_tag(Object *object, uint32_t tag)
 {
-    object_header(object)->collector = tag << GC_TAG_SHIFT;
+    object_header(object)->collector |= tag << GC_TAG_SHIFT;
 }
 
 /* Each is called on a running thread that holds no lock of gc/, unless noted. Any may be NULL. */
@@ -24,7 +24,8 @@ typedef struct {
     void (*made)(Object *object);
     /* A thread wants more memory, a buffer or a large object, or asks for a collection. It may stop the world. */
     void (*growing)(void);
-    /* An object has come through its first collection. It may not call into gc/. With it, every collection traces. */
+    /* An object has come through its first collection. It may not call into gc/. What an untraced collection promotes
+     * is reported only if a full collection or a census later finds it alive. */
     void (*survived)(Object *object);
     /* A collection has ended, and the world is still stopped. */
     void (*collected)(const GcRecord *record);
@@ -42,7 +43,7 @@ typedef enum {
     CENSUS_HANDLE,
     CENSUS_DEPENDENT,
     CENSUS_FINALIZATION,
-    CENSUS_NEW, /* The largest new large object, which counts as alive until a census has seen it. */
+    CENSUS_NEW, /* A large object counts as alive until the next call of `growing` has had its chance to see it. */
 } CensusRoot;
 
 enum { CENSUS_ELEMENT = INT32_MAX };

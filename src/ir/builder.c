@@ -204,6 +204,13 @@ IrInstruction *ir_call(IrBuilder *builder, IrOperand target, Storage result, con
     return instruction;
 }
 
+IrOperand ir_call_leaf(IrBuilder *builder, Code leaf, Storage result, const IrOperand *arguments, uint32_t count)
+{
+    IrInstruction *call = ir_call(builder, ir_symbol(leaf), result, arguments, count);
+    call->call->is_leaf = true;
+    return call->result ? ir_variable(call->result) : ir_none;
+}
+
 void ir_check(IrBuilder *builder, IrCondition throws_if, IrOperand a, IrOperand b, Code thrower)
 {
     bool holds;

@@ -43,6 +43,7 @@ IrInstruction *ir_store(IrBuilder *builder, Storage storage, IrOperand address, 
 /* Copies the arguments. `result` may be STORAGE_VOID. */
 IrInstruction *ir_call(IrBuilder *builder, IrOperand target, Storage result, const IrOperand *arguments,
                        uint32_t count);
+IrOperand ir_call_leaf(IrBuilder *builder, Code leaf, Storage result, const IrOperand *arguments, uint32_t count);
 void ir_check(IrBuilder *builder, IrCondition throws_if, IrOperand a, IrOperand b, Code thrower);
 
 void ir_jump(IrBuilder *builder, IrBlock *target);

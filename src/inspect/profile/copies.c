@@ -154,8 +154,7 @@ void copies_mark(IrBuilder *builder)
                                                           sizeof(StructCopy *), compare_offset)
                                                 : NULL;
     if (copy)
-        ir_call(builder, ir_symbol(count_copy), STORAGE_VOID, (IrOperand[]){ir_symbol(&(*copy)->executed)}, 1)
-            ->call->is_leaf = true;
+        ir_call_leaf(builder, count_copy, STORAGE_VOID, (IrOperand[]){ir_symbol(&(*copy)->executed)}, 1);
 }
 
 StructCopies copies_executed(void)

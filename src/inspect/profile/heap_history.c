@@ -5,10 +5,13 @@
 enum {
     MOST_SAMPLES = 1024,
     SMALLEST_MARGIN = 16 << 10,
-    /* The margin is a small part of a small peak, where a census costs little, and a larger part of a large one. */
-    SMALL_PEAK = 4 << 20,
-    SMALL_PEAK_PARTS = 16,
-    LARGE_PEAK_PARTS = 4,
+    /* The margin's part of the peak grows with the objects that a census must visit: by one half for so many. */
+    OBJECTS_FOR_HALF = 1 << 18,
+    SMALLEST_MARGIN_PARTS = 16,
+    /* How many objects the censuses that find no new peak may visit: so many, and one for so many bytes allocated. */
+    FREE_VISITS = 1 << 18,
+    BYTES_PER_VISIT = 4096,
+    VISITS_PER_CENSUS = 2000,
     /* The longest waits for a census, in bytes for each byte alive. */
     MOST_ALLOCATED_PER_BYTE = 1024,
     MOST_RETAINED_PER_BYTE = 2,
@@ -23,6 +26,7 @@ typedef struct {
 static HeapHistory history;
 static uint64_t alive_bytes, retained_bytes, bytes_after_collection;
 static Meter allocation = {.wait = SMALLEST_MARGIN}, retention = {.wait = SMALLEST_MARGIN};
+static uint64_t wasted_visits, allocated_at_rise; /* Since the peak last rose by much. */
 static uint32_t events_per_sample = 1, events_in_last_sample;
 
 static PathSites reached_sites, peak_sites;
@@ -113,8 +117,22 @@ static void keep_as_peak(void)
 /* What the heap must reach to be worth another census. */
 static uint64_t next_goal(void)
 {
-    uint64_t peak = history.peak.bytes, small_part = smaller(peak, SMALL_PEAK);
-    return peak + larger(SMALLEST_MARGIN, small_part / SMALL_PEAK_PARTS + (peak - small_part) / LARGE_PEAK_PARTS);
+    uint64_t peak = history.peak.bytes;
+    uint64_t margin = peak * smaller(history.peak.count, OBJECTS_FOR_HALF) / OBJECTS_FOR_HALF / 2;
+    return peak + larger(margin, larger(SMALLEST_MARGIN, peak / SMALLEST_MARGIN_PARTS));
+}
+
+static bool can_afford_guess(void)
+{
+    return wasted_visits <= FREE_VISITS + (gc_total_allocated_bytes() - allocated_at_rise) / BYTES_PER_VISIT;
+}
+
+static void account_for_census(void)
+{
+    bool has_risen = reached.bytes > history.peak.bytes + (next_goal() - history.peak.bytes) / 2;
+    wasted_visits = has_risen ? 0 : wasted_visits + reached.count + VISITS_PER_CENSUS;
+    if (has_risen)
+        allocated_at_rise = gc_total_allocated_bytes();
 }
 
 /* Waits until the goal will be reached if the live heap goes on growing as it has, but at most twice the last wait. */
@@ -131,6 +149,7 @@ static void take_census(void)
     reached = (Amount){0};
     retention_clear();
     gc_take_census(&(CensusTaker){retention_root, reach});
+    account_for_census();
     if (reached.bytes > history.peak.bytes)
         keep_as_peak();
     VECTOR_EACH (site, &reached_sites)
@@ -154,7 +173,8 @@ static bool may_reach_goal(void)
 {
     if (alive_bytes + gc_unseen_large_bytes() >= next_goal())
         return true;
-    return gc_total_allocated_bytes() - allocation.at_census >= allocation.wait && gc_heap_bytes() >= next_goal();
+    return gc_total_allocated_bytes() - allocation.at_census >= allocation.wait && gc_heap_bytes() >= next_goal() &&
+           can_afford_guess();
 }
 
 /* Another thread may take the census while this one waits for the world to stop. */
@@ -204,12 +224,14 @@ static void heap_was_collected(const GcRecord *record)
                             .alive = record->generation == GC_OLDEST_GENERATION ? (int64_t)size : -1,
                             .collections = 1,
                             .generation = record->generation});
+    history.untraced_collections += !record->is_traced;
     retained_bytes += size - smaller(size, bytes_after_collection);
     bytes_after_collection = size;
     /* After a full collection the size is no guess. */
-    if (record->generation == GC_OLDEST_GENERATION
-            ? size > history.peak.bytes + history.peak.bytes / SMALL_PEAK_PARTS
-            : size >= next_goal() && retained_bytes - retention.at_census >= retention.wait)
+    bool is_known = record->generation == GC_OLDEST_GENERATION;
+    bool is_likely = is_known ? size > history.peak.bytes
+                              : size >= next_goal() && retained_bytes - retention.at_census >= retention.wait;
+    if (is_likely && (can_afford_guess() || (is_known && size >= next_goal())))
         take_census();
 }
 

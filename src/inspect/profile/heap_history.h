@@ -21,6 +21,7 @@ typedef struct {
     VECTOR(HeapSample) samples;
     Amount peak;
     uint64_t peak_nanoseconds;
+    uint64_t untraced_collections;
     RetentionPaths paths;
 } HeapHistory;
 

@@ -1,6 +1,7 @@
 #include "inspect/profile/probes.h"
 
 #include "inspect/profile/budgets.h"
+#include "inspect/profile/lookups.h"
 #include "inspect/profile/user_code.h"
 #include "ir/host.h"
 #include "ir/rewrite.h"
@@ -26,9 +27,7 @@ static const struct {
     {"Thread", "StartCallback", 0, true},
 };
 
-static struct {
-    Code enter, object, resume, resume_own;
-} leaves;
+static Code resume, resume_own;
 
 typedef struct {
     IrFunction *function;
@@ -44,10 +43,9 @@ typedef struct {
 
 void probes_start(void)
 {
-    leaves.enter = machine_foreign_stub((const void *)tally_enter, CALL_LEAF, 0);
-    leaves.object = machine_foreign_stub((const void *)tally_object, CALL_LEAF, 0);
-    leaves.resume = machine_foreign_stub((const void *)tally_resume, CALL_LEAF, 0);
-    leaves.resume_own = machine_foreign_stub((const void *)tally_resume_own, CALL_LEAF, 0);
+    lookups_start();
+    resume = machine_foreign_stub((const void *)tally_resume, CALL_LEAF, 0);
+    resume_own = machine_foreign_stub((const void *)tally_resume_own, CALL_LEAF, 0);
 }
 
 static Code resumer_of(Method *method)
@@ -57,7 +55,7 @@ static Code resumer_of(Method *method)
     for (size_t index = 0; index < COUNT_OF(resumers); index++)
         if (!strcmp(method->name, resumers[index].method) && !strcmp(method->owner->name, resumers[index].type) &&
             method->signature->parameters.count == resumers[index].parameter_count)
-            return resumers[index].must_be_users ? leaves.resume_own : leaves.resume;
+            return resumers[index].must_be_users ? resume_own : resume;
     return NULL;
 }
 
@@ -143,13 +141,6 @@ static bool leaves_function(const IrInstruction *instruction)
            (instruction->op == IR_CALL && instruction->call->is_tail);
 }
 
-static IrOperand call_leaf(IrBuilder *builder, Code leaf, Storage result, const IrOperand *arguments, uint32_t count)
-{
-    IrInstruction *call = ir_call(builder, ir_symbol(leaf), result, arguments, count);
-    call->call->is_leaf = true;
-    return call->result ? ir_variable(call->result) : ir_none;
-}
-
 /* A filter shares only its method's memory. */
 static IrVariable *keep(IrBuilder *builder, IrOperand context)
 {
@@ -195,8 +186,7 @@ static void announce_call(Instrumenter *instrumenter, IrBuilder *builder, IrOrig
 static void count_object(Instrumenter *instrumenter, IrBuilder *builder, const IrInstruction *allocation)
 {
     IrOperand context = instrumenter->base ? kept(builder, instrumenter->base) : load_context(builder);
-    IrOperand probe = ir_symbol(probe_at(instrumenter, allocation->origin, allocation->type));
-    call_leaf(builder, leaves.object, STORAGE_VOID, (IrOperand[]){ir_variable(allocation->result), context, probe}, 3);
+    emit_counting(builder, allocation, context, probe_at(instrumenter, allocation->origin, allocation->type));
 }
 
 static void add_prologue(Instrumenter *instrumenter, IrBuilder *builder)
@@ -207,12 +197,12 @@ static void add_prologue(Instrumenter *instrumenter, IrBuilder *builder)
     Code resumer = function->is_loop_entry ? NULL : resumer_of(function->method);
     if (resumer) {
         IrOperand arguments[] = {ir_variable(function->parameters.items[0]), context};
-        context = call_leaf(builder, resumer, STORAGE_I64, arguments, 2);
+        context = ir_call_leaf(builder, resumer, STORAGE_I64, arguments, 2);
         store_context(builder, context);
         instrumenter->base = keep(builder, context);
     }
     if (instrumenter->calls_from_users_code)
-        instrumenter->node = keep(builder, call_leaf(builder, leaves.enter, STORAGE_I64, &context, 1));
+        instrumenter->node = keep(builder, emit_entering(builder, context));
 }
 
 static bool is_pad(const IrFunction *function, const IrBlock *block)

@@ -56,7 +56,7 @@ static void announce_write(void *unused, IrBuilder *builder, IrInstruction *inst
 {
     (void)unused;
     if (builder->block == builder->function->first_block && !builder->block->last)
-        ir_call(builder, ir_symbol(before_console_write), STORAGE_VOID, NULL, 0)->call->is_leaf = true;
+        ir_call_leaf(builder, before_console_write, STORAGE_VOID, NULL, 0);
     ir_append(builder, instruction);
 }
 

@@ -5,6 +5,7 @@
 #include "gc/statics.h"
 #include "inspect/body_flow.h"
 #include "inspect/spelling.h"
+#include "types/assembly.h"
 #include "vm/frames.h"
 
 #include <string.h>
@@ -65,10 +66,20 @@ static bool is_same_step(const void *item, const void *key)
     return step->holder == wanted->holder && step->offset == wanted->offset && step->type == wanted->type;
 }
 
+/* Arrays and the library's collections serve many ends, so meeting one again is recursion only by the same link. */
+static bool repeats(const ChainStep *step, const Chain *earlier)
+{
+    const Type *type = step->type, *holder = chains.items[step->holder].type;
+    if (earlier->type != type)
+        return false;
+    return holder == type || (!type_is_array(type) && !type->assembly->is_framework) ||
+           (earlier->offset == step->offset && chains.items[earlier->holder].type == holder);
+}
+
 static uint32_t chain_after(const ChainStep *step)
 {
     for (uint32_t label = step->holder; label != NO_CHAIN; label = chains.items[label].holder) {
-        if (chains.items[label].type == step->type) {
+        if (repeats(step, &chains.items[label])) {
             chains.items[label].is_recursive = true;
             return label;
         }

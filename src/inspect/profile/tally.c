@@ -9,11 +9,12 @@
 #include <errno.h>
 #include <pthread.h>
 
-/* A table is kept this sparse so that nearly every key lies where its search starts. */
-enum { FIRST_CAPACITY = 256, SPARSENESS = 4, NO_CALLER = 4 };
+/* A small table is kept sparse, so that nearly every key lies where its search starts. */
+enum { FIRST_CAPACITY = 256, SMALL_CAPACITY = 1 << 14, SMALL_SPARSENESS = 16, SPARSENESS = 2 };
+enum { NO_CALLER = 4 };
 
-static TallyEntry no_entries;
-__thread Tally tally = {.entries = &no_entries};
+static TallyEntry no_entries[2];
+__thread Tally tally = {.entries = no_entries, .shift = 63};
 
 /* A leaf lock. It guards the list of tables, and the totals that they are added to. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,17 +25,33 @@ static pthread_key_t exit_hook;
 
 static size_t capacity_of(const Tally *table)
 {
-    return table->mask / sizeof(TallyEntry) + 1;
+    return (size_t)1 << (64 - table->shift);
 }
 
-/* The key's entry, or the free one where it belongs. */
+static inline bool has_key(const TallyEntry *entry, Context context, uint32_t probe)
+{
+    return entry->context == context && entry->probe == probe;
+}
+
+/* A key that is found further on changes places with the first, since optimised code looks only there. */
+static __attribute__((noinline)) TallyEntry *search(uint64_t start, Context context, uint32_t probe)
+{
+    TallyEntry *first = &tally.entries[start], *entry = first;
+    while (entry->probe && !has_key(entry, context, probe))
+        entry = &tally.entries[++start & (capacity_of(&tally) - 1)];
+    if (!entry->probe)
+        return entry;
+    TallyEntry found = *entry;
+    *entry = *first;
+    *first = found;
+    return first;
+}
+
+/* The key's entry, or the free one where it belongs. It is good until the next search. */
 static inline TallyEntry *find(Context context, uint32_t probe)
 {
-    for (uint64_t offset = (context + probe) * TALLY_MULTIPLIER >> TALLY_SHIFT;; offset += sizeof(TallyEntry)) {
-        TallyEntry *entry = (TallyEntry *)((uint8_t *)tally.entries + (offset & tally.mask));
-        if (__builtin_expect(entry->context == context && entry->probe == probe, 1) || !entry->probe)
-            return entry;
-    }
+    uint64_t start = (context + ((uint64_t)probe << TALLY_PROBE_SHIFT)) * TALLY_MULTIPLIER >> tally.shift;
+    return has_key(&tally.entries[start], context, probe) ? &tally.entries[start] : search(start, context, probe);
 }
 
 static void hand_over(Tally *table)
@@ -68,7 +85,7 @@ static void leave_list(void *unused)
         tally.next->link = tally.link;
     pthread_mutex_unlock(&lock);
     free(tally.entries);
-    tally = (Tally){.entries = &no_entries};
+    tally = (Tally){.entries = no_entries, .shift = 63};
 }
 
 static void grow(void)
@@ -76,7 +93,7 @@ static void grow(void)
     Tally old = tally;
     size_t capacity = old.used ? 2 * capacity_of(&old) : FIRST_CAPACITY;
     tally.entries = memory_allocate(capacity * sizeof(TallyEntry));
-    tally.mask = (capacity - 1) * sizeof(TallyEntry);
+    tally.shift = 64 - (uint32_t)__builtin_ctzll(capacity);
     if (!old.used) {
         join_list();
         return;
@@ -89,7 +106,8 @@ static void grow(void)
 
 static TallyEntry *insert(Context context, uint32_t probe, const void *value)
 {
-    if ((tally.used + 1) * SPARSENESS > capacity_of(&tally))
+    size_t capacity = capacity_of(&tally);
+    if ((tally.used + 1) * (capacity < SMALL_CAPACITY ? SMALL_SPARSENESS : SPARSENESS) > capacity)
         grow();
     tally.used++;
     TallyEntry *entry = find(context, probe);

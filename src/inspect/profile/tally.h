@@ -27,14 +27,15 @@ typedef struct {
     Amount amount;
 } TallyEntry;
 
-/* An entry's search starts `((context + probe) * TALLY_MULTIPLIER >> TALLY_SHIFT) & mask` bytes into the table. */
+/* An entry's search starts at the index `(context + (probe << TALLY_PROBE_SHIFT)) * TALLY_MULTIPLIER >> Tally.shift`.
+ * Probes lie at even strides, so without their shift many keys would have the same sum. */
 static const uint64_t TALLY_MULTIPLIER = 0x9E3779B97F4A7C15U;
-enum { TALLY_SHIFT = 36, TALLY_ENTERING = 8 /* The `probe` of the entries that tally_enter() makes. */ };
+enum { TALLY_PROBE_SHIFT = 19, TALLY_ENTERING = 8 /* The `probe` of the entries that tally_enter() makes. */ };
 
 typedef struct Tally {
     Context context;
     TallyEntry *entries;
-    uint64_t mask;
+    uint32_t shift;
     size_t used;
     struct Tally *next, **link;
 } Tally;

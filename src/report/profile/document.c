@@ -264,6 +264,10 @@ static void set_notes(json_t *document, const ProfileSummary *summary, const Pro
             add_note(notes, text_printf("%s has changed since it was compiled, so its lines are not shown.",
                                         (*site)->location->file));
     }
+    if (summary->heap->untraced_collections)
+        add_note(
+            notes,
+            text_printf("So much survived that some collections did not trace: counts of survivors are lower bounds."));
     if (summary->has_elided_calls)
         add_note(
             notes,

@@ -1,0 +1,11 @@
+/* inspect/profile/lookups.h: tally_enter() and tally_object() as IR. Optimised code does their common case inline. */
+#pragma once
+
+#include "inspect/profile/tally.h"
+#include "ir/builder.h"
+
+void lookups_start(void); /* Needs vm_start(). */
+
+/* These may enter new blocks. */
+IrOperand emit_entering(IrBuilder *builder, IrOperand context);
+void emit_counting(IrBuilder *builder, const IrInstruction *allocation, IrOperand context, const Probe *probe);
