@@ -1,6 +1,8 @@
 /* Vectors, and the accessors of arrays with bounds (ECMA-335 II.14.2). */
-#include "ir/import/importer.h"
+#include "ir/import/intrinsics.h"
 #include "types/cast.h"
+
+#include <string.h>
 
 IrOperand new_vector(Importer *importer, Type *type, IrOperand length)
 {
@@ -179,3 +181,27 @@ bool expand_array_accessor(Importer *importer, Method *method)
         push_element_address(importer, array, place);
     return true;
 }
+
+/* GetLength, GetLowerBound and GetUpperBound, where the rank is known. One of rank 1 may turn out to be a vector. */
+static bool expand_bound(Importer *importer, Method *method)
+{
+    IrOperand dimension = peek(importer, 0)->operand;
+    const Value *array = peek(importer, 1);
+    uint32_t rank = array->type && array->type->kind == ELEMENT_ARRAY ? array->type->rank : 0;
+    if (rank < 2 || dimension.kind != OPERAND_INTEGER || (uint64_t)dimension.integer >= rank)
+        return false;
+    drop(importer, 1);
+    IrOperand object = checked_object(importer, pop(importer));
+    size_t offset = offsetof(Array, bounds) + dimension.integer * sizeof(int32_t);
+    bool is_length = !strcmp(method->name, "GetLength");
+    IrOperand bound = load_header_word(importer, object, is_length ? offset : offset + rank * sizeof(int32_t));
+    if (!strcmp(method->name, "GetUpperBound")) {
+        bound = ir_binary(&importer->builder, IR_ADD, bound, load_header_word(importer, object, offset));
+        bound = ir_binary(&importer->builder, IR_SUBTRACT, bound, ir_int32(1));
+    }
+    push_operand(importer, bound);
+    return true;
+}
+
+const Intrinsic array_intrinsics[] = {
+    {"GetLength", expand_bound}, {"GetLowerBound", expand_bound}, {"GetUpperBound", expand_bound}, {0}};

@@ -21,6 +21,7 @@ typedef struct {
     X(gc, "System", "GC")                                                   \
     X(handle, "System.Runtime.InteropServices", "GCHandle")                 \
     X(handle, "System.Runtime", "DependentHandle")                          \
+    X(array, "System", "Array")                                             \
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \
