@@ -3,7 +3,7 @@
 #include "base/check.h"
 #include "base/settings.h"
 #include "host/application.h"
-#include "inspect/box_finder.h"
+#include "inspect/boxes/finder.h"
 #include "inspect/cil_text.h"
 #include "inspect/survey.h"
 #include "types/dispatch.h"
