@@ -81,7 +81,7 @@ typedef struct {
 
 enum {
     IR_UNSIGNED = 1,
-    IR_VOLATILE = 2,  /* An acquiring load or releasing store that is never dropped or merged. */
+    IR_VOLATILE = 2,  /* An acquiring load or releasing store, or a poll, that is never dropped or merged. */
     IR_NULL_TEST = 8, /* A CHECK that the access after it may stand in for, by faulting. */
     IR_BARRIER = 4,   /* A STORE, COPY or atomic that needs card marks. High-level. */
 };

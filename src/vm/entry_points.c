@@ -1,8 +1,8 @@
 #include "vm/entry_points.h"
 
 #include "ir/host.h"
-#include "vm/compile.h"
 #include "vm/callbacks.h"
+#include "vm/compile.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
 #include "vm/tiering.h"
@@ -114,7 +114,13 @@ void binding_register(Binding *binding)
 /* Either an install finds the key in the word, or this finds the install's code. */
 Code binding_write(const Binding *binding)
 {
-    Code code;
+    const CompiledCode *installed = state_of(binding->method)->code;
+    Code code = code_of(binding);
+    /* Two methods may take a word from each other at every call, and no install follows an optimised one. */
+    if (installed && installed->tier == TIER_OPTIMIZED) {
+        atomic_store_explicit(binding->word, word_of(binding, code), memory_order_release);
+        return code;
+    }
     do {
         code = code_of(binding);
         *binding->word = word_of(binding, code);

@@ -1,7 +1,7 @@
 /* vm/exception.h: exceptions as objects. */
 #pragma once
 
-#include "types/object.h"
+#include "gc/handle.h"
 
 /* The exception that a set Error stands for. Clears the Error. Collects. */
 Object *exception_from_error(Error *error);
@@ -20,3 +20,7 @@ bool throw_new(const char *type_name, TypeList parameters, void *const *argument
  * assembly see only if that asks to, as C#'s do. The first collects. */
 Object *exception_wrap(Object *thrown);
 Object *exception_as_seen_by(const Method *handling, Object *exception);
+
+/* Whether the program handles AppDomain.FirstChanceException, and raising it. The latter collects. */
+bool exception_is_awaited(void);
+void exception_announce(Handle exception);

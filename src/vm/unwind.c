@@ -144,9 +144,15 @@ static int32_t find_catch(Search *search, const StackFrame *frame)
 static UnwindTarget find_handler(Search *search, ThrowKind kind)
 {
     TraceCursor cursor = {&search->trace, .skips_frame = kind == THROW_AGAIN};
+    bool is_awaited = exception_is_awaited();
     StackFrame frame;
     FRAMES_EACH (frame, &current_thread.transition->link) {
         trace_add(&cursor, &frame);
+        if (is_awaited) {
+            store_trace(search);
+            exception_announce(search->exception);
+            is_awaited = false;
+        }
         int32_t region = find_catch(search, &frame);
         if (region != IR_NO_REGION)
             return (UnwindTarget){.frame = (uintptr_t)frame.base, .region = region};

@@ -25,6 +25,9 @@ static const char *const options[] = {
     /* What is left over after the vector loop runs one by one, and most loops are short. */
     "-force-target-max-vector-interleave=2",
     "-unswitch-threshold=150",
+    /* These take a tenth of the time, for nothing that a processor does not do itself. */
+    "-disable-post-ra",
+    "-disable-x86-domain-reassignment",
 };
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */

@@ -111,8 +111,11 @@ static bool jump_through_stub(Importer *importer, const Signature *signature, Ca
 /* The arguments have been prepared. */
 bool try_tail_call(Importer *importer, const Signature *signature, CallTarget target)
 {
-    if (target.is_foreign || !may_be_tail_call(importer, signature) ||
-        !(jump_with_registers(importer, target) || jump_through_stub(importer, signature, target)))
+    if (target.is_foreign || !may_be_tail_call(importer, signature))
+        return false;
+    /* Tail calls can loop for ever. */
+    ir_emit(&importer->builder, IR_POLL, NULL, ir_none, ir_none)->flags = IR_VOLATILE;
+    if (!jump_with_registers(importer, target) && !jump_through_stub(importer, signature, target))
         return false;
     flow_after_throw(importer);
     importer->stack.count = 0;

@@ -79,7 +79,7 @@ void block_remove_all(IrBlock *block, IrOp op)
 {
     block->last = NULL;
     for (IrInstruction **link = &block->first; *link;) {
-        if ((*link)->op == op) {
+        if ((*link)->op == op && !((*link)->flags & IR_VOLATILE)) {
             *link = (*link)->next;
         } else {
             block->last = *link;

@@ -29,4 +29,4 @@ static inline bool graph_goes_back(const Graph *graph, const IrBlock *from, cons
 /* By IrVariable.index, the instructions that assign it. */
 InstructionList *assignments_of(IrFunction *function);
 
-void block_remove_all(IrBlock *block, IrOp op);
+void block_remove_all(IrBlock *block, IrOp op); /* But for the volatile ones. */
