@@ -3,6 +3,7 @@
 #     make                                  build build/vitro
 #     make run [PROGRAM=x.cs] [ARGS=...]    run a program, or the example
 #     make test [FILTER=text]
+#     make test-ecosystem [FILTER=text]     real libraries and applications; needs NuGet
 #     make bench [FILTER=text] [SCALE=1] [RUNS=3]
 #     make lint
 #     make format
@@ -11,7 +12,7 @@
 export PROGRAM = examples/boxing.cs
 export FILTER
 
-.PHONY: all configure run test bench lint format clean
+.PHONY: all configure run test test-ecosystem bench lint format clean
 .NOTPARALLEL:
 
 # The build writes to stderr, which leaves the stdout of `make run` to the program.
@@ -30,6 +31,11 @@ test: all
 	@ctest --test-dir build --output-on-failure --parallel "$$(nproc)" --tests-regex "$${FILTER:-.}"
 	@scripts/run-page-tests "$$FILTER"
 	@scripts/run-tests "$$FILTER"
+
+test-ecosystem: all
+	@scripts/install-packages curl jq
+	@scripts/build-ecosystem
+	@scripts/run-tests --ecosystem "$$FILTER"
 
 bench: all
 	@scripts/install-packages time
