@@ -8,7 +8,8 @@ add_compile_definitions(_GNU_SOURCE)
 # Objects are read through several C types, and compiled code reaches thread-local data at fixed offsets.
 add_compile_options(-O2 -g -Wall -Wextra -Werror -fno-strict-aliasing -fno-omit-frame-pointer -fvisibility=hidden
                     -ftls-model=initial-exec)
-add_link_options(LINKER:--build-id) # The code cache tells builds apart by it.
+# The code cache tells builds apart by their id. Packed relocations are fewer pages to read at start-up.
+add_link_options(LINKER:--build-id LINKER:-z,pack-relative-relocs)
 include_directories(src include)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)

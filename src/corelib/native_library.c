@@ -1,7 +1,6 @@
 /* System.Runtime.InteropServices.NativeLibrary, and the libraries of P/Invokes. A library's handle is dlopen()'s. */
 #include "corelib/native_library.h"
 
-#include "base/resident.h"
 #include "base/text.h"
 #include "corelib/assembly.h"
 #include "corelib/internal_calls.h"
@@ -10,6 +9,7 @@
 #include "gc/statics.h"
 #include "metadata/attribute.h"
 #include "types/dispatch.h"
+#include "vm/icu.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
 
@@ -119,18 +119,6 @@ static void take_default_flags(LibraryRequest *request, Token parent)
     request->has_flags = true;
 }
 
-static int32_t (*_Atomic load_icu)(void);
-
-/* Loading ICU reads 2 MB of symbol tables, which would be a seventh of a small program's memory. */
-static int32_t load_icu_and_release_tables(void)
-{
-    int32_t result = load_icu();
-    resident_release_tables("libicui18n.");
-    resident_release_tables("libicuuc.");
-    resident_release_tables("libstdc++.");
-    return result;
-}
-
 /* Libraries that P/Invokes use are never closed. */
 void *native_library_find_function(Method *pinvoke, Error *error)
 {
@@ -151,11 +139,8 @@ void *native_library_find_function(Method *pinvoke, Error *error)
     if (library && !function)
         error_set(error, ERROR_ENTRY_POINT_NOT_FOUND,
                   "Unable to find an entry point named '%s' in shared library '%s'.", import.entry, import.library);
-    if (!function || pinvoke->owner->assembly != core.assembly ||
-        strcmp(import.entry, "GlobalizationNative_LoadICU") != 0)
-        return function;
-    load_icu = function;
-    return load_icu_and_release_tables;
+    bool loads_icu = function && pinvoke->owner->assembly == core.assembly && strcmp(import.entry, ICU_LOADER) == 0;
+    return loads_icu ? (void *)icu_load : function;
 }
 
 static void *load_by_name(const uint16_t *name_units, Assembly *importer, Bool32 has_flags, uint32_t flags,

@@ -105,6 +105,14 @@ bool application_run_startup_hooks(Error *error)
                   error);
 }
 
+bool application_has_system_icu(void)
+{
+    const json_t *invariant = json_object_get(config.properties, "System.Globalization.Invariant");
+    return (!invariant || json_is_false(invariant)) &&
+           !json_object_get(config.properties, "System.Globalization.AppLocalIcu") &&
+           !getenv("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT") && !getenv("DOTNET_SYSTEM_GLOBALIZATION_APPLOCALICU");
+}
+
 const char *application_manifest(void)
 {
     return assets.manifest;

@@ -13,4 +13,7 @@ Assembly *application_load(const char *path, Error *error);
 bool application_set_up(const Assembly *program, Error *error);
 bool application_run_startup_hooks(Error *error);
 
+/* Whether nothing in the configuration or the environment keeps the class library from loading the system's ICU. */
+bool application_has_system_icu(void);
+
 const char *application_manifest(void); /* The path of its NAME.deps.json, or NULL. */

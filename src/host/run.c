@@ -82,7 +82,7 @@ static _Noreturn void run_main(const Launch *launch, const VitroProgram *program
 {
     Error error = {0};
     compile_name_program(basename(launch->assembly->path));
-    lookahead_start(launch->assembly);
+    lookahead_start(launch->assembly, application_has_system_icu());
     observer_start(launch->main);
     Handle arguments = handle_new(NULL);
     if (!application_set_up(launch->assembly, &error) || !make_arguments(launch, program, arguments, &error) ||

@@ -4,15 +4,12 @@
 #include "codegen/store.h"
 #include "ir/watch.h"
 #include "vm/compile.h"
+#include "vm/icu.h"
 #include "vm/method_list.h"
 #include "vm/observer.h"
 #include "vm/processor.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_METHODS = 1 << 14, NOT_READ = -1 };
 
@@ -21,22 +18,24 @@ enum { TOLERANCE = 8 };
 
 /* What precedes the list. */
 typedef struct {
-    uint64_t method_count;
-    char icu[56]; /* Loading ICU is a fifth of hello world's time. Empty if the program did not. */
+    uint32_t method_count, uses_icu;
 } Header;
 
 static Text name;
+static bool has_icu;
 static Method *called[MOST_METHODS];
 static atomic_size_t called_count;
 static _Atomic int64_t listed_count = NOT_READ;
+static atomic_bool listed_icu;
 
 static void look_ahead(void)
 {
     Text saved = {0};
     const Header *header = store_read(&name, &saved) ? (const Header *)saved.bytes : NULL;
+    listed_icu = !header || header->uses_icu;
     listed_count = header ? (int64_t)header->method_count : 0;
-    if (header && *header->icu)
-        (void)dlopen(header->icu, RTLD_LAZY);
+    if (has_icu && listed_icu)
+        icu_load_early();
     if (header)
         method_list_visit_backwards((Blob){(const uint8_t *)(header + 1), saved.length - sizeof *header},
                                     compile_ahead);
@@ -50,10 +49,11 @@ static bool is_wanted(void)
            !observer.instrument && !watcher.is_watched && !watcher.mark && processor_count() > 1;
 }
 
-void lookahead_start(const Assembly *program)
+void lookahead_start(const Assembly *program, bool may_load_icu)
 {
     if (!is_wanted())
         return;
+    has_icu = may_load_icu;
     Blob version_id = image_guid(program->image, token_make(TABLE_MODULE, 1), MODULE_VERSION_ID);
     text_format(&name, "methods of %s ", program->name);
     if (version_id.size)
@@ -69,25 +69,14 @@ void lookahead_note_first_call(Method *method)
         called[index] = method;
 }
 
-/* This library needs the others of ICU. */
-static int find_icu(struct dl_phdr_info *library, size_t size, void *header)
-{
-    (void)size;
-    const char *file = basename(library->dlpi_name);
-    if (strncmp(file, "libicui18n.so", strlen("libicui18n.so")) == 0)
-        (void)snprintf(((Header *)header)->icu, sizeof((Header *)header)->icu, "%s", file);
-    return 0;
-}
-
 void lookahead_finish(void)
 {
     int64_t listed = listed_count, count = called_count < MOST_METHODS ? (int64_t)called_count : MOST_METHODS;
     if (assembly_order_matters)
         count = 0;
-    if (listed == NOT_READ || llabs(count - listed) <= listed / TOLERANCE)
+    if (listed == NOT_READ || (llabs(count - listed) <= listed / TOLERANCE && listed_icu == icu_is_used()))
         return;
-    Header header = {.method_count = (uint64_t)count};
-    dl_iterate_phdr(find_icu, &header);
+    Header header = {(uint32_t)count, icu_is_used()};
     Text saved = {0};
     text_append_bytes(&saved, (const char *)&header, sizeof header);
     method_list_write(called, (size_t)count, &saved);

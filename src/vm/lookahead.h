@@ -7,6 +7,8 @@
 
 #include "types/assembly.h"
 
-void lookahead_start(const Assembly *program);
+/* The thread loads ICU first, if it may, unless the last run did without. */
+void lookahead_start(const Assembly *program, bool may_load_icu);
+
 void lookahead_note_first_call(Method *method); /* Thread-safe. */
 void lookahead_finish(void);                    /* At exit. */

@@ -212,3 +212,15 @@ test_lookahead_leaves_watched_loads_alone() {
         expect_output $'loaded\n3'
     done
 }
+
+test_invariant_program_never_loads_icu() {
+    export DOTNET_PROCESSOR_COUNT=2
+    compile app '
+        Console.WriteLine(1.5);
+        System.Threading.Thread.Sleep(50);
+        Console.WriteLine(System.IO.File.ReadAllText("/proc/self/maps").Contains("libicui18n"));'
+    run app.dll
+    expect_output $'1.5\nTrue'
+    DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 run app.dll
+    expect_output $'1.5\nFalse'
+}
