@@ -135,13 +135,16 @@ static bool find_mutated_box(OriginIndex *index, const BodyFlow *flow, const Ste
     return true;
 }
 
-/* A property's value is often fetched just to be stepped through, so that counts only if the call gives nothing. */
+/* A property's value is often fetched just to be stepped through, so that counts only if the call gives nothing.
+ * Freeing it is no mistake either; freeing a readonly field is, as the field then still seems allocated. */
 static bool find_mutated_copy(const BodyFlow *flow, const Step *call, Mistake *mistake)
 {
     HiddenCopy copy;
     if (!hidden_copy_at(flow, call, &copy) || !matters(copy.callee) || !method_mutates_receiver(copy.callee))
         return false;
     if (copy.source == COPY_OF_PROPERTY && call->consumer && !step_is(call->consumer, CIL_POP))
+        return false;
+    if (!hidden_copy_is_defensive(&copy) && !strcmp(copy.callee->name, "Free"))
         return false;
     *mistake = (Mistake){copy.type, {RULE_LOST_MUTATION, explain_hidden_copy(flow, &copy)}};
     return true;
