@@ -413,7 +413,7 @@ static Diagnosis diagnose_element(const Box *box, const Step *list)
 
 /* Results and variables */
 
-static bool has_struct_enumerator(Type *collection)
+bool type_has_struct_enumerator(Type *collection)
 {
     const Signature *signature = known_signature(type_find_method(collection, "GetEnumerator", 0));
     return signature && signature->result->is_value_type;
@@ -426,7 +426,7 @@ static Diagnosis diagnose_returned_enumerator(const Box *box)
         spell_sentence("%T is boxed to return it as %T, for each loop through that interface.", box->type, box->target);
     return (Diagnosis){
         RULE_ENUMERATOR,
-        {cause, has_struct_enumerator(collection)
+        {cause, type_has_struct_enumerator(collection)
                     ? spell_sentence("The interface demands it; a loop over the %T itself boxes nothing.", collection)
                     : spell_sentence("Have a public GetEnumerator() return %T, which foreach prefers.", box->type)}};
 }
@@ -620,18 +620,17 @@ static Method *constrained_callee(CodePlace maker)
     return declared;
 }
 
-static Diagnosis diagnose_enumerator(Type *type, const Method *maker_or_null, const char *within)
+static Diagnosis diagnose_enumerator(Type *type, const Method *callee_or_null, const Method *maker_or_null, const char *within)
 {
     if (type_is_interface(type))
-        return DIAGNOSE(ENUMERATOR,
-                        ("The loop goes through an interface, which boxes the struct enumerator of a List, a "
-                         "Dictionary or the like."),
-                        ("Take a concrete collection or a span, or test for the usual one first; over an IList or "
-                         "IReadOnlyList, use an index."));
+        return DIAGNOSE(ENUMERATOR, ("The loop goes through an interface, which boxes the struct enumerator of a List, a Dictionary or the like."),
+                        ("Take a concrete collection or a span, or test for the usual one first; over an IList or IReadOnlyList, use an index."));
+    bool is_own_loop = callee_or_null && is_named(callee_or_null, "GetEnumerator");
+    const char *fix = !maker_or_null ? "Loop over it as its own type."
+                      : is_own_loop  ? "Loop over it as a %T: declare it so, or test for that type first."
+                                     : "In hot code, write a foreach over the %T instead.";
     return DIAGNOSE(ENUMERATOR, ("%T is boxed%s, as the collection is enumerated through an interface.", type, within),
-                    (maker_or_null ? "Loop over it as a %T: declare it so, or test for that type first."
-                                   : "Loop over it as its own type.",
-                     maker_or_null ? maker_or_null->owner : NULL));
+                    (fix, maker_or_null ? maker_or_null->owner : NULL));
 }
 
 static Diagnosis diagnose_untyped_loop(Type *type, const char *within)
@@ -660,7 +659,7 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
     if (declared)
         return diagnose_inherited(type, declared, within);
     if (type_is_enumerator(type))
-        return diagnose_enumerator(type, maker.method, within);
+        return diagnose_enumerator(type, callee, maker.method, within);
     if (callee && type_is_named(callee->owner, "System.Collections", "IEnumerator"))
         return diagnose_untyped_loop(type, within);
     if (callee && typed_alternative_to(callee)) {

@@ -51,6 +51,7 @@ Diagnosis diagnose_callee_box(Method *callee_or_null, CodePlace maker, Type *typ
 const char *typed_alternative_to(const Method *method);
 
 bool type_is_enumerator(Type *type);
+bool type_has_struct_enumerator(Type *collection); /* Which is loaded. */
 
 /* The instruction that uses a value, past any casts. `value` becomes the last of those. */
 const Step *final_consumer(const Step **value);

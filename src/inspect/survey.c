@@ -115,12 +115,23 @@ bool survey_start(Error *error)
 
 /* Boxes */
 
-Type *step_box_type(const BodyFlow *flow, const Step *step)
+static Type *named_value_type(const BodyFlow *flow, const Step *step)
 {
-    Type *type = step_is(step, CIL_BOX) ? step_named_type(flow, step) : NULL;
+    Type *type = step_named_type(flow, step);
     if (type && type_nullable_underlying(type))
         return type_nullable_underlying(type);
     return type && type->is_value_type ? type : NULL;
+}
+
+Type *step_box_type(const BodyFlow *flow, const Step *step)
+{
+    return step_is(step, CIL_BOX) ? named_value_type(flow, step) : NULL;
+}
+
+Type *step_unboxed_as(const BodyFlow *flow, const Step *value)
+{
+    const Step *consumer = final_consumer(&value);
+    return step_is(consumer, CIL_UNBOX_VALUE) || step_is(consumer, CIL_UNBOX) ? named_value_type(flow, consumer) : NULL;
 }
 
 static void read_boxes(Survey *survey, const IrFunction *function)

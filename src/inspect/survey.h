@@ -38,6 +38,9 @@ const StepFacts *survey_paths(Survey *survey, const Step *step);
 /* The value type that a `box` names, without Nullable<>, whether or not a box is made. NULL for any other step. */
 Type *step_box_type(const BodyFlow *flow, const Step *step);
 
+/* Likewise the value type that its value is unboxed as straight away, or NULL. */
+Type *step_unboxed_as(const BodyFlow *flow, const Step *value);
+
 /* Whether the result of a `box` surely goes where an object is needed, as far as the CIL alone tells. */
 bool box_escapes(const BodyFlow *flow, const Step *box);
 

@@ -1,6 +1,7 @@
 #include "inspect/boxes/callees.h"
 
 #include "inspect/box_causes.h"
+#include "inspect/boxes/enumerators.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
@@ -326,97 +327,7 @@ CalleeBoxes callee_boxes_if_uncalled(CalleeFinder *finder, Method *method)
                                                                                       : boxes_in(finder, method);
 }
 
-/* The user's code: enumerators, and methods that return objects */
-
-static void add_uncertain(const Call *call, Type *type, CodePlace maker)
-{
-    add_box(NULL, call->boxes, (CalleeBox){.type = type, .maker = maker});
-}
-
-/* Looks in a GetEnumerator, and in the one whose result it returns. Gives false if that is an interface's. */
-static bool find_boxed_enumerator(const Call *call, Method *method, int depth)
-{
-    const BodyFlow *flow = method ? origin_index_flow(call->finder->origins, method) : NULL;
-    bool is_known = flow;
-    for (const Step *step = flow ? flow->steps : NULL; flow && step < flow->end; step++) {
-        Type *boxed = step_box_type(flow, step);
-        Method *next = step_is(step, CIL_NEW_OBJECT) ? NULL : step_method(flow, step);
-        if (boxed && type_is_enumerator(boxed))
-            add_uncertain(call, boxed, (CodePlace){method, step->instruction.offset});
-        if (next && depth && strstr(next->name, "GetEnumerator") && step_is(step->consumer, CIL_RETURN))
-            is_known &= find_boxed_enumerator(call, known_implementation(step_type(flow, step_operand(step, 0)), next),
-                                              depth - 1);
-    }
-    return is_known;
-}
-
-static bool is_sequence(const Type *type)
-{
-    return type_is_named(type, "System.Collections.Generic", "IEnumerable`1");
-}
-
-/* With no object in sight, a collection's interface suggests a collection, and nearly all of those have a struct
- * enumerator. So does a sequence that a caller passes. One from anywhere else is more often an iterator. */
-static void follow_enumeration(const Call *call, Method *declared)
-{
-    const Step *receiver = step_operand(call->step, 0);
-    Origins origins = origins_of(call->finder->origins, call->flow, receiver);
-    Type *declared_type = step_type(call->flow, receiver);
-    bool is_query = declared_type && !strcmp(declared_type->namespace, "System.Linq");
-    bool is_unknown =
-        origins.may_be_other && !is_query && (origins.is_from_caller || (declared_type && !is_sequence(declared_type)));
-    for (const Origin *origin = origins.items; origin < origins.items + origins.count; origin++)
-        if (type_can_cast(origin->type, declared->owner))
-            is_unknown |=
-                !find_boxed_enumerator(call, known_implementation(origin->type, declared), 2) && origin->is_exact;
-    if (is_unknown && !call->boxes->count && is_sequence(declared->owner) && known_signature(declared))
-        add_uncertain(call, known_signature(declared)->result, (CodePlace){0});
-}
-
-static Type *unboxed_result(const Call *call)
-{
-    const Step *value = call->step, *consumer = final_consumer(&value);
-    Type *type = step_is(consumer, CIL_UNBOX_VALUE) || step_is(consumer, CIL_UNBOX)
-                     ? step_named_type(call->flow, consumer)
-                     : NULL;
-    if (type && type_nullable_underlying(type))
-        return type_nullable_underlying(type);
-    return type && type->is_value_type ? type : NULL;
-}
-
-/* What the untyped enumerator of this collection boxes, or NULL. */
-static Type *boxed_element(const Call *call, Type *collection)
-{
-    if (collection == core.array || type_can_cast(collection, CORE_CACHED(core_type("System.Collections.IDictionary"))))
-        return unboxed_result(call);
-    Error ignored = {0};
-    TypeList interfaces = {0};
-    type_interfaces(collection, &interfaces, &ignored);
-    error_clear(&ignored);
-    for (uint32_t index = 0; index < interfaces.count; index++)
-        if (is_sequence(interfaces.items[index]) && interfaces.items[index]->arguments.items[0]->is_value_type)
-            return interfaces.items[index]->arguments.items[0];
-    return NULL;
-}
-
-static void follow_untyped_current(const Call *call)
-{
-    const Step *source = step_source(call->flow, step_operand(call->step, 0));
-    const Method *getter = step_method(call->flow, source);
-    if (!getter || strcmp(getter->name, "GetEnumerator") != 0)
-        return;
-    const Step *collection = step_operand(source, 0);
-    Origins origins = origins_of(call->finder->origins, call->flow, collection);
-    for (uint32_t index = 0; index <= origins.count; index++) {
-        Type *type =
-            index < origins.count ? origins.items[index].type : known_loaded(step_type(call->flow, collection));
-        Type *element = type ? boxed_element(call, type) : NULL;
-        if (element)
-            add_uncertain(call, element, (CodePlace){0});
-    }
-}
-
-/* The user's code: comparers and virtual calls */
+/* The user's code */
 
 static void follow_on_origins(const Call *call, Method *declared)
 {
@@ -478,20 +389,18 @@ void callee_boxes_of_step(CalleeFinder *finder, const BodyFlow *flow, const Step
 {
     Call call = {finder, flow, step, boxes};
     Method *declared = step_method(call.flow, step);
+    Type *unboxed = declared && typed_alternative_to(declared) ? step_unboxed_as(flow, step) : NULL;
+    const Field *field = step_field(flow, step);
+    if (field && field->home != FIELD_INSTANCE && field->owner->assembly == finder->origins->assembly && field->owner->arguments.count)
+        boxes_in(finder, type_class_constructor(field->owner));
     if (!declared)
         return;
-    bool is_on_interface =
-        step_is(step, CIL_CALL_VIRTUAL) && type_is_interface(declared->owner) && !step_constraint(call.flow, step);
-    if (is_on_interface && !strcmp(declared->name, "GetEnumerator") && !step_is(step->consumer, CIL_RETURN))
-        follow_enumeration(&call, declared);
-    else if (is_on_interface &&
-             declared == CORE_CACHED(core_method("System.Collections.IEnumerator", "get_Current", 0)))
-        follow_untyped_current(&call);
-    else if (typed_alternative_to(declared) && unboxed_result(&call))
-        add_box(NULL, boxes, (CalleeBox){unboxed_result(&call), .is_certain = declared->owner == core.enumeration});
+    if (unboxed)
+        add_box(NULL, boxes, (CalleeBox){unboxed, .is_certain = declared->owner == core.enumeration});
     else if (!follow_if_exact(&call, declared))
         follow_on_origins(&call, declared);
     drop_boxes_of_default_comparer(&call, declared);
+    find_enumeration_boxes(finder->origins, flow, step, boxes);
 }
 
 void callee_finder_free(CalleeFinder *finder)
