@@ -195,7 +195,7 @@ static class Generics
         Fixed(1, 2);
         Fixed(1.5, 2);
         _ = Name(plain) + Name(1) + Twice(plain) + Area(plain);
-        kept = visitor.Visit((byte)1) ?? new Cell<short>() ?? Cache<char>.Default;
+        kept = visitor.Visit((byte)1) ?? Cache<char>.Default ?? new Cell<short>();
     }
 }
 

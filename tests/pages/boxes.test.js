@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { compile, dotnetPath, emptyFolder, top, vitro } from "./support.js";
@@ -18,7 +18,12 @@ function write(name, text) {
 
 function describe(site) {
   const isSometimes = site.certainty === "sometimes" && site.kind === "box";
-  const words = [isSometimes && "sometimes", site.in_callee && "callee", site.in_loop && "loop", site.on_throw_path && "throw"];
+  const words = [
+    isSometimes && "sometimes",
+    site.in_callee && "callee",
+    site.in_loop && "loop",
+    site.on_throw_path && "throw",
+  ];
   return [`${site.line}: ${site.code} '${site.type}'`, ...words.filter(Boolean)].join(" ");
 }
 
@@ -28,7 +33,10 @@ const expected = linesOf(source).flatMap((line, index) =>
 
 function assertSame(actual, wanted) {
   const missing = wanted.filter((finding) => !actual.includes(finding));
-  assert.deepEqual({ missing, extra: actual.filter((finding) => !wanted.includes(finding)) }, { missing: [], extra: [] });
+  assert.deepEqual(
+    { missing, extra: actual.filter((finding) => !wanted.includes(finding)) },
+    { missing: [], extra: [] },
+  );
 }
 
 test("each line has the findings that its comment names", () => {
@@ -42,10 +50,16 @@ test("a debug build has the same findings", () => {
 
 test("removed boxes and throw paths are hidden, and counted", () => {
   const { sites: shown, summary } = boxes(sites);
-  assertSame(shown.map(describe), expected.filter((finding) => !/BOX13| throw/.test(finding)));
+  assertSame(
+    shown.map(describe),
+    expected.filter((finding) => !/BOX13| throw/.test(finding)),
+  );
   assert.equal(summary.unoptimized, expected.filter((finding) => finding.includes("BOX13")).length);
   assert.equal(summary.on_throw_paths, expected.filter((finding) => finding.includes(" throw")).length);
-  assert.match(vitro(["boxes", sites]).stdout, new RegExp(`Hidden: ${summary.unoptimized} that optimised .NET removes, 3 on throw`));
+  assert.match(
+    vitro(["boxes", sites]).stdout,
+    new RegExp(`Hidden: ${summary.unoptimized} that optimised .NET removes, 3 on throw`),
+  );
 });
 
 test("bugs rank first, and then loops", () => {
@@ -57,7 +71,8 @@ test("bugs rank first, and then loops", () => {
 test("text is in the compiler's form, with a cause and a fix that name the types", () => {
   const lines = vitro(["boxes", sites], { cwd: top }).stdout.split("\n");
   const warnings = lines.slice(0, lines.indexOf(""));
-  for (const line of warnings) assert.match(line, /^tests\/boxes\/sites\.cs\(\d+,\d+\): warning BOX\d\d: \S.*\. \S.*[.\]]$/);
+  for (const line of warnings)
+    assert.match(line, /^tests\/boxes\/sites\.cs\(\d+,\d+\): warning BOX\d\d: \S.*\. \S.*[.\]]$/);
   const at = (text) => warnings.find((line) => line.includes(`(${lineWith(source, text)},`));
   assert.match(at("bool Key("), /inside Dictionary<Plain, int>\.ContainsKey.*implement IEquatable<Plain>/);
   assert.match(at("string Inherited("), /Override ToString in Plain\./);
@@ -68,12 +83,11 @@ test("text is in the compiler's form, with a cause and a fix that name the types
 });
 
 test("without a PDB, the same places are given by method", () => {
-  const bare = join(emptyFolder("boxes-bare"), "sites.dll");
-  copyFileSync(sites, bare);
+  const bare = compile(folder, "bare", source, "-target:library", "-debug-");
   const keys = (file) => [...new Set(boxes(file).sites.map((site) => `${site.method} ${site.type} ${site.kind}`))];
   assertSame(keys(bare), keys(sites));
   assert.equal(boxes(bare).sites[0].file, null);
-  assert.match(vitro(["boxes", bare]).stdout, /sites\.dll: warning BOX06: In Conversions\.Inherited at IL_0008: /);
+  assert.match(vitro(["boxes", bare]).stdout, /bare\.dll: warning BOX06: In Conversions\.Inherited at IL_0008: /);
 });
 
 test("of the allocation cases, just those marked are certain to box in their own code", () => {
@@ -81,7 +95,10 @@ test("of the allocation cases, just those marked are certain to box in their own
   const found = boxes(compile(folder, "cases", cases)).sites;
   const isCase = (site) => site.method.startsWith("Cases.");
   const marked = linesOf(cases).flatMap((line, index) => (line.endsWith("// box") ? [index + 1] : []));
-  assertSame(found.filter((site) => isCase(site) && !site.in_callee).map((site) => site.line), marked);
+  assertSame(
+    found.filter((site) => isCase(site) && !site.in_callee).map((site) => site.line),
+    marked,
+  );
   const inCallees = found.filter((site) => isCase(site) && site.in_callee).map((site) => site.method);
   assertSame(inCallees, ["Cases.KeyWithoutEquatable", "Cases.ForeachOverInterface", "Cases.RecordHoldingPlainStruct"]);
 });
@@ -95,9 +112,15 @@ test("every box that a profile sees in a benchmark's own code is listed, and --p
   const own = counted.filter((site) => !site.library);
   assert.ok(own.length > 3);
   for (const { line, type, count } of own)
-    assert.ok(listed.some((site) => site.line === line && site.type === type && site.measured >= count), `${line}: ${type}`);
+    assert.ok(
+      listed.some((site) => site.line === line && site.type === type && site.measured >= count),
+      `${line}: ${type}`,
+    );
   const counts = listed.map((site) => site.measured);
-  assert.deepEqual(counts, counts.toSorted((one, other) => other - one));
+  assert.deepEqual(
+    counts,
+    counts.toSorted((one, other) => other - one),
+  );
   assert.match(vitro(["boxes", "--profile", saved, sites]).stderr, /the profile counts no box at any of these places/);
   assert.match(vitro(["boxes", "--profile", source, sites], { status: 2 }).stderr, /^vitro: .*sites\.cs/);
 });
@@ -112,7 +135,10 @@ test("SARIF has a result for each site, with its rule and an escaped, relative p
   assert.equal(tool.driver.rules[results[0].ruleIndex].id, results[0].ruleId);
   const { artifactLocation, region } = results[0].locations[0].physicalLocation;
   assert.equal(artifactLocation.uri, "gr%C3%B6%C3%9Fe%20%231.cs");
-  assert.equal(readFileSync(new URL(artifactLocation.uri, originalUriBaseIds[artifactLocation.uriBaseId].uri), "utf8").length > 0, true);
+  assert.equal(
+    readFileSync(new URL(artifactLocation.uri, originalUriBaseIds[artifactLocation.uriBaseId].uri), "utf8").length > 0,
+    true,
+  );
   assert.deepEqual(region, { startLine: 1, startColumn: 51 });
 });
 
@@ -131,7 +157,12 @@ test("nothing runs, and generic code that nests without end is read to a limit",
 
 test("a missing dependency is named, the rest is reported, and -r finds it", () => {
   const elsewhere = emptyFolder("boxes-elsewhere");
-  const library = compile(elsewhere, "Absent", write("absent.cs", "public struct Far { public int X; } public class Base {}"), "-target:library");
+  const library = compile(
+    elsewhere,
+    "Absent",
+    write("absent.cs", "public struct Far { public int X; } public class Base {}"),
+    "-target:library",
+  );
   const text = `public class User {
       public object Alone(int number) => number;
       public object Mixed(Far far, long number) => far.X > 0 ? number : null;
@@ -146,7 +177,11 @@ test("a missing dependency is named, the rest is reported, and -r finds it", () 
   assert.deepEqual(boxes(user).missing, ["Absent"]);
   assert.deepEqual(types("-r", elsewhere), ["int", "long", "Far", "char"]);
   assert.deepEqual(types("-r", library), ["int", "long", "Far", "char"]);
-  for (const [command, kept] of [["boxes", /BOX01/], ["layout", /struct Free/], ["il", /box +\[System.Runtime\]System.Char +\/\/ <-- box/]]) {
+  for (const [command, kept] of [
+    ["boxes", /BOX01/],
+    ["layout", /struct Free/],
+    ["il", /box +\[System.Runtime\]System.Char +\/\/ <-- box/],
+  ]) {
     const { stdout, stderr } = vitro([command, user]);
     assert.match(stderr, /the assembly 'Absent' was not found/);
     assert.match(stdout, kept);

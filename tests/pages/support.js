@@ -1,6 +1,6 @@
 // What the page tests share: running vitro, and opening what it wrote in Chromium, offline.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -36,6 +36,19 @@ export function vitro(args, { status = 0, ...options } = {}) {
   });
   assert.equal(result.status ?? result.signal, status, `vitro ${args.join(" ")}\n${result.stderr}`);
   return result;
+}
+
+/** `part` is one that scripts/dotnet-path knows. */
+export function dotnetPath(part) {
+  return execFileSync(join(top, "scripts/dotnet-path"), [part], { encoding: "utf8" }).trim();
+}
+
+/** Makes FOLDER/NAME.dll without vitro, and returns its path. */
+export function compile(folder, name, source, ...options) {
+  const assembly = join(folder, `${name}.dll`);
+  const args = ["-shared", "-keepalive:20", "-warn:0", `-out:${assembly}`, ...options, source];
+  execFileSync(join(top, "scripts/csc"), args, { stdio: ["ignore", "inherit", "inherit"] });
+  return assembly;
 }
 
 export function launch() {

@@ -9,7 +9,8 @@
 
 /**
  * @typedef {{name: string, label: string, kind: string, size: number, header: number, padding: number,
- *   nested_padding: number, smaller_order: {size: number} | null, notes: string[], fields: Field[], gaps: Span[]}} Layout
+ *   nested_padding: number, smaller_order: {size: number} | null, notes: string[], fields: Field[],
+ *   gaps: Span[]}} Layout
  */
 
 /**

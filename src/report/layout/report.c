@@ -79,7 +79,7 @@ static char *note_on_rule(const TypeLayout *layout)
                     "structs in the order declared.",
                     type->is_value_type || type->parent == core.object || !type->parent
                         ? ""
-                        : "small fields in any gap after the base class, ");
+                        : "small fields in any gap after the base class; then ");
     if (reason->pack)
         text_format(&text, " Pack = %u limits every alignment to that.", reason->pack);
     if (reason->declared_size)
