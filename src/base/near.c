@@ -75,6 +75,20 @@ bool near_start(Error *error)
            error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
 }
 
+/* Maps the batches that a block is the first to reach. That costs less than a fault for each page, and far less than
+ * the two of a page that is read before it is written, the second of which interrupts the other threads. A large block
+ * may well stay sparse. */
+static void populate(const Region *region, size_t start, size_t end)
+{
+    enum { BATCH_SIZE = 32 << 10, LARGEST_DENSE = 256 << 10 };
+    size_t first = align_up(start, BATCH_SIZE), last = align_up(end, BATCH_SIZE);
+    if (first == last || end - start > LARGEST_DENSE)
+        return;
+    int saved = errno;
+    madvise((region == &code_region ? writable_code : region->start) + first, last - first, MADV_POPULATE_WRITE);
+    errno = saved;
+}
+
 static uint8_t *take(Region *region, size_t size, size_t alignment)
 {
     size_t used = atomic_load(&region->used), offset;
@@ -83,6 +97,7 @@ static uint8_t *take(Region *region, size_t size, size_t alignment)
     while (!atomic_compare_exchange_weak(&region->used, &used, offset + size));
     if (offset + size > region->size)
         fatal("the program's types, statics or code passed the limit of %zu MB", region->size >> 20);
+    populate(region, used, offset + size);
     return region->start + offset;
 }
 
