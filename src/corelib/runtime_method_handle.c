@@ -2,7 +2,9 @@
 #include "corelib/internal_calls.h"
 #include "corelib/reflection.h"
 #include "gc/immortal.h"
+#include "metadata/attribute.h"
 #include "metadata/schema.h"
+#include "types/assembly.h"
 #include "types/generics.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
@@ -10,6 +12,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static uint32_t get_attributes(const Method *method)
 {
@@ -137,10 +140,45 @@ static Object *get_nothing(void)
     return NULL;
 }
 
-/* Accessibility is the compiler's to enforce, for attributes as for calls. */
-static Bool32 is_attribute_visible(void)
+/* Whether an attribute of `assembly` names `other`, with or without a key. */
+static bool names_assembly(const Assembly *assembly, const char *attribute, const Assembly *other)
 {
-    return true;
+    const Image *image = assembly->image;
+    size_t length = strlen(other->name);
+    TokenRange rows = image_find_all(image, CUSTOM_ATTRIBUTE_PARENT, token_make(TABLE_ASSEMBLY, 1));
+    for (Token row = rows.first; row < rows.end; row++) {
+        Cursor cursor = cursor_of(attribute_arguments(image, row));
+        Blob name = cursor_counted_bytes(&cursor);
+        if (name.size >= length && !strncasecmp((const char *)name.bytes, other->name, length) &&
+            (name.size == length || name.bytes[length] == ',' || name.bytes[length] == ' ') &&
+            attribute_is_of_type(image, image_token(image, row, CUSTOM_ATTRIBUTE_CONSTRUCTOR),
+                                 "System.Runtime.CompilerServices", attribute))
+            return true;
+    }
+    return false;
+}
+
+/* Reflection omits an attribute whose class is hidden from the assembly that it is applied in. */
+static Bool32 is_attribute_visible(uintptr_t attribute, const Method *constructor, uintptr_t decorated,
+                                   const Assembly *user)
+{
+    enum {
+        VISIBILITY_MASK = 0x7,
+        NOT_PUBLIC = 0,
+        NESTED_PRIVATE = 3,
+        NESTED_ASSEMBLY = 5,
+        NESTED_FAMILY_AND_ASSEMBLY = 6
+    };
+    (void)constructor, (void)decorated;
+    const Type *type = type_from_handle(attribute);
+    bool is_hidden = false;
+    for (const Type *level = type; level && type->assembly != user; level = type_enclosing(level)) {
+        uint32_t visibility = level->attributes & VISIBILITY_MASK;
+        is_hidden |= visibility == NOT_PUBLIC || visibility == NESTED_PRIVATE || visibility == NESTED_ASSEMBLY ||
+                     visibility == NESTED_FAMILY_AND_ASSEMBLY;
+    }
+    return !is_hidden || names_assembly(type->assembly, "InternalsVisibleToAttribute", user) ||
+           names_assembly(user, "IgnoresAccessChecksToAttribute", type->assembly);
 }
 
 const InternalCall runtime_method_handle_calls[] = {
@@ -164,6 +202,6 @@ const InternalCall runtime_method_handle_calls[] = {
     RUNTIME_CALL("RuntimeMethodHandle_GetFunctionPointer", get_function_pointer),
     LEAF_CALL("System.RuntimeMethodHandle::GetLoaderAllocatorInternal", get_nothing),
     LEAF_CALL("System.RuntimeFieldHandle::GetLoaderAllocatorInternal", get_nothing),
-    LEAF_CALL("RuntimeMethodHandle_IsCAVisibleFromDecoratedType", is_attribute_visible),
+    RUNTIME_CALL("RuntimeMethodHandle_IsCAVisibleFromDecoratedType", is_attribute_visible),
     END_OF_CALLS,
 };

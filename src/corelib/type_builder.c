@@ -14,12 +14,14 @@
 /* ECMA-335 II.23.1. */
 enum {
     TYPE_RESERVED = 0x40800,
-    FIELD_RESERVED = 0x9100,
+    FIELD_RESERVED = 0x9500,
     FIELD_SPECIAL = 0x600,
     FIELD_HAS_DEFAULT = 0x8000,
-    METHOD_RESERVED = 0x4000,
+    METHOD_RESERVED = 0xD000,
     METHOD_SPECIAL = 0x1800,
     PARAMETER_RESERVED = 0xF000,
+    PROPERTY_RESERVED = 0xF400,
+    EVENT_RESERVED = 0x400,
     HAS_DEFAULT = 0x1000, /* Of a parameter or property. */
 };
 
@@ -104,9 +106,12 @@ static Token define_field(Assembly *assembly, Token type, const uint16_t *name, 
     return field;
 }
 
-static void set_field_offset(Assembly *assembly, Token field, uint32_t offset)
+static void set_field_offset(Assembly *assembly, Token field, int32_t offset)
 {
-    IMAGE_ADD(assembly->image, ROW_SINGLE, {FIELD_LAYOUT_FIELD, field}, {FIELD_LAYOUT_OFFSET, offset});
+    if (offset < 0)
+        error_set(thread_error(), ERROR_ARGUMENT, "The parameter is incorrect.\n (0x80070057 (E_INVALIDARG))");
+    else
+        IMAGE_ADD(assembly->image, ROW_SINGLE, {FIELD_LAYOUT_FIELD, field}, {FIELD_LAYOUT_OFFSET, offset});
 }
 
 /* Without bytes, it is zeroed. */
@@ -229,8 +234,8 @@ static Token define_property(Assembly *assembly, Token type, const uint16_t *nam
 {
     Image *image = assembly->image;
     Token property =
-        IMAGE_ADD(image, ROW_NEW, {PROPERTY_FLAGS, attributes & ~HAS_DEFAULT}, {PROPERTY_NAME, add_name(image, name)},
-                  {PROPERTY_SIGNATURE, add_blob(image, signature, size)});
+        IMAGE_ADD(image, ROW_NEW, {PROPERTY_FLAGS, attributes == UINT32_MAX ? 0 : attributes & ~PROPERTY_RESERVED},
+                  {PROPERTY_NAME, add_name(image, name)}, {PROPERTY_SIGNATURE, add_blob(image, signature, size)});
     image_add_to_list(image, IMAGE_ADD(image, ROW_SINGLE, {PROPERTY_MAP_PARENT, type}), PROPERTY_MAP_PROPERTIES,
                       property);
     return property;
@@ -239,8 +244,8 @@ static Token define_property(Assembly *assembly, Token type, const uint16_t *nam
 static Token define_event(Assembly *assembly, Token type, const uint16_t *name, uint32_t attributes, Token handler)
 {
     Image *image = assembly->image;
-    Token event = IMAGE_ADD(image, ROW_NEW, {EVENT_FLAGS, attributes}, {EVENT_NAME, add_name(image, name)},
-                            {EVENT_TYPE, handler});
+    Token event = IMAGE_ADD(image, ROW_NEW, {EVENT_FLAGS, attributes == UINT32_MAX ? 0 : attributes & ~EVENT_RESERVED},
+                            {EVENT_NAME, add_name(image, name)}, {EVENT_TYPE, handler});
     image_add_to_list(image, IMAGE_ADD(image, ROW_SINGLE, {EVENT_MAP_PARENT, type}), EVENT_MAP_EVENTS, event);
     return event;
 }

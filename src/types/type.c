@@ -105,6 +105,20 @@ static bool extends_system_type(const Type *type, const char *name)
            !strcmp(image_string(image, base, is_local ? TYPE_DEF_NAMESPACE : TYPE_REF_NAMESPACE), "System");
 }
 
+/* An EnumBuilder accepts another enum as the underlying type, and means that one's. It had to exist first. */
+static Type *underlying_enum(const Type *type, Cursor cursor)
+{
+    Cursor named = cursor;
+    cursor_u8(&named);
+    Token token = cursor_type_token(&named);
+    if (token_table(token) == TABLE_TYPE_DEF && token >= type->token)
+        return NULL;
+    Error ignored = {0};
+    const Type *other = resolve_type_at(&(Scope){.assembly = type->assembly}, &cursor, &ignored);
+    error_clear(&ignored);
+    return other && other->is_enum ? other->element : NULL;
+}
+
 /* The type of an enum's one instance field, or NULL if that is no primitive. */
 static Type *underlying_type(const Type *type)
 {
@@ -115,7 +129,9 @@ static Type *underlying_type(const Type *type)
         field++;
     Cursor cursor = cursor_at(image_blob(image, field < fields.end ? field : 0, FIELD_SIGNATURE), 1);
     signature_skip_modifiers(&cursor);
-    Type *primitive = type_of_element(cursor_u8(&cursor));
+    Type *primitive = cursor_peek(&cursor) == ELEMENT_VALUE_TYPE && image->builder
+                          ? underlying_enum(type, cursor)
+                          : type_of_element(cursor_u8(&cursor));
     return primitive && primitive->storage > STORAGE_VOID && primitive->storage < STORAGE_REFERENCE ? primitive : NULL;
 }
 

@@ -5,7 +5,7 @@
 #include "types/loader.h"
 #include "types/names.h"
 
-enum { ACCESS_FAMILY = 4, ACCESS_FAMILY_OR_ASSEMBLY = 5 };
+enum { ACCESS_FAMILY = 4, ACCESS_FAMILY_OR_ASSEMBLY = 5, ACCESS_INVALID = 7 };
 
 /* In `format`, %1$s is the type, %2$s its assembly and %3$s the method. Returns false. */
 static bool refuse(const Type *type, const char *method, const char *format, Error *error)
@@ -40,6 +40,9 @@ static const char *fault_of_flags(const Type *type, Token row)
     const Image *image = type->assembly->image;
     uint32_t flags = image_number(image, row, METHOD_DEF_FLAGS);
     bool is_virtual = flags & METHOD_ATTRIBUTE_VIRTUAL;
+    Cursor signature = cursor_of(image_blob(image, row, METHOD_DEF_SIGNATURE));
+    if (!(cursor_peek(&signature) & SIGNATURE_HAS_THIS) == !(flags & METHOD_ATTRIBUTE_STATIC))
+        return "The signature is incorrect.";
     if (type->is_enum)
         return "Method in an Enum.";
     if (flags & METHOD_ATTRIBUTE_ABSTRACT && !(type->attributes & TYPE_ATTRIBUTE_ABSTRACT))
@@ -62,9 +65,12 @@ static bool check_members(const Type *type, Error *error)
             return refuse_plainly(fault, error);
     }
     FieldList fields = type_fields(type);
-    for (uint32_t index = 0; index < fields.count && type_is_interface(type); index++)
-        if (fields.items[index].home == FIELD_INSTANCE)
+    for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
+        if ((field->attributes & ACCESS_INVALID) == ACCESS_INVALID)
+            return refuse_plainly("Invalid Field Access Flags.", error);
+        if (field->home == FIELD_INSTANCE && type_is_interface(type))
             return refuse_plainly("Instance Field in an Interface.", error);
+    }
     return true;
 }
 

@@ -16,6 +16,8 @@ public abstract class Shape { public abstract double Area(); public virtual ref 
 [AttributeUsage(AttributeTargets.All, AllowMultiple = true)]
 public class NoteAttribute(string text, Type kind) : Attribute { public int Weight; public override string ToString() => $"{text} {kind} {Weight}"; }
 
+class HiddenAttribute : Attribute { }
+
 class Program
 {
     const MethodAttributes Static = MethodAttributes.Public | MethodAttributes.Static;
@@ -214,6 +216,11 @@ class Program
             even.Assembly.GetType("space.box`1", true, true), AppDomain.CurrentDomain.GetAssemblies().Count(a => a.IsDynamic && a.GetName().Name == "Made"), even.Module.ModuleVersionId != Guid.Empty });
         Show("by name", () => Type.GetType(even.AssemblyQualifiedName, true));
         Show("own type in an attribute", () => ((Type)Refused("Noted", type => type.SetCustomAttribute(Attribute<NoteAttribute>(["own", even])))).GetCustomAttributes());
+        Show("hidden attribute", () => ((Type)Refused("Marked", type => type.SetCustomAttribute(Attribute<HiddenAttribute>([])))).GetCustomAttributes().Count());
+        Show("enum of an enum", () => Enum.GetUnderlyingType(module.DefineEnum("Second", TypeAttributes.Public, typeof(DayOfWeek)).CreateType()));
+        Show("field access", () => Refused("G", type => type.DefineField("Odd", typeof(int), FieldAttributes.FieldAccessMask)));
+        Show("negative offset", () => Refused("H", type => type.DefineField("Before", typeof(int), FieldAttributes.Public).SetOffset(-1)));
+        Show("static with this", () => Refused("I", type => type.DefineConstructor(MethodAttributes.Static, CallingConventions.HasThis, []).GetILGenerator().Emit(Ret)));
         Show("interface", () => Refused("A", type => type.AddInterfaceImplementation(typeof(IDisposable))));
         Show("abstract", () => Refused("B", type => type.SetParent(typeof(Shape))));
         Show("sealed", () => Refused("C", type => { type.SetParent(typeof(Version)); }));
