@@ -12,6 +12,7 @@ typedef struct {
 #define INTRINSIC_TYPES(X)                                                  \
     X(unsafe, "System.Runtime.CompilerServices", "Unsafe")                  \
     X(memory_marshal, "System.Runtime.InteropServices", "MemoryMarshal")    \
+    X(marshal, "System.Runtime.InteropServices", "Marshal")                 \
     X(interlocked, "System.Threading", "Interlocked")                       \
     X(volatile, "System.Threading", "Volatile")                             \
     X(thread, "System.Threading", "Thread")                                 \

@@ -20,7 +20,8 @@ static IrOperand load_object(Marshaller *marshaller, const Argument *argument)
 
 static void pass_word(Marshaller *marshaller, const Argument *argument, IrOperand word)
 {
-    marshal_store(marshaller, STORAGE_I64, argument->passed, convert_implicitly(marshaller->importer, word, STORAGE_I64));
+    marshal_store(marshaller, STORAGE_I64, argument->passed,
+                  convert_implicitly(marshaller->importer, word, STORAGE_I64));
 }
 
 static void keep_alive(Marshaller *marshaller, IrOperand object)
@@ -68,8 +69,11 @@ static void pin_array_with_offset(Marshaller *marshaller, const Argument *argume
     const char *type = INTEROP "ArrayWithOffset";
     IrOperand value = argument->pair.managed;
     IrOperand offset = marshal_load(marshaller, STORAGE_I32, marshal_field(marshaller, value, type, "m_offset"));
-    offset = ir_binary(marshaller->builder, IR_ADD, convert_implicitly(marshaller->importer, offset, STORAGE_I64), ir_int64(sizeof(Array)));
-    pin_object_at(marshaller, argument, marshal_load(marshaller, STORAGE_REFERENCE, marshal_field(marshaller, value, type, "m_array")), offset);
+    offset = ir_binary(marshaller->builder, IR_ADD, convert_implicitly(marshaller->importer, offset, STORAGE_I64),
+                       ir_int64(sizeof(Array)));
+    pin_object_at(marshaller, argument,
+                  marshal_load(marshaller, STORAGE_REFERENCE, marshal_field(marshaller, value, type, "m_array")),
+                  offset);
 }
 
 /* Copied */
@@ -124,9 +128,11 @@ static void copy_text_in(Marshaller *marshaller, const Argument *argument)
     enum { MOST_CHARACTERS = (TEXT_BUFFER_SIZE - 1) / 3 - 1 };
     IrOperand string = load_object(marshaller, argument);
     IrBlock *end = marshal_unless_null(marshaller, string);
-    IrBlock *is_long = marshal_unless(marshaller, IR_GREATER, load_length(marshaller->importer, string), ir_int64(MOST_CHARACTERS));
-    pass_word(marshaller, argument,
-              MARSHAL_CALL(marshaller, STUB_HELPERS "CSTRMarshaler", "ConvertToNative", ir_int32(0), string, argument->state));
+    IrBlock *is_long =
+        marshal_unless(marshaller, IR_GREATER, load_length(marshaller->importer, string), ir_int64(MOST_CHARACTERS));
+    MARSHAL_CALL(marshaller, INTEROP "Marshal", "StringToAnsiString", string, argument->state,
+                 ir_int32(TEXT_BUFFER_SIZE), ir_int32(0), ir_int32(0));
+    pass_word(marshaller, argument, argument->state);
     ir_jump(marshaller->builder, end);
     ir_enter_block(marshaller->builder, is_long);
     marshal_to_native(marshaller, argument->pair);
@@ -135,7 +141,8 @@ static void copy_text_in(Marshaller *marshaller, const Argument *argument)
 
 static void release_text(Marshaller *marshaller, const Argument *argument)
 {
-    IrBlock *end = marshal_unless(marshaller, IR_EQUAL, marshal_load(marshaller, STORAGE_I64, argument->passed), argument->state);
+    IrBlock *end =
+        marshal_unless(marshaller, IR_EQUAL, marshal_load(marshaller, STORAGE_I64, argument->passed), argument->state);
     release(marshaller, argument);
     marshal_end(marshaller, end);
 }
@@ -148,13 +155,16 @@ static void convert_instance_in(Marshaller *marshaller, const Argument *argument
     IrOperand object = load_object(marshaller, argument);
     IrBlock *end = marshal_unless_null(marshaller, object);
     if (form->element->is_blittable) {
-        IrBlock *is_derived = marshal_unless(marshaller, IR_NOT_EQUAL, load_type_of(marshaller->importer, object), ir_symbol(form->type));
+        IrBlock *is_derived =
+            marshal_unless(marshaller, IR_NOT_EQUAL, load_type_of(marshaller->importer, object), ir_symbol(form->type));
         pin_contents(marshaller, argument);
         ir_jump(marshaller->builder, end);
         ir_enter_block(marshaller->builder, is_derived);
     }
-    Method *size_of = find_overload(marshaller->importer, core_type(INTEROP "Marshal"), "SizeOf", (TypeList){&core.object, 1});
-    IrOperand size = convert_implicitly(marshaller->importer, marshal_call(marshaller, size_of, &object, 1), STORAGE_I64);
+    Method *size_of =
+        find_overload(marshaller->importer, core_type(INTEROP "Marshal"), "SizeOf", (TypeList){&core.object, 1});
+    IrOperand size =
+        convert_implicitly(marshaller->importer, marshal_call(marshaller, size_of, &object, 1), STORAGE_I64);
     IrOperand copy = MARSHAL_CALL(marshaller, INTEROP "NativeMemory", "AllocZeroed", size);
     marshal_store(marshaller, STORAGE_I64, argument->pair.native, copy);
     pass_word(marshaller, argument, copy);
@@ -219,9 +229,12 @@ static void lend_handle(Marshaller *marshaller, const Argument *argument)
     bool lends = argument->parameter->is_in || !argument->parameter->is_byref;
     if (lends)
         marshal_store_object(marshaller, argument->state, load_object(marshaller, argument));
-    IrOperand word = lends && argument->pair.form->kind == FORM_SAFE_HANDLE
-                         ? MARSHAL_CALL(marshaller, HELPERS, "SafeHandleAddRef", load_object(marshaller, argument), argument->is_held)
-                         : marshal_load(marshaller, STORAGE_I64, handle_word_of(marshaller, argument, lends ? argument->state : argument->made_handle));
+    IrOperand word =
+        lends && argument->pair.form->kind == FORM_SAFE_HANDLE
+            ? MARSHAL_CALL(marshaller, HELPERS, "SafeHandleAddRef", load_object(marshaller, argument),
+                           argument->is_held)
+            : marshal_load(marshaller, STORAGE_I64,
+                           handle_word_of(marshaller, argument, lends ? argument->state : argument->made_handle));
     marshal_store(marshaller, STORAGE_I64, argument->pair.native, word);
 }
 
@@ -233,27 +246,34 @@ static void take_handle(Marshaller *marshaller, const Argument *argument)
     IrOperand word = marshal_load(marshaller, STORAGE_I64, argument->pair.native);
     IrBlock *end = ir_new_block(marshaller->builder);
     if (argument->parameter->is_in)
-        leave_if(marshaller->importer, IR_EQUAL, word, marshal_load(marshaller, STORAGE_I64, handle_word_of(marshaller, argument, argument->state)), end);
+        leave_if(marshaller->importer, IR_EQUAL, word,
+                 marshal_load(marshaller, STORAGE_I64, handle_word_of(marshaller, argument, argument->state)), end);
     marshal_store(marshaller, STORAGE_I64, handle_word_of(marshaller, argument, argument->made_handle), word);
-    marshal_store_object(marshaller, argument->pair.managed, marshal_load(marshaller, STORAGE_REFERENCE, argument->made_handle));
+    marshal_store_object(marshaller, argument->pair.managed,
+                         marshal_load(marshaller, STORAGE_REFERENCE, argument->made_handle));
     marshal_end(marshaller, end);
 }
 
 static void release_handle(Marshaller *marshaller, const Argument *argument)
 {
     IrBlock *end = marshal_unless_null(marshaller, marshal_load(marshaller, STORAGE_U8, argument->is_held));
-    MARSHAL_CALL(marshaller, HELPERS, "SafeHandleRelease", marshal_load(marshaller, STORAGE_REFERENCE, argument->state));
+    MARSHAL_CALL(marshaller, HELPERS, "SafeHandleRelease",
+                 marshal_load(marshaller, STORAGE_REFERENCE, argument->state));
     marshal_end(marshaller, end);
 }
 
 static void lend_handle_reference(Marshaller *marshaller, const Argument *argument)
 {
-    pass_word(marshaller, argument, marshal_load(marshaller, STORAGE_I64, marshal_field(marshaller, argument->pair.managed, INTEROP "HandleRef", "_handle")));
+    pass_word(marshaller, argument,
+              marshal_load(marshaller, STORAGE_I64,
+                           marshal_field(marshaller, argument->pair.managed, INTEROP "HandleRef", "_handle")));
 }
 
 static void let_go_of_wrapper(Marshaller *marshaller, const Argument *argument)
 {
-    keep_alive(marshaller, marshal_load(marshaller, STORAGE_REFERENCE, marshal_field(marshaller, argument->pair.managed, INTEROP "HandleRef", "_wrapper")));
+    keep_alive(marshaller,
+               marshal_load(marshaller, STORAGE_REFERENCE,
+                            marshal_field(marshaller, argument->pair.managed, INTEROP "HandleRef", "_wrapper")));
 }
 
 /* AsAny: CoreLib looks at the object and converts it. */
@@ -262,9 +282,11 @@ static void convert_any_in(Marshaller *marshaller, const Argument *argument)
 {
     enum { ANY_IN = 0x10000000, ANY_OUT = 0x20000000, ANY_NARROW = 0x10000 };
     const NativeParameter *parameter = argument->parameter;
-    int32_t flags = (parameter->is_in ? ANY_IN : 0) | (parameter->is_out ? ANY_OUT : 0) | (parameter->form.is_wide ? 0 : ANY_NARROW);
+    int32_t flags = (parameter->is_in ? ANY_IN : 0) | (parameter->is_out ? ANY_OUT : 0) |
+                    (parameter->form.is_wide ? 0 : ANY_NARROW);
     IrOperand array_state = marshal_new_native(marshaller, ANY_ARRAY_STATE_SIZE);
-    marshal_store(marshaller, STORAGE_I64, marshal_field(marshaller, argument->state, ANY_MARSHALER, "pvArrayMarshaler"), array_state);
+    marshal_store(marshaller, STORAGE_I64,
+                  marshal_field(marshaller, argument->state, ANY_MARSHALER, "pvArrayMarshaler"), array_state);
     pass_word(marshaller, argument,
               marshal_call(marshaller, core_method(ANY_MARSHALER, "ConvertToNative", 2),
                            (IrOperand[]){argument->state, load_object(marshaller, argument), ir_int32(flags)}, 3));
@@ -286,11 +308,14 @@ static void release_any(Marshaller *marshaller, const Argument *argument)
 /* Choosing the way, and making the variables that it needs */
 
 static const Passing as_it_is = {0}, pinned_referent = {pin_referent, unpin, NULL},
-                     pinned_contents = {pin_contents, unpin, NULL}, pinned_at_offset = {pin_array_with_offset, unpin, NULL},
-                     copied = {copy_in, copy_out, NULL}, copied_and_released = {copy_in, copy_out, release},
-                     as_thunk = {hold_delegate, let_go_of_delegate, NULL}, as_short_text = {copy_text_in, NULL, release_text},
+                     pinned_contents = {pin_contents, unpin, NULL},
+                     pinned_at_offset = {pin_array_with_offset, unpin, NULL}, copied = {copy_in, copy_out, NULL},
+                     copied_and_released = {copy_in, copy_out, release},
+                     as_thunk = {hold_delegate, let_go_of_delegate, NULL},
+                     as_short_text = {copy_text_in, NULL, release_text},
                      as_instance = {convert_instance_in, convert_instance_out, release_instance},
-                     as_safe_handle = {lend_handle, take_handle, release_handle}, as_critical_handle = {lend_handle, take_handle, NULL},
+                     as_safe_handle = {lend_handle, take_handle, release_handle},
+                     as_critical_handle = {lend_handle, take_handle, NULL},
                      as_handle_reference = {lend_handle_reference, let_go_of_wrapper, NULL},
                      as_any = {convert_any_in, convert_any_out, release_any};
 
@@ -299,7 +324,9 @@ static const Passing *choose_by_value(const NativeForm *form)
 {
     switch (form->kind) {
     case FORM_TEXT: return form->is_wide ? &pinned_contents : &as_short_text;
-    case FORM_ARRAY: return form->element->kind == FORM_SAME && form->element->type->storage != STORAGE_STRUCT ? &pinned_contents : NULL;
+    case FORM_ARRAY:
+        return form->element->kind == FORM_SAME && form->element->type->storage != STORAGE_STRUCT ? &pinned_contents
+                                                                                                  : NULL;
     case FORM_OBJECT:
         if (!(form->type->attributes & TYPE_ATTRIBUTE_SEALED))
             return &as_instance;
@@ -331,7 +358,8 @@ static void make_state(Marshaller *marshaller, Argument *argument)
         argument->state = marshal_new_variable(marshaller, type_byref_to(core.uint8));
         argument->state.variable->is_pinned = true;
     } else if (passing == &as_short_text) {
-        argument->state = ir_address_of(ir_new_memory(marshaller->importer->function, marshal_room_for(marshaller, TEXT_BUFFER_SIZE)));
+        argument->state = ir_address_of(
+            ir_new_memory(marshaller->importer->function, marshal_room_for(marshaller, TEXT_BUFFER_SIZE)));
     } else if (passing == &as_any) {
         argument->state = marshal_new_variable(marshaller, core_type(ANY_MARSHALER));
     } else if (passing == &as_thunk || passing->before == lend_handle) {
@@ -343,12 +371,15 @@ static void make_state(Marshaller *marshaller, Argument *argument)
     }
 }
 
-Argument argument_declare(Marshaller *marshaller, const NativeParameter *parameter, IrOperand managed, const Pair *neighbours)
+Argument argument_declare(Marshaller *marshaller, const NativeParameter *parameter, IrOperand managed,
+                          const Pair *neighbours)
 {
-    Argument argument = {parameter, choose_passing(parameter), marshal_new_pair(marshaller, parameter), .neighbours = neighbours};
+    Argument argument = {parameter, choose_passing(parameter), marshal_new_pair(marshaller, parameter),
+                         .neighbours = neighbours};
     argument.pair.managed = managed;
     bool is_in_place = argument.passing == &as_it_is || argument.passing == &pinned_referent;
-    argument.pair.native = argument.passed = is_in_place ? managed : marshal_new_native(marshaller, parameter->form.size);
+    argument.pair.native = argument.passed =
+        is_in_place ? managed : marshal_new_native(marshaller, parameter->form.size);
     if (parameter->is_byref || argument.passing == &as_instance)
         argument.passed = marshal_new_native(marshaller, sizeof(void *));
     if (parameter->is_byref && !is_in_place)
@@ -365,7 +396,9 @@ bool argument_needs_clean_up(const Argument *argument)
 void argument_emit(Marshaller *marshaller, const Argument *argument, Moment moment)
 {
     const Passing *passing = argument->passing;
-    Step *step = moment == MOMENT_BEFORE ? passing->before : moment == MOMENT_AFTER ? passing->after : passing->clean_up;
+    Step *step = moment == MOMENT_BEFORE  ? passing->before
+                 : moment == MOMENT_AFTER ? passing->after
+                                          : passing->clean_up;
     if (step)
         step(marshaller, argument);
 }
