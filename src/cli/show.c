@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/csc.h"
 #include "cli/output_options.h"
-#include "cli/program.h"
 #include "cli/runtime_options.h"
 #include "inspect/recording.h"
 #include "report/moment.h"
@@ -208,14 +207,10 @@ int command_show(int count, char **arguments)
     show.title = basename(real ? real : show.program);
     choose_output();
     builds_for_debugging = true;
-    Error error = {0};
-    char *assembly = program_assembly(show.program, &error);
-    if (!assembly)
-        refuse(error.message);
     show.recording.is_one_assembly = strcasecmp(path_extension(show.program), ".cs") == 0;
     show.recording.finish = write_report;
     show.recording.failure_status = VITRO_EXIT_REFUSED;
     show.recording.refuse = refuse;
     recording_arrange(&show.recording);
-    refuse(vitro_run(&(VitroProgram){assembly, arguments + show.first + 1, count - show.first - 1}));
+    return program_run(count - show.first, arguments + show.first);
 }

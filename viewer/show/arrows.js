@@ -1,5 +1,5 @@
-// The routes of arrows. They bend only in the gutters between columns, and cross a column only level and in a gap between
-// its cards, so they never run over text.
+// The routes of arrows. They bend only in the gutters between columns, and cross a column only level and in a gap
+// between its cards, so they never run over text.
 import { allRows } from "#viewer/show/cards.js";
 import { GAP } from "#viewer/show/layout.js";
 import { INDENT, PADDING, ROW, headerHeight } from "#viewer/show/measure.js";

@@ -176,11 +176,33 @@ function summaryRows(view, thing) {
   if (thing.shape.role === "delegate") return delegateRows(view, thing);
   const contents = contentRows(view, thing);
   if (contents) return contents;
-  return thing.shape.members.flatMap((member) => {
+  const status = taskStatus(thing);
+  const rows = thing.shape.members.flatMap((member) => {
+    if (member.name === "m_result" && status !== "done") return [];
     const row = valueRow(view, TELLING_FIELDS.get(member.name) ?? member.name, within(whole(thing), member));
     const isTelling = TELLING_FIELDS.has(member.name) && row.kind !== "null" && member.shape.name !== "VoidTaskResult";
     return isTelling || (row.link && isUsers(row.link.target)) ? [row] : [];
   });
+  if (!status) return rows;
+  const before = view.oldValues.get(thing)?.get(memberOf(thing.shape, "m_stateFlags")?.leaf ?? -1);
+  const isChanged = before !== undefined && taskStatus(thing, Number(before)) !== status;
+  return [makeRow("value", { name: "(status)", text: status, isChanged }), ...rows];
+}
+
+/** @type {[number, string][]} */
+const TASK_ENDINGS = [
+  [0x1000000, "done"],
+  [0x200000, "faulted"],
+  [0x400000, "canceled"],
+];
+
+/**
+ * Undefined if it is no task.
+ * @param {Thing} thing
+ */
+function taskStatus(thing, flags = fieldOf(thing, "m_stateFlags")) {
+  if (!memberOf(thing.shape, "m_stateFlags")) return undefined;
+  return TASK_ENDINGS.find(([flag]) => flags & flag)?.[1] ?? "pending";
 }
 
 /**
@@ -198,15 +220,16 @@ function objectRows(view, thing, isOpen) {
   }
   const isClosed = (shape.library || shape.role === "delegate") && !isOpen;
   if (isClosed) return summaryRows(view, thing);
-  return fieldRows(view, whole(thing), isOpen).filter((row) => isOpen || !isInherited(thing, row));
+  return fieldRows(view, whole(thing), isOpen).filter((row) => isOpen || !isNoise(thing, row));
 }
 
 /**
- * Whether a row is one of the many fields that a user's exception inherits, and tells little.
+ * Whether a row is the empty `args` of top-level statements, or one of the many fields that an exception inherits.
  * @param {Thing} thing
  * @param {Row} row
  */
-function isInherited(thing, row) {
+function isNoise(thing, row) {
+  if (thing.shape.role && row.name === "args") return row.link?.target.length === 0;
   const index = (/** @type {string} */ name) => thing.shape.members.findIndex((member) => member.name === name);
   return index(row.name) <= index("_HResult") && row.name !== "_message";
 }

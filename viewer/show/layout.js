@@ -19,7 +19,7 @@ import { seek, steps } from "#viewer/show/timeline.js";
  * @property {number} width
  * @property {number} height
  * @property {number} rootWeight In how many scenes a variable leads straight to it.
- * @property {number | undefined} rootY Where the first such arrow starts.
+ * @property {number | undefined} rootY Where the highest such arrow starts.
  * @property {Map<string, {weight: number, top: number}>} edges
  * @property {Node[]} children
  */
@@ -29,6 +29,9 @@ export const GAP = 26;
 const FIRST_GUTTER = 84;
 const GUTTER = 56;
 const TOP = 40;
+
+/** A root stays in sight of the stack, however tall its tree is. */
+const MOST_ROOT_DROP = 260;
 const [MOST_COLUMNS, LONGEST_CHAIN] = [12, 4];
 const [MOST_PLANNED_THINGS, MOST_PLANNED_OBJECTS, MOST_SAMPLES] = [5000, 110, 160];
 
@@ -66,7 +69,8 @@ function addScene(nodes, scene) {
     const [from, to] = [nodes.get(card.key), nodes.get(target.key)];
     if (from && to && from !== to)
       from.edges.set(target.key, { weight: (from.edges.get(target.key)?.weight ?? 0) + 1, top: row.top });
-    if (!from && to) Object.assign(to, { rootWeight: to.rootWeight + 1, rootY: to.rootY ?? card.y + row.top });
+    if (!from && to)
+      Object.assign(to, { rootWeight: to.rootWeight + 1, rootY: Math.min(to.rootY ?? Infinity, card.y + row.top) });
   }
 }
 
@@ -81,22 +85,36 @@ function growForest(nodes) {
     for (const [key, { weight }] of node.edges) strongest.set(key, Math.max(weight, strongest.get(key) ?? 0));
   const isLinked = (/** @type {Node} */ node) => Number(strongest.has(node.card.key));
   const candidates = [...nodes.values()].sort((a, b) => isLinked(a) - isLinked(b) || b.rootWeight - a.rootWeight);
-  const taken = new Set();
-  const roots = [];
-  for (const root of candidates) {
-    if (taken.has(root)) continue;
-    roots.push(root);
-    taken.add(root);
-    const queue = [root];
-    for (const node of queue) {
-      for (const [key, { weight }] of [...node.edges].sort(([, a], [, b]) => a.top - b.top)) {
-        const child = /** @type {Node} */ (nodes.get(key));
-        if (taken.has(child) || 4 * weight < (strongest.get(key) ?? 0)) continue;
-        taken.add(child);
-        node.children.push(child);
-        queue.push(child);
-      }
+  // A state machine stays beside the frames that run it.
+  const isRunning = (/** @type {Node} */ node) =>
+    node.rootWeight > 0 && node.card.thing?.shape.role === "state machine";
+  const roots = candidates.filter(isRunning);
+  const taken = new Set(roots);
+  /**
+   * A node of the same type is followed at once, which makes a row of a list that is linked both ways.
+   * @param {Node} node
+   */
+  function adopt(node) {
+    const later = [];
+    for (const [key, { weight }] of [...node.edges].sort(([, a], [, b]) => a.top - b.top)) {
+      const child = /** @type {Node} */ (nodes.get(key));
+      if (taken.has(child) || 4 * weight < (strongest.get(key) ?? 0)) continue;
+      taken.add(child);
+      node.children.push(child);
+      if (child.card.title === node.card.title && child.edges.has(node.card.key)) adopt(child);
+      else later.push(child);
     }
+    queue.push(...later);
+  }
+  const queue = [...roots];
+  for (let next = 0; next < queue.length || taken.size < nodes.size; next++) {
+    const root = next === queue.length && candidates.find((node) => !taken.has(node));
+    if (root) {
+      taken.add(root);
+      roots.push(root);
+      queue.push(root);
+    }
+    adopt(queue[next]);
   }
   return roots.sort((a, b) => Number(a.card.key) - Number(b.card.key));
 }
@@ -128,7 +146,8 @@ function arrange(nodes) {
     } else if (node.children.length) {
       const spread = node.children.slice(0, -1).reduce((sum, child) => sum + child.height + GAP, 0);
       const tops = node.children.map((child) => place(child, column + 1, y - spread / 2, length));
-      if (tops.length <= 4) y = Math.max(y, (tops[0] + tops[tops.length - 1]) / 2);
+      const middle = (tops[0] + tops[tops.length - 1]) / 2;
+      y = Math.max(y, column === 1 ? Math.min(middle, y + MOST_ROOT_DROP) : middle);
     }
     spots.set(node.card.key, { column, y });
     floors[column] = y + node.height + GAP;

@@ -15,7 +15,7 @@ import { findStep, output, pointOf, seek, stepAcross, stepNumber, steps } from "
 /** @import { Step } from "#viewer/show/timeline.js" */
 
 const MOST_OUTPUT = 20_000;
-const [LEAST_FIT, MOST_FIT, ZOOM_STEP] = [0.62, 1.3, 1.2];
+const [LEAST_FIT, MOST_FIT, ZOOM_STEP] = [0.72, 1.3, 1.2];
 // eslint-disable-next-line no-control-regex -- What a terminal obeys and does not show.
 const ESCAPES = /\u001b(\[[0-9;?]*[a-zA-Z]|[=>])/g;
 
@@ -29,6 +29,7 @@ const view = {
   /** @type {Thing | undefined} */
   selected: undefined,
   showsCil: !hasSource,
+  fits: false,
   zoom: 1,
 };
 
@@ -48,6 +49,7 @@ const TOOLS = [
   ["c", "CIL", "Show the statement's CIL", () => change({ showsCil: !view.showsCil || !hasSource })],
   ["-", "−", "Zoom out", () => change({ zoom: view.zoom / ZOOM_STEP })],
   ["+", "+", "Zoom in", () => change({ zoom: view.zoom * ZOOM_STEP })],
+  ["f", "Fit", "Fit the whole picture", () => change({ fits: !view.fits, zoom: 1 })],
   ["s", "Save SVG", "Save this step as SVG", save],
   ["?", "?", "Keys and legend", () => (help.open ? help.close() : help.showModal())],
 ];
@@ -218,8 +220,10 @@ function save() {
  * @param {number} fullWidth
  */
 function showPicture({ element, width, height, divide }, fullWidth) {
-  const fit = Math.min((canvas.offsetWidth - 16) / fullWidth, Math.max(1, (innerHeight - 240) / (layout.height + 40)));
-  const scale = view.zoom * Math.max(LEAST_FIT, Math.min(layout.height ? MOST_FIT : 1, fit));
+  const across = (canvas.offsetWidth - 16) / fullWidth;
+  const down = (innerHeight - 240) / Math.max(layout.height + 40, view.fits ? height : 0);
+  const usual = Math.max(LEAST_FIT, Math.min(layout.height ? MOST_FIT : 1, across, Math.max(1, down)));
+  const scale = view.zoom * (view.fits ? Math.min(MOST_FIT, across, down) : usual);
   element.setAttribute("width", String(width * scale));
   element.setAttribute("height", String(height * scale));
   canvas.style.setProperty("--divide", `${divide * scale}px`);
@@ -255,6 +259,7 @@ function showPanes(step) {
   panes.source.hidden = !hasSource;
   panes.cil.hidden = !view.showsCil;
   tools[0].setAttribute("aria-pressed", String(view.showsCil));
+  tools[3].setAttribute("aria-pressed", String(view.fits));
   if (view.showsCil) showCil(cil, step);
   panes.bytes.hidden = !view.selected?.exists;
   if (view.selected?.exists) bytes.replaceChildren(...drawBytes(view.selected));

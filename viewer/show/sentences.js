@@ -123,6 +123,12 @@ function passing(frame, { name, shape, leaf }) {
     : say`${name} is a copy of the ${shape.name}`;
 }
 
+const firstFrames = new Map(
+  things
+    .flatMap((thing) => (thing.shape?.kind === "frame" ? [/** @type {const} */ ([thing.shape, thing])] : []))
+    .reverse(),
+);
+
 /** @param {Thing} frame */
 function pushing(frame) {
   const passed = frame.shape.members.filter(
@@ -135,8 +141,7 @@ function pushing(frame) {
   const machine = frame.shape.members.find((member) => ["(iterator)", "(state machine)"].includes(member.name));
   const home = machine && say`, whose locals live in its ${[machine.name.slice(1, -1)]}`;
   const sentences = [say`Frame pushed for ${methodName(frame)}${home ?? details}.`];
-  const isFirst = things.find((thing) => thing.shape === frame.shape) === frame;
-  if (isFirst && frame.shape.isFresh)
+  if (firstFrames.get(frame.shape) === frame && frame.shape.isFresh)
     sentences.push(say`This is its first call, so it was compiled from CIL to machine code just now.`);
   return sentences;
 }
@@ -156,8 +161,8 @@ function returning(frame) {
 
 /** @param {Scene} scene */
 function calls({ happenings: { made, ended } }) {
-  const { frame, thread } = steps[stepNumber()];
-  const popped = ended.filter((thing) => thing.shape.kind === "frame" && thing.thread === thread);
+  const { frame } = steps[stepNumber()];
+  const popped = ended.filter((thing) => thing.shape.kind === "frame");
   const sentences = frame && made.has(frame) && (stepNumber() > 0 || frame.shape.isFresh) ? pushing(frame) : [];
   if (popped.length === 1) sentences.push(say`Frame popped for ${methodName(popped[0])}.`);
   else if (popped.length) sentences.push(say`${popped.length} frames were popped.`);
@@ -170,11 +175,11 @@ function allocations(made) {
   if (objects.length > 2) return [say`${objects.length} new objects are on the heap.`];
   return objects.map((thing) => {
     const { shape, size } = thing;
-    const place = say`a ${size}-byte object on the heap, ${[thing.label]}`;
+    const place = say`${[thing.label]}, ${size} bytes on the heap`;
     if (shape.role === "closure") return say`Captured variables live in a closure: ${place}.`;
     if (shape.role === "iterator" || shape.role === "state machine")
       return say`New ${[shape.role]}, which holds the method's locals: ${place}.`;
-    return say`New ${typeName(thing)}: ${place}${[shape.kind === "array" ? ", which holds the elements" : ""]}.`;
+    return say`New ${typeName(thing)}: ${place}${[shape.kind === "array" ? ", elements included" : ""]}.`;
   });
 }
 
@@ -242,7 +247,8 @@ function assignments({ happenings: { oldValues, made }, objects }) {
 function collectionChanges({ happenings: { oldValues, made }, objects }) {
   return objects.flatMap(({ thing, rows }) => {
     if (!thing?.shape.library || made.has(thing)) return [];
-    const hasChanged = oldValues.has(thing) || allRows(rows).some((row) => row.isChanged);
+    const hasChanged =
+      (oldValues.has(thing) && rows.at(-1)?.kind === "note") || allRows(rows).some((row) => row.isChanged);
     return hasChanged ? [say`${objectName(thing)} changed.`] : [];
   });
 }
@@ -286,11 +292,11 @@ export function explain(scene) {
     ...(isCall ? [...called, ...allocations(made)] : [...allocations(made), ...called]),
     ...(step.kind === "end" ? [] : orphaning(scene)),
     ...assigned,
+    ...(step.kind === "return" && step.frame ? [returning(step.frame)] : []),
     ...(hasPrinted ? [say`The program wrote some output.`] : []),
     ...collectionChanges(scene).slice(0, 1),
-    ...(step.kind === "return" && step.frame ? [returning(step.frame)] : []),
-    ...(hasSwitched ? [say`Thread ${step.thread} takes this step.`] : []),
   ];
+  if (hasSwitched) sentences.splice(1, 0, say`Thread ${step.thread} takes this step.`);
   if (sentences.length) return sentences;
   if (stepNumber() === 0) return [say`Recording starts here.`];
   return [steps[stepNumber() - 1].kind === "throw" ? say`A handler takes over.` : say`No value changed.`];

@@ -31,6 +31,7 @@ function lineUp(objects) {
 
 /** @param {Piece} piece */
 function kindOf({ isDead, thing }) {
+  if (!isDead && !thing.isMadeByUser) return "library";
   return isDead ? "orphan" : thing.shape.kind === "box" ? "box" : "object";
 }
 

@@ -52,7 +52,7 @@ export function typeName(thing) {
  * @param {Thing} thing
  */
 export function objectName(thing) {
-  return `${typeName(thing)} ${thing.label}`;
+  return `${shortName(typeName(thing))} ${thing.label}`;
 }
 
 /**
@@ -60,7 +60,7 @@ export function objectName(thing) {
  * @param {string} name
  */
 export function shortName(name) {
-  return name.replace(/(?<!lambda) in .*/, "");
+  return name.replace(/(?<!lambda) in .*/, "").replace("task of the state machine of", "task of");
 }
 
 /**

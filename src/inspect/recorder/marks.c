@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "inspect/recorder/recorder.h"
 #include "ir/host.h"
+#include "ir/rewrite.h"
 #include "types/assembly.h"
 #include "types/core.h"
 #include "vm/machine.h"
@@ -34,14 +35,6 @@ static void mark(IrBuilder *builder, IrOperand address, bool is_wide)
     card = ir_binary(builder, IR_AND, card, ir_int64(CARD_COUNT - 1));
     ir_store(builder, STORAGE_U8, ir_index(builder, ir_symbol(signals->cards[is_wide]), card, 1), ir_int32(1),
              ALIAS_COLLECTOR);
-}
-
-static void append(IrBuilder *builder, IrInstruction *instruction)
-{
-    IrBlock *block = builder->block;
-    instruction->next = NULL;
-    *(block->last ? &block->last->next : &block->first) = instruction;
-    block->last = instruction;
 }
 
 /* A function's stores to its own variables need no mark: its frame is read whenever it has run. */
@@ -82,38 +75,29 @@ static void add_foreign_call(IrBuilder *builder, IrInstruction *instruction)
     for (uint32_t index = 0; index < call->argument_count && count < COUNT_OF(pointers); index++)
         if (call->arguments[index].kind == OPERAND_VARIABLE && storage_is_word(call->arguments[index].storage))
             pointers[count++] = as_number(builder, call->arguments[index]);
-    append(builder, instruction);
+    ir_append(builder, instruction);
     if (writes_to_console(instruction))
         emit_probe_call(builder, probe_output, (IrOperand[]){call->arguments[1], ir_variable(instruction->result)}, 2);
     while (count)
         mark(builder, pointers[--count], true);
 }
 
-static void add(IrBuilder *builder, IrInstruction *instruction, bool is_users)
+static void add(void *is_users, IrBuilder *builder, IrInstruction *instruction)
 {
     IrOp op = instruction->op;
-    builder->origin = instruction->origin;
     if (op == IR_CALL && calls_c_that_writes(instruction)) {
         add_foreign_call(builder, instruction);
         return;
     }
     if (is_visible_store(instruction) && !recording_options.is_one_moment)
         mark(builder, instruction->a, (op == IR_COPY || op == IR_ZERO) && instruction->type->size > CARD_REACH);
-    append(builder, instruction);
-    if (is_users && (op == IR_NEW_OBJECT || op == IR_NEW_VECTOR) && !instruction->origin.frame->caller)
+    ir_append(builder, instruction);
+    if (*(bool *)is_users && (op == IR_NEW_OBJECT || op == IR_NEW_VECTOR) && !instruction->origin.frame->caller)
         emit_probe_call(builder, probe_allocation, (IrOperand[]){ir_variable(instruction->result)}, 1);
 }
 
 void marks_add(IrFunction *function)
 {
     bool is_users = is_users_method(function->method);
-    IR_EACH_BLOCK (block, function) {
-        IrBuilder builder = {.function = function, .block = block};
-        IrInstruction *instruction = block->first;
-        block->first = block->last = NULL;
-        for (IrInstruction *next; instruction; instruction = next) {
-            next = instruction->next;
-            add(&builder, instruction, is_users);
-        }
-    }
+    ir_rewrite(function, add, &is_users);
 }

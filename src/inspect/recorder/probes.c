@@ -19,6 +19,7 @@ typedef struct {
     Blob code;
     uint32_t argument_count;
     IrVariable **flags, *result; /* A flag for each variable. */
+    IrVariable *has_returned;    /* An async method has taken its last step. */
     Noter *noter;
     CilInstruction previous;
 } Import;
@@ -56,6 +57,7 @@ static void add_variables(Import *import)
             import->result = as_source(ir_new_memory(function, variable->type));
         }
     }
+    import->has_returned = as_source(ir_new_variable(function, STORAGE_I32));
 }
 
 static void *begin(IrBuilder *builder, const WatchedSlot *slots, uint32_t count)
@@ -81,14 +83,20 @@ static void *begin(IrBuilder *builder, const WatchedSlot *slots, uint32_t count)
     return import;
 }
 
-/* Goes on in a block that runs only while recording. The caller ends it with end_guard(). */
-static IrBlock *begin_guard(IrBuilder *builder)
+/* Goes on in a block that runs only if the value compares so with zero. The caller ends it with end_guard(). */
+static IrBlock *begin_if(IrBuilder *builder, IrCondition condition, IrOperand value)
 {
     IrBlock *guarded = ir_new_cold_block(builder), *rest = ir_new_block(builder);
-    IrOperand is_recording = ir_load(builder, STORAGE_I32, ir_symbol(&signals->is_recording), ALIAS_RUNTIME);
-    ir_branch(builder, IR_NOT_EQUAL, is_recording, ir_int32(0), guarded, rest);
+    ir_branch(builder, condition, value, ir_int32(0), guarded, rest);
     ir_enter_block(builder, guarded);
     return rest;
+}
+
+/* The same for a block that runs only while recording. */
+static IrBlock *begin_guard(IrBuilder *builder)
+{
+    return begin_if(builder, IR_NOT_EQUAL,
+                    ir_load(builder, STORAGE_I32, ir_symbol(&signals->is_recording), ALIAS_RUNTIME));
 }
 
 static void end_guard(IrBuilder *builder, IrBlock *rest)
@@ -121,13 +129,11 @@ static bool is_brace(const SequencePoint *point)
     return point->line == point->end_line && point->column + 1 == point->end_column;
 }
 
-/* Of all braces only the method's first is a step. Its last is where the step before the return is shown. */
+/* A brace does nothing, unless it stands for a constructor's call of its base, say. The last one is where the step
+ * before the return is shown. */
 static bool is_worth_a_step(const Import *import, const SequencePoint *point, const CilInstruction *instruction)
 {
-    const UserMethod *user = import->user;
-    if (point == user_method_point(user, 0) || !is_brace(point))
-        return true;
-    return instruction->op != CIL_NOP && point != user_method_point(user, UINT32_MAX);
+    return !is_brace(point) || (instruction->op != CIL_NOP && point != user_method_point(import->user, UINT32_MAX));
 }
 
 static bool is_prefix(CilOp op)
@@ -186,12 +192,19 @@ static void keep_result(Import *import, const WatchedStack *stack)
 
 static void add_return_step(Import *import, const CilInstruction *instruction, const WatchedStack *stack)
 {
-    if (recording_options.is_one_moment ||
-        (instruction->op != CIL_RETURN && !finishes_state_machine(import, instruction)))
+    IrBuilder *builder = import->builder;
+    if (recording_options.is_one_moment)
         return;
-    if (import->result && stack->top.kind != OPERAND_NONE)
-        keep_result(import, stack);
-    emit_step(import->builder, STEP_RETURN, false);
+    if (finishes_state_machine(import, instruction)) {
+        ir_move(builder, import->has_returned, ir_int32(true));
+        emit_step(builder, STEP_RETURN, false);
+    } else if (instruction->op == CIL_RETURN) {
+        if (import->result && stack->top.kind != OPERAND_NONE)
+            keep_result(import, stack);
+        IrBlock *rest = begin_if(builder, IR_EQUAL, ir_variable(import->has_returned));
+        emit_step(builder, STEP_RETURN, false);
+        end_guard(builder, rest);
+    }
 }
 
 static void open_scopes(Import *import, uint32_t offset)
