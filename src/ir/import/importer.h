@@ -233,7 +233,7 @@ void make_return(Importer *importer);
 /* regions.c */
 void regions_create(Importer *importer);
 bool regions_have_room(const Importer *importer, uint32_t clause_count); /* For those of an inlined method. */
-void regions_open(Importer *importer, int32_t region);
+void regions_open(Importer *importer, int32_t index);
 void regions_finish(Importer *importer);
 /* A stub's one region, with an empty stack. What `clean_up` emits runs after it, and when an exception leaves it. */
 void regions_begin_stub(Importer *importer);
@@ -322,7 +322,8 @@ typedef struct {
 Pieces pieces_of(Importer *importer, Type *type);
 uint32_t load_pieces(Importer *importer, Value value, IrOperand *operands);
 void prepare_arguments(Importer *importer, const Signature *signature, Type *owner_or_null);
-IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands, uint32_t count); /* NULL if it sets the Error. */
+IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands,
+                                 uint32_t count); /* NULL if it sets the Error. */
 void make_call(Importer *importer, const Signature *signature, CallTarget target);
 
 /* calls.c */

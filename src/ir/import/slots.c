@@ -10,8 +10,10 @@ static void declare_slots(Importer *importer, Frame *frame)
 {
     LocalVariable *locals = NULL;
     Token token = frame->scan.body.locals;
-    if (token && !resolve_locals(&frame->scope, token, importer->arena, &locals, &frame->local_count, importer->error))
+    uint32_t count = 0;
+    if (token && !resolve_locals(&frame->scope, token, importer->arena, &locals, &count, importer->error))
         import_fail(importer);
+    frame->local_count = count;
     const BodyScan *scan = &frame->scan;
     Slot *slot = frame->slots = ARENA_ARRAY(importer->arena, Slot, frame->argument_count + frame->local_count);
     for (uint32_t index = 0; index < frame->argument_count; index++, slot++) {
@@ -22,7 +24,7 @@ static void declare_slots(Importer *importer, Frame *frame)
         slot->uses = index < scan->argument_uses.count ? scan->argument_uses.items[index] : 0;
         require(importer, slot->type->storage != STORAGE_VOID);
     }
-    for (uint32_t index = 0; index < frame->local_count; index++, slot++) {
+    for (uint32_t index = 0; index < count; index++, slot++) {
         slot->type = sized_type(importer, locals[index].type);
         slot->uses = index < scan->local_uses.count ? scan->local_uses.items[index] : 0;
         slot->is_pinned = locals[index].is_pinned && storage_is_traced(slot->type->storage);
