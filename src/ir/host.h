@@ -31,7 +31,8 @@ enum {
     X(FILL_BYTES,             fill_bytes,             HELPER_LEAF)   /* (destination, byte, size) */ \
     X(REMAINDER_F32,          remainder_f32,          HELPER_LEAF) \
     X(REMAINDER_F64,          remainder_f64,          HELPER_LEAF) \
-    X(DIVIDE_WIDE,            divide_wide,            0)             /* (lower, upper, divisor, bits, is signed) */ \
+    X(DIVIDE_WIDE,            divide_wide,            HELPER_LEAF)   /* (lower, upper, divisor) -> quotient */ \
+    X(DIVIDE_WIDE_SIGNED,     divide_wide_signed,     0)             /* (lower, upper, divisor, bits) -> quotient */ \
     X(PAUSE,                  pause,                  HELPER_LEAF) \
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
     X(TAIL_AREA,              tail_area,              HELPER_LEAF)   /* () -> the thread's TAIL_AREA_SIZE bytes */ \

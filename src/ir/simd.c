@@ -202,6 +202,7 @@ const SimdRow simd_rows[] = {
     FLOATS("Sqrt", SQUARE_ROOT, UNARY, "vsqrt", 0x51),
     FLOATS("Compare", MACHINE, BINARY_BYTE, "vcmp", 0xC2),
     PACKED_WITH("", EQUAL, BINARY | FORM_FIXED, "vcmp", 0xC2, 0),
+    PACKED_WITH("", UNORDERED, BINARY | FORM_FIXED, "vcmp", 0xC2, 3),
     PACKED_WITH("", GREATER_OR_EQUAL, BINARY | FORM_FIXED, "vcmp", 0xC2, 13),
     PACKED_WITH("", GREATER, BINARY | FORM_FIXED, "vcmp", 0xC2, 14),
     ROW("Reciprocal", MACHINE, UNARY, F32, "vrcpps", VEX_0F | 0x53),

@@ -18,7 +18,7 @@
     X(SHIFT_LEFT) X(SHIFT_RIGHT) X(SHIFT_RIGHT_UNSIGNED) /* By the I32 c, which is below the lane's width. */ \
     X(ABSOLUTE)                      /* Signed integers only. */ \
     /* Floats only. */ \
-    X(DIVIDE) X(GREATER_OR_EQUAL) X(SQUARE_ROOT) X(FLOOR) X(CEILING) X(TRUNCATE) X(ROUND) \
+    X(DIVIDE) X(GREATER_OR_EQUAL) X(UNORDERED) X(SQUARE_ROOT) X(FLOOR) X(CEILING) X(TRUNCATE) X(ROUND) \
     X(MULTIPLY_ADD)                  /* What a holds, times b, plus c, rounded once. */ \
     X(BROADCAST)                     /* The scalar b in every lane. */ \
     X(SIGN_BITS)                     /* An I32 with a bit for each lane. */ \

@@ -167,19 +167,17 @@ THROWER(wrong_type, ERROR_INVALID_CAST)
 THROWER(type_mismatch, ERROR_ARRAY_TYPE_MISMATCH)
 #undef THROWER
 
-/* The quotient of a number of two halves. The arguments have been extended from `bits`, and the divisor is not 0. */
-static int64_t helper_divide_wide(uint64_t lower, int64_t upper, int64_t divisor, int32_t bits, bool is_signed)
+static uint64_t helper_divide_wide(uint64_t lower, uint64_t upper, uint64_t divisor)
+{
+    return (uint64_t)(((unsigned __int128)upper << 64 | lower) / divisor);
+}
+
+/* The halves and the divisor, which is not 0, have been extended from `bits`. */
+static int64_t helper_divide_wide_signed(uint64_t lower, int64_t upper, int64_t divisor, int32_t bits)
 {
     unsigned __int128 dividend = (unsigned __int128)upper << bits | lower;
-    bool fits = (uint64_t)upper < (uint64_t)divisor;
-    __int128 quotient;
-    if (is_signed) {
-        quotient = divisor == -1 ? (__int128)-dividend : (__int128)dividend / divisor;
-        fits = quotient >> (bits - 1) == 0 || quotient >> (bits - 1) == -1;
-    } else {
-        quotient = (__int128)(dividend / (uint64_t)divisor);
-    }
-    if (!fits)
+    __int128 quotient = divisor == -1 ? (__int128)-dividend : (__int128)dividend / divisor;
+    if (quotient >> (bits - 1) != 0 && quotient >> (bits - 1) != -1)
         error_set_default(thread_error(), ERROR_OVERFLOW);
     return (int64_t)quotient;
 }

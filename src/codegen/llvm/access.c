@@ -233,13 +233,10 @@ static void copy_or_zero(Translator *translator, const IrInstruction *instructio
     if (instruction->op == IR_COPY)
         fill.source = address_of(translator, instruction->b, ALIAS_DATA);
     const Type *type = instruction->type;
-    if (type->lane_storage == STORAGE_VOID) {
+    if (type->lane_storage == STORAGE_VOID)
         fill_struct(fill, type, type->size);
-        return;
-    }
-    LLVMTypeRef vector = translate_vector_type(translator, type->lane_storage, type->size);
-    translate_vector_store(translator, fill.destination,
-                           fill.source ? translate_vector_load(translator, vector, fill.source) : llvm.ConstNull(vector));
+    else
+        translate_vector_copy(translator, instruction, fill.destination, fill.source);
 }
 
 static LLVMValueRef atomic(Translator *translator, const IrInstruction *instruction)

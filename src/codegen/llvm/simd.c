@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* One of the two is set for each kind of lane that the operation takes. */
+/* An opcode or an intrinsic. */
 static const struct {
     LLVMOpcode on_integers, on_floats;
     const char *name, *unsigned_name;
@@ -44,7 +44,7 @@ typedef struct {
     IrSimd simd;
 } Operation;
 
-LLVMTypeRef translate_vector_type(Translator *translator, Storage lane, uint32_t size)
+static LLVMTypeRef vector_type(Translator *translator, Storage lane, uint32_t size)
 {
     uint32_t count = size / storage_size(lane);
     return count == 1 ? translator->types[lane] : llvm.VectorType(translator->types[lane], count);
@@ -52,7 +52,7 @@ LLVMTypeRef translate_vector_type(Translator *translator, Storage lane, uint32_t
 
 static LLVMTypeRef type_of(const Operation *operation, Lane lane, uint32_t size)
 {
-    return translate_vector_type(operation->translator, lane_storage(lane), size);
+    return vector_type(operation->translator, lane_storage(lane), size);
 }
 
 static LLVMValueRef vector_access(Translator *translator, LLVMValueRef access)
@@ -62,12 +62,12 @@ static LLVMValueRef vector_access(Translator *translator, LLVMValueRef access)
     return access;
 }
 
-LLVMValueRef translate_vector_load(Translator *translator, LLVMTypeRef type, LLVMValueRef address)
+static LLVMValueRef load_vector(Translator *translator, LLVMTypeRef type, LLVMValueRef address)
 {
     return vector_access(translator, llvm.BuildLoad2(translator->builder, type, address, ""));
 }
 
-void translate_vector_store(Translator *translator, LLVMValueRef address, LLVMValueRef value)
+static void store_vector(Translator *translator, LLVMValueRef address, LLVMValueRef value)
 {
     vector_access(translator, llvm.BuildStore(translator->builder, value, address));
 }
@@ -79,8 +79,8 @@ static LLVMValueRef operand(const Operation *operation, uint32_t index, Lane lan
     uint32_t size = operation->simd.sizes[index];
     if (!size)
         return translate_operand(operation->translator, source, source.storage);
-    return translate_vector_load(operation->translator, type_of(operation, lane, size),
-                                 translate_operand(operation->translator, source, STORAGE_BYREF));
+    return load_vector(operation->translator, type_of(operation, lane, size),
+                       translate_operand(operation->translator, source, STORAGE_BYREF));
 }
 
 static LLVMValueRef broadcast(const Operation *operation, LLVMValueRef scalar)
@@ -91,8 +91,8 @@ static LLVMValueRef broadcast(const Operation *operation, LLVMValueRef scalar)
     if (!lane_is_float(lane))
         scalar = llvm.BuildIntCast2(operation->builder, scalar, translator->types[lane_storage(lane)], false, "");
     LLVMValueRef nothing = llvm.GetPoison(type_of(operation, lane, size));
-    LLVMValueRef first =
-        llvm.BuildInsertElement(operation->builder, nothing, scalar, translate_constant(translator, STORAGE_I32, 0), "");
+    LLVMValueRef first = llvm.BuildInsertElement(operation->builder, nothing, scalar,
+                                                 translate_constant(translator, STORAGE_I32, 0), "");
     LLVMValueRef indices = llvm.ConstNull(llvm.VectorType(translator->types[STORAGE_I32], size / lane_size(lane)));
     return llvm.BuildShuffleVector(operation->builder, first, nothing, indices, "");
 }
@@ -138,14 +138,17 @@ static LLVMValueRef compare(const Operation *operation)
     IrSimd simd = operation->simd;
     LLVMValueRef left = operand(operation, 1, simd.lane), right = operand(operation, 2, simd.lane), holds;
     if (lane_is_float(simd.lane)) {
-        LLVMRealPredicate order = simd.op == SIMD_GREATER ? LLVMRealOGT : LLVMRealOGE;
-        holds = llvm.BuildFCmp(operation->builder, simd.op == SIMD_EQUAL ? LLVMRealOEQ : order, left, right, "");
+        static const LLVMRealPredicate predicates[] = {[SIMD_EQUAL] = LLVMRealOEQ,
+                                                       [SIMD_GREATER] = LLVMRealOGT,
+                                                       [SIMD_GREATER_OR_EQUAL] = LLVMRealOGE,
+                                                       [SIMD_UNORDERED] = LLVMRealUNO};
+        holds = llvm.BuildFCmp(operation->builder, predicates[simd.op], left, right, "");
     } else {
         LLVMIntPredicate order = lane_is_unsigned(simd.lane) ? LLVMIntUGT : LLVMIntSGT;
         holds = llvm.BuildICmp(operation->builder, simd.op == SIMD_EQUAL ? LLVMIntEQ : order, left, right, "");
     }
-    return llvm.BuildCast(operation->builder, LLVMSExt, holds, type_of(operation, lane_signed(simd.lane), simd.sizes[0]),
-                          "");
+    return llvm.BuildCast(operation->builder, LLVMSExt, holds,
+                          type_of(operation, lane_signed(simd.lane), simd.sizes[0]), "");
 }
 
 static LLVMValueRef choose(const Operation *operation)
@@ -263,6 +266,7 @@ static LLVMValueRef compute(const Operation *operation)
     case SIMD_MACHINE: return machine(operation);
     case SIMD_BROADCAST: return broadcast(operation, operand(operation, 1, simd.lane));
     case SIMD_EQUAL:
+    case SIMD_UNORDERED:
     case SIMD_GREATER:
     case SIMD_GREATER_OR_EQUAL: return compare(operation);
     case SIMD_MINIMUM:
@@ -286,6 +290,38 @@ LLVMValueRef translate_simd(Translator *translator, const IrInstruction *instruc
 {
     LLVMValueRef value = compute(&(Operation){translator, translator->builder, instruction, instruction->simd});
     if (instruction->simd.sizes[0])
-        translate_vector_store(translator, translate_operand(translator, instruction->a, STORAGE_BYREF), value);
+        store_vector(translator, translate_operand(translator, instruction->a, STORAGE_BYREF), value);
     return value;
+}
+
+enum { SIZE_OF_THREE = 3 * sizeof(float) };
+
+/* The lanes that a copy may touch. A variable that is just a Vector3 has a fourth, so that it is a whole register. */
+static uint32_t size_at(const Type *type, IrOperand address, bool is_written)
+{
+    const Type *whole = address.kind == OPERAND_ADDRESS && !address.offset ? address.variable->type : NULL;
+    bool has_fourth = type->size == SIZE_OF_THREE && whole && whole->lane_storage != STORAGE_VOID &&
+                      (is_written ? whole->size == SIZE_OF_THREE : whole->size >= SIZE_OF_THREE);
+    return has_fourth ? SIMD_HALF : type->size;
+}
+
+/* Drops the fourth lane, or adds one that is zero. */
+static LLVMValueRef resize(Translator *translator, LLVMValueRef vector, uint32_t size)
+{
+    LLVMValueRef indices[4];
+    for (size_t index = 0; index < COUNT_OF(indices); index++)
+        indices[index] = translate_constant(translator, STORAGE_I32, (int64_t)index);
+    return llvm.BuildShuffleVector(translator->builder, vector, llvm.ConstNull(llvm.TypeOf(vector)),
+                                   llvm.ConstVector(indices, size / sizeof(float)), "");
+}
+
+void translate_vector_copy(Translator *translator, const IrInstruction *instruction, LLVMValueRef destination,
+                           LLVMValueRef source)
+{
+    const Type *type = instruction->type;
+    uint32_t written = size_at(type, instruction->a, true),
+             read = source ? size_at(type, instruction->b, false) : written;
+    LLVMTypeRef lanes = vector_type(translator, type->lane_storage, read);
+    LLVMValueRef value = source ? load_vector(translator, lanes, source) : llvm.ConstNull(lanes);
+    store_vector(translator, destination, read == written ? value : resize(translator, value, written));
 }

@@ -77,9 +77,9 @@ enum { ALIAS_MUTABLE = INT32_MAX }; /* Overlaps every class but ALIAS_HEADER. */
 
 /* simd.c */
 LLVMValueRef translate_simd(Translator *translator, const IrInstruction *instruction);
-LLVMTypeRef translate_vector_type(Translator *translator, Storage lane, uint32_t size);
-LLVMValueRef translate_vector_load(Translator *translator, LLVMTypeRef type, LLVMValueRef address);
-void translate_vector_store(Translator *translator, LLVMValueRef address, LLVMValueRef value);
+/* A COPY, or without a source a ZERO, of a type with lanes. */
+void translate_vector_copy(Translator *translator, const IrInstruction *instruction, LLVMValueRef destination,
+                           LLVMValueRef source);
 
 /* calls.c */
 void translate_call(Translator *translator, const IrInstruction *instruction);

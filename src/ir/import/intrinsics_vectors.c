@@ -30,6 +30,19 @@ static Lanes expand_on_integers(SimdCall *call)
     return lane_is_float(call->result.lane) ? simd_decline(call) : expand_binary(call);
 }
 
+/* The instruction gives its second operand for two zeros, so both orders are combined to get the sign right.
+ * A sum passes a NaN on. */
+static Lanes expand_extreme(SimdCall *call)
+{
+    if (!lane_is_float(call->result.lane))
+        return expand_binary(call);
+    Lanes left = call->arguments[0], right = call->arguments[1], one_way = simd_apply(call, call->detail, left, right);
+    Lanes extreme = simd_apply(call, call->detail == SIMD_MINIMUM ? SIMD_OR : SIMD_AND, one_way,
+                               simd_apply(call, call->detail, right, left));
+    Lanes is_unordered = simd_apply(call, SIMD_UNORDERED, left, right);
+    return simd_select(call, is_unordered, simd_apply(call, SIMD_ADD, left, right), extreme);
+}
+
 static Lanes expand_and_not(SimdCall *call)
 {
     return simd_apply(call, SIMD_AND_NOT, call->arguments[1], call->arguments[0]);
@@ -80,8 +93,8 @@ static Lanes shift_bytes(SimdCall *call, SimdOp op, Lanes vector, IrOperand coun
 static Lanes expand_shift(SimdCall *call)
 {
     Lanes vector = call->arguments[0];
-    SimdOp op = call->detail == SIMD_SHIFT_RIGHT && lane_is_unsigned(vector.lane) ? SIMD_SHIFT_RIGHT_UNSIGNED
-                                                                                  : call->detail;
+    SimdOp op =
+        call->detail == SIMD_SHIFT_RIGHT && lane_is_unsigned(vector.lane) ? SIMD_SHIFT_RIGHT_UNSIGNED : call->detail;
     vector.lane = lane_signed(vector.lane);
     IrOperand count =
         ir_binary(call->builder, IR_AND, call->arguments[1].operand, ir_int32(lane_size(vector.lane) * 8 - 1));
@@ -238,15 +251,22 @@ static Lanes expand_halves(SimdCall *call)
     return simd_join(call, call->arguments[0], call->arguments[call->count - 1]);
 }
 
+/* A Vector3 of the frame has room for a fourth lane (I2), which the optimising tier carries along. */
+static bool has_spare_lane(const SimdCall *call, Lanes vector)
+{
+    return is_optimizing(call->importer) && vector.operand.kind == OPERAND_ADDRESS && !vector.operand.offset &&
+           vector.operand.variable->type->lane_storage != STORAGE_VOID &&
+           align_up(vector.operand.variable->type->size, sizeof(void *)) >= call->result.size;
+}
+
 /* The same bytes as another type. The lanes that are added are zero, unless the name leaves them open. */
 static Lanes expand_as(SimdCall *call)
 {
     Lanes vector = call->arguments[0];
-    if (call->result.size <= vector.size)
+    if (call->result.size <= vector.size || (strstr(call->name, "Unsafe") && has_spare_lane(call, vector)))
         return vector;
     Lanes wider = simd_new(call, vector.lane, call->result.size);
-    if (!strstr(call->name, "Unsafe") || !is_optimizing(call->importer))
-        zero_place(call->importer, (Place){call->room, wider.operand, ALIAS_DATA, true});
+    zero_place(call->importer, (Place){call->room, wider.operand, ALIAS_DATA, true});
     simd_copy(call, wider, vector);
     return wider;
 }
@@ -341,8 +361,8 @@ static const SimdRecipe recipes[] = {
     {"op_OnesComplement", "v", expand_not, 0},              {"OnesComplement", "v", expand_not, 0},
     {"op_UnaryNegation", "v", expand_negate, 0},            {"Negate", "v", expand_negate, 0},
     {"AndNot", "vv", expand_and_not, 0},                    {"Abs", "v", expand_absolute, 0},
-    {"Min", "vv", expand_on_integers, SIMD_MINIMUM},        {"MinNative", "vv", expand_binary, SIMD_MINIMUM},
-    {"Max", "vv", expand_on_integers, SIMD_MAXIMUM},        {"MaxNative", "vv", expand_binary, SIMD_MAXIMUM},
+    {"Min", "vv", expand_extreme, SIMD_MINIMUM},            {"MinNative", "vv", expand_binary, SIMD_MINIMUM},
+    {"Max", "vv", expand_extreme, SIMD_MAXIMUM},            {"MaxNative", "vv", expand_binary, SIMD_MAXIMUM},
     {"AddSaturate", "vv", expand_on_integers, SIMD_ADD_SATURATE},
     {"SubtractSaturate", "vv", expand_on_integers, SIMD_SUBTRACT_SATURATE},
     {"Sqrt", "v", expand_on_floats, SIMD_SQUARE_ROOT},      {"SquareRoot", "v", expand_on_floats, SIMD_SQUARE_ROOT},
@@ -431,7 +451,8 @@ Expander *vector_expander_for(const Method *method)
     static const char *const names[] = {"Vector", "Vector64", "Vector128", "Vector256", "Vector512"};
     const Type *owner = method->owner;
     size_t length = strcspn(owner->name, "`"), index = 0;
-    while (index < COUNT_OF(names) && (strlen(names[index]) != length || memcmp(names[index], owner->name, length) != 0))
+    while (index < COUNT_OF(names) &&
+           (strlen(names[index]) != length || memcmp(names[index], owner->name, length) != 0))
         index++;
     if (index == COUNT_OF(names))
         return NULL;

@@ -85,18 +85,29 @@ static Lanes expand_wide_multiply(SimdCall *call)
     return scalar_lanes(ir_binary(builder, IR_MULTIPLY_HIGH_UNSIGNED, left, right));
 }
 
+static IrOperand wide_quotient(SimdCall *call, Lane lane)
+{
+    IrBuilder *builder = call->builder;
+    IrOperand lower = as_word(call, 0), upper = as_word(call, 1), divisor = as_word(call, 2);
+    check(call->importer, IR_EQUAL, divisor, ir_int64(0), HELPER_THROW_DIVIDE_BY_ZERO);
+    if (!lane_is_unsigned(lane))
+        return IR_CALL_HELPER(builder, HELPER_DIVIDE_WIDE_SIGNED, STORAGE_I64, lower, upper, divisor,
+                              ir_int32(lane_size(lane) * 8LL));
+    check(call->importer, IR_ABOVE_OR_EQUAL, upper, divisor, HELPER_THROW_OVERFLOW);
+    if (lane == LANE_U64)
+        return IR_CALL_HELPER(builder, HELPER_DIVIDE_WIDE, STORAGE_I64, lower, upper, divisor);
+    IrOperand dividend = ir_binary(builder, IR_OR, ir_binary(builder, IR_SHIFT_LEFT, upper, ir_int32(32)), lower);
+    return ir_binary(builder, IR_DIVIDE_UNSIGNED, dividend, divisor);
+}
+
 /* (lower, upper, divisor) gives a tuple of the quotient and the remainder. */
 static Lanes expand_wide_divide(SimdCall *call)
 {
     Importer *importer = call->importer;
     Lane lane = call->arguments[2].lane;
     Lanes tuple = {new_struct(importer, signature_of(importer, call->method)->result).operand, lane, 0};
-    IrOperand divisor = argument(call, 2), lower = as_word(call, 0), upper = as_word(call, 1);
-    check(importer, IR_EQUAL, divisor, ir_integer(divisor.storage, 0), HELPER_THROW_DIVIDE_BY_ZERO);
-    IrOperand quotient =
-        IR_CALL_HELPER(call->builder, HELPER_DIVIDE_WIDE, STORAGE_I64, lower, upper, as_word(call, 2),
-                       ir_int32(lane_size(lane) * 8LL), ir_int32(!lane_is_unsigned(lane)));
-    quotient = convert_implicitly(importer, quotient, divisor.storage);
+    IrOperand divisor = argument(call, 2);
+    IrOperand quotient = convert_implicitly(importer, wide_quotient(call, lane), divisor.storage);
     IrOperand product = ir_binary(call->builder, IR_MULTIPLY, quotient, divisor);
     simd_set(call, tuple, ir_int32(0), quotient);
     simd_set(call, tuple, ir_int32(1), ir_binary(call->builder, IR_SUBTRACT, argument(call, 0), product));
