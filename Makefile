@@ -39,7 +39,8 @@ test-ecosystem: all
 
 bench: all
 	@scripts/install-packages time
-	@scripts/run-benchmarks "$$FILTER"
+	@case "$$FILTER" in reading*) ;; *) scripts/run-benchmarks "$$FILTER" ;; esac
+	@scripts/run-reading-benchmarks "$$FILTER"
 
 lint: configure
 	@scripts/lint

@@ -23,6 +23,13 @@ static const struct argp parser = {
     .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
     .doc = "Run a .NET 10 program: a C# file or a .dll. What follows PROGRAM is the program's, as are stdin, stdout "
            "and the exit status. If vitro cannot run it, the status is 2.\v"
+           "Other commands, each with its own --help:\n"
+           "  show     run it, and draw its stack and heap\n"
+           "  profile  run it, and count what each line allocates\n"
+           "  diff     compare two saved profiles\n"
+           "  boxes    list where it boxes, without running it\n"
+           "  layout   sizes, offsets and padding of its types\n"
+           "  il       its CIL beside its source\n\n"
            "Examples:\n"
            "  vitro run examples/boxing.cs\n"
            "  vitro run --tier baseline bin/Release/net10.0/app.dll input.txt",

@@ -53,10 +53,10 @@ static bool is_reserved(const char *name)
                                         "init",     "to",     "at",      "as",      "in",       "out",     "opt",
                                         "property", "event",  "request", "stream"};
     for (size_t index = 0; index < COUNT_OF(words); index++)
-        if (!strcmp(words[index], name))
+        if (*words[index] == *name && !strcmp(words[index], name))
             return true;
     for (size_t index = 0; index < CIL_OPCODE_COUNT && islower((unsigned char)*name); index++)
-        if (cil_opcodes[index].name && !strcmp(cil_opcodes[index].name, name))
+        if (cil_opcodes[index].name && *cil_opcodes[index].name == *name && !strcmp(cil_opcodes[index].name, name))
             return true;
     return false;
 }

@@ -103,6 +103,7 @@ bool survey_start(Error *error)
                        .prepare_type = prepare_no_type,
                        .prepare_entry = prepare_no_entry,
                        .method_address = no_address,
+                       .hot_method_stub = no_address,
                        .delegate_form = closed_delegate,
                        .bind_foreign = bind_nothing,
                        .bind_native_target = bind_no_target,

@@ -85,7 +85,8 @@ function randomTypes(seed) {
     const fieldType = () => (index > 3 && !below(5) ? earlier(0) : pick(plain));
     const isClass = index % 3 === 2;
     const isDerived = isClass && index > 3 && below(2);
-    const layout = `[StructLayout(LayoutKind.${pick(["Sequential", "Sequential", "Auto"])}, Pack = ${pick([0, 0, 1, 2, 4])})]`;
+    const kind = pick(["Sequential", "Sequential", "Auto"]);
+    const layout = `[StructLayout(LayoutKind.${kind}, Pack = ${pick([0, 0, 1, 2, 4])})]`;
     return {
       name: `T${index}`,
       head: `${isClass ? "" : layout} ${isClass ? "class" : "struct"} NAME ${isDerived ? `: ${earlier(2)}` : ""}`,
@@ -100,7 +101,8 @@ test("random types are as on CoreCLR, and so are the smaller orders suggested fo
   const declare = ({ head, fields }, name, order = [...fields.keys()]) =>
     `${head.replace("NAME", name)} { ${order.map((field) => `${fields.get(field)} ${field};`).join(" ")} }\n`;
   const random = randomTypes(seed + 12345);
-  const text = `using System; using System.Runtime.InteropServices;\n${random.map((type) => declare(type, type.name)).join("")}`;
+  const declarations = random.map((type) => declare(type, type.name));
+  const text = `using System; using System.Runtime.InteropServices;\n${declarations.join("")}`;
   const improvable = assertMatchesOracle(library("random", text)).filter((type) => type.smaller_order);
   assert.ok(improvable.length > 5);
   const reordered = improvable.map(({ name, smaller_order }) =>
