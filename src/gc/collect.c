@@ -109,7 +109,8 @@ static void publish(GcRecord *record, uint64_t start)
 static GcRecord run(unsigned generation, Cause cause)
 {
     uint64_t start = gc_nanoseconds();
-    GcRecord record = {.index = collection_count() + 1, .generation = (int)generation};
+    GcRecord record = {
+        .index = collection_count() + 1, .generation = (int)generation, .was_requested = cause == CAUSE_REQUEST};
     collection.generation = generation;
     collection.cause = cause;
     mutators_retire_buffers();

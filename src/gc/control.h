@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     uint64_t index; /* 1 for the first collection, 0 if there has been none. */
     int generation;
-    bool is_traced; /* False if it took every young object to be alive. */
+    bool is_traced;     /* False if it took every young object to be alive. */
+    bool was_requested; /* By the program. */
     uint64_t pause_nanoseconds;
     GcPart before[GC_PART_COUNT], after[GC_PART_COUNT];
     size_t survived_bytes, committed_bytes, pin_count, finalizer_count;

@@ -10,7 +10,7 @@ enum {
     SMALLEST_MARGIN_PARTS = 16,
     /* How many objects the censuses that find no new peak may visit: so many, and one for so many bytes allocated. */
     FREE_VISITS = 1 << 18,
-    BYTES_PER_VISIT = 4096,
+    BYTES_PER_VISIT = 16384,
     VISITS_PER_CENSUS = 2000,
     /* The longest waits for a census, in bytes for each byte alive. */
     MOST_ALLOCATED_PER_BYTE = 1024,
@@ -88,16 +88,13 @@ static void add_sample(HeapSample sample)
 
 /* Censuses */
 
-static uint32_t reach(Object *object, uint32_t holder, uint32_t offset)
+static void add_reached(PathSite *site_or_null, Amount amount)
 {
-    PathSite *site = site_of_object(object);
-    Amount one = {1, object_size(object)};
-    amount_add(&reached, one);
-    if (site && !site->reached.count)
-        VECTOR_PUSH(&reached_sites, site);
-    if (site)
-        amount_add(&site->reached, one);
-    return retention_reach(object, holder, offset);
+    amount_add(&reached, amount);
+    if (site_or_null && !site_or_null->reached.count)
+        VECTOR_PUSH(&reached_sites, site_or_null);
+    if (site_or_null)
+        amount_add(&site_or_null->reached, amount);
 }
 
 static void keep_as_peak(void)
@@ -147,8 +144,7 @@ static void plan(Meter *meter, uint64_t reading, uint64_t growth, uint64_t most_
 static void take_census(void)
 {
     reached = (Amount){0};
-    retention_clear();
-    gc_take_census(&(CensusTaker){retention_root, reach});
+    retention_take_census(add_reached);
     account_for_census();
     if (reached.bytes > history.peak.bytes)
         keep_as_peak();
@@ -215,6 +211,14 @@ static uint64_t bytes_of(const GcPart *parts)
     return bytes;
 }
 
+/* After a full collection the size is no guess, so a program can mark its own peak with GC.Collect. */
+static bool shows_new_peak(const GcRecord *record, uint64_t size)
+{
+    if (record->generation != GC_OLDEST_GENERATION)
+        return size >= next_goal() && retained_bytes - retention.at_census >= retention.wait && can_afford_guess();
+    return size >= (record->was_requested ? history.peak.bytes + 1 : next_goal());
+}
+
 static void heap_was_collected(const GcRecord *record)
 {
     uint64_t size = bytes_of(record->after);
@@ -227,11 +231,7 @@ static void heap_was_collected(const GcRecord *record)
     history.untraced_collections += !record->is_traced;
     retained_bytes += size - smaller(size, bytes_after_collection);
     bytes_after_collection = size;
-    /* After a full collection the size is no guess. */
-    bool is_known = record->generation == GC_OLDEST_GENERATION;
-    bool is_likely = is_known ? size > history.peak.bytes
-                              : size >= next_goal() && retained_bytes - retention.at_census >= retention.wait;
-    if (is_likely && (can_afford_guess() || (is_known && size >= next_goal())))
+    if (shows_new_peak(record, size))
         take_census();
 }
 

@@ -4,6 +4,7 @@
 #include "inspect/profile/lookups.h"
 #include "inspect/profile/user_code.h"
 #include "ir/host.h"
+#include "ir/passes/graph.h"
 #include "ir/rewrite.h"
 #include "types/core.h"
 #include "vm/machine.h"
@@ -39,6 +40,10 @@ typedef struct {
     IrVariable *on_entry, *base, *node;
     bool calls_from_users_code, changes_context;
     IrOrigin announced; /* The origin whose context was last stored in this block. */
+
+    /* Where `node` is set already: at the start of each imported block, or NULL if the prologue sets it; and here. */
+    bool *starts_with_node, has_node;
+    uint32_t block_count;
 } Instrumenter;
 
 void probes_start(void)
@@ -141,13 +146,18 @@ static bool leaves_function(const IrInstruction *instruction)
            (instruction->op == IR_CALL && instruction->call->is_tail);
 }
 
+static bool has_filter(const IrFunction *function)
+{
+    for (uint32_t index = 0; index < function->region_count; index++)
+        if (function->regions[index].kind == CLAUSE_FILTER)
+            return true;
+    return false;
+}
+
 /* A filter shares only its method's memory. */
 static IrVariable *keep(IrBuilder *builder, IrOperand context)
 {
-    bool has_filter = false;
-    for (uint32_t index = 0; index < builder->function->region_count; index++)
-        has_filter |= builder->function->regions[index].kind == CLAUSE_FILTER;
-    if (!has_filter)
+    if (!has_filter(builder->function))
         return context.variable;
     IrVariable *memory = ir_new_memory(builder->function, core.native_int);
     ir_store(builder, STORAGE_I64, ir_address_of(memory), context, ALIAS_DATA);
@@ -177,6 +187,10 @@ static void announce_call(Instrumenter *instrumenter, IrBuilder *builder, IrOrig
     if (origin.frame == instrumenter->announced.frame && origin.offset == instrumenter->announced.offset)
         return;
     instrumenter->announced = origin;
+    if (origin.frame && !instrumenter->has_node) {
+        ir_move(builder, instrumenter->node, emit_entering(builder, kept(builder, instrumenter->base)));
+        instrumenter->has_node = true;
+    }
     IrOperand context = kept(builder, origin.frame ? instrumenter->node : instrumenter->base);
     if (origin.frame)
         context = ir_binary(builder, IR_ADD, context, ir_symbol(probe_at(instrumenter, origin, NULL)));
@@ -201,7 +215,9 @@ static void add_prologue(Instrumenter *instrumenter, IrBuilder *builder)
         store_context(builder, context);
         instrumenter->base = keep(builder, context);
     }
-    if (instrumenter->calls_from_users_code)
+    if (instrumenter->starts_with_node)
+        instrumenter->node = ir_new_variable(function, STORAGE_I64);
+    else if (instrumenter->calls_from_users_code)
         instrumenter->node = keep(builder, emit_entering(builder, context));
 }
 
@@ -216,6 +232,7 @@ static bool is_pad(const IrFunction *function, const IrBlock *block)
 static void start_block(Instrumenter *instrumenter, IrBuilder *builder)
 {
     instrumenter->announced = (IrOrigin){0};
+    instrumenter->has_node = !instrumenter->starts_with_node || instrumenter->starts_with_node[builder->block->index];
     if (builder->block == instrumenter->function->first_block &&
         (instrumenter->changes_context || instrumenter->function->region_count))
         add_prologue(instrumenter, builder);
@@ -226,7 +243,7 @@ static void start_block(Instrumenter *instrumenter, IrBuilder *builder)
 static void instrument_instruction(void *context, IrBuilder *builder, IrInstruction *instruction)
 {
     Instrumenter *instrumenter = context;
-    if (!builder->block->last)
+    if (!builder->block->last && builder->block->index < instrumenter->block_count)
         start_block(instrumenter, builder);
     bool hands_over = builder->block->last && builder->block->last->op == IR_FRAME_ADDRESS;
     if (instrumenter->changes_context && leaves_function(instruction))
@@ -238,13 +255,46 @@ static void instrument_instruction(void *context, IrBuilder *builder, IrInstruct
         count_object(instrumenter, builder, instruction);
 }
 
+static bool needs_node(Instrumenter *instrumenter, const IrBlock *block)
+{
+    IR_EACH_INSTRUCTION (instruction, block)
+        if (may_allocate_inside(instruction) && is_in_users_code(instrumenter, instruction->origin))
+            return true;
+    return false;
+}
+
+/* Many runs of a function call nothing, such as those at the leaves of a recursion. So the node is looked up where it
+ * is first needed, unless that would be in a loop or in many places. */
+static bool *plan_late_lookups(Instrumenter *instrumenter)
+{
+    enum { MOST_LOOKUPS = 4 };
+    IrFunction *function = instrumenter->function;
+    Graph graph = graph_of(function);
+    bool *at_start = ARENA_ARRAY(function->arena, bool, function->block_count);
+    bool *at_end = ARENA_ARRAY(function->arena, bool, function->block_count), has_met_loop = false;
+    uint32_t lookups = 0;
+    VECTOR_EACH (block, &graph.order) {
+        GraphNode *node = &graph.nodes[(*block)->index];
+        bool is_set = !node->is_entered_from_outside, needs = needs_node(instrumenter, *block);
+        VECTOR_EACH (predecessor, &node->predecessors) {
+            is_set &= at_end[(*predecessor)->index];
+            has_met_loop |= graph.nodes[(*predecessor)->index].position >= node->position;
+        }
+        if (needs && !is_set && !(*block)->is_cold && (has_met_loop || ++lookups > MOST_LOOKUPS))
+            return NULL;
+        at_start[(*block)->index] = is_set;
+        at_end[(*block)->index] = is_set || needs;
+    }
+    return at_start;
+}
+
 void probes_instrument(IrFunction *function)
 {
-    Instrumenter instrumenter = {.function = function};
+    Instrumenter instrumenter = {.function = function, .block_count = function->block_count};
     IR_EACH_BLOCK (block, function)
-        IR_EACH_INSTRUCTION (instruction, block)
-            if (may_allocate_inside(instruction) && is_in_users_code(&instrumenter, instruction->origin))
-                instrumenter.calls_from_users_code = true;
+        instrumenter.calls_from_users_code = instrumenter.calls_from_users_code || needs_node(&instrumenter, block);
     instrumenter.changes_context = instrumenter.calls_from_users_code || resumer_of(function->method);
+    if (instrumenter.calls_from_users_code && function->tier == TIER_OPTIMIZED && !has_filter(function))
+        instrumenter.starts_with_node = plan_late_lookups(&instrumenter);
     ir_rewrite(function, instrument_instruction, &instrumenter);
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_CHAINS = 1 << 16, MOST_PATHS = 12, RECENT_STEPS = 512, NO_CHAIN = 0 };
+enum { MOST_CHAINS = 1 << 16, MOST_PATHS = 12, BATCHES = 1024, NO_CHAIN = 0 };
 
 /* A root, or a link from another chain. Its label is its index. */
 typedef struct {
@@ -32,16 +32,16 @@ typedef struct {
 static VECTOR(Chain) chains;
 static Arena arena;
 static Table steps;
-static ChainStep recent[RECENT_STEPS];
 
-void retention_clear(void)
-{
-    chains.count = 0;
-    VECTOR_PUSH(&chains, (Chain){0});
-    arena_free(&arena);
-    table_free(&steps);
-    memset(recent, 0, sizeof(recent));
-}
+/* Objects of one site that were reached by one step, and have not been added up yet. */
+typedef struct {
+    ChainStep step;
+    PathSite *site;
+    Amount amount;
+} Batch;
+
+static Batch batches[BATCHES];
+static void (*report_reached)(PathSite *site_or_null, Amount amount);
 
 static uint32_t add_chain(Chain chain)
 {
@@ -52,7 +52,7 @@ static uint32_t add_chain(Chain chain)
 }
 
 /* Roots without a name of their own come in runs, and share a chain. */
-uint32_t retention_root(CensusRoot kind, void *const *slot_or_null)
+static uint32_t add_root(CensusRoot kind, void *const *slot_or_null)
 {
     const Chain *last = &chains.items[chains.count - 1];
     if (kind != CENSUS_STATIC && kind != CENSUS_STACK && !last->type && last->root == kind)
@@ -87,8 +87,9 @@ static uint32_t chain_after(const ChainStep *step)
     return add_chain((Chain){.holder = step->holder, .offset = step->offset, .type = (Type *)step->type});
 }
 
-static __attribute__((noinline)) ChainStep complete_step(ChainStep wanted, uint32_t hash)
+static ChainStep complete_step(ChainStep wanted)
 {
+    uint32_t hash = hash_mix(hash_mix(wanted.holder, wanted.offset), (uintptr_t)wanted.type);
     ChainStep *step = table_find(&steps, hash, is_same_step, &wanted);
     if (step)
         return *step;
@@ -100,15 +101,43 @@ static __attribute__((noinline)) ChainStep complete_step(ChainStep wanted, uint3
     return wanted;
 }
 
-uint32_t retention_reach(const Object *object, uint32_t holder, uint32_t offset)
+static void close_batch(Batch *batch)
 {
-    ChainStep wanted = {holder, offset, object->type, NO_CHAIN};
-    uint32_t hash = hash_mix(holder, (uintptr_t)object->type + ((uint64_t)offset << 40));
-    ChainStep *step = &recent[hash % RECENT_STEPS];
-    if (!is_same_step(step, &wanted))
-        *step = complete_step(wanted, hash);
-    amount_add(&chains.items[step->label].held, (Amount){1, object_size(object)});
-    return step->label;
+    if (batch->amount.count) {
+        amount_add(&chains.items[batch->step.label].held, batch->amount);
+        report_reached(batch->site, batch->amount);
+    }
+    *batch = (Batch){0};
+}
+
+static __attribute__((noinline)) void replace_batch(Batch *batch, ChainStep step, PathSite *site)
+{
+    close_batch(batch);
+    *batch = (Batch){complete_step(step), site, {0}};
+}
+
+static uint32_t reach(Object *object, uint32_t holder, uint32_t offset)
+{
+    ChainStep step = {holder, offset, object->type, NO_CHAIN};
+    PathSite *site = site_of_object(object);
+    uint32_t hash = hash_mix(0, ((uint64_t)site << 32) + ((uint64_t)holder << 12) + offset);
+    Batch *batch = &batches[hash / (UINT32_MAX / BATCHES + 1)];
+    if (batch->site != site || !is_same_step(&batch->step, &step))
+        replace_batch(batch, step, site);
+    amount_add(&batch->amount, (Amount){1, object_size(object)});
+    return batch->step.label;
+}
+
+void retention_take_census(void (*reached)(PathSite *site_or_null, Amount amount))
+{
+    report_reached = reached;
+    chains.count = 0;
+    VECTOR_PUSH(&chains, (Chain){0});
+    gc_take_census(&(CensusTaker){add_root, reach});
+    for (Batch *batch = batches; batch < batches + BATCHES; batch++)
+        close_batch(batch);
+    arena_free(&arena);
+    table_free(&steps);
 }
 
 /* Naming roots */

@@ -22,10 +22,8 @@ typedef struct {
 
 typedef VECTOR(RetentionPath) RetentionPaths;
 
-/* For a CensusTaker. Call retention_clear() before each census. */
-void retention_clear(void);
-uint32_t retention_root(CensusRoot kind, void *const *slot_or_null);
-uint32_t retention_reach(const Object *object, uint32_t holder, uint32_t offset);
+/* Tells `reached` of all that can be reached, in batches. The world is stopped. */
+void retention_take_census(void (*reached)(PathSite *site_or_null, Amount amount));
 
 /* Replaces `paths` with those of the types that have most bytes. The world has stayed stopped since the census. */
 void retention_describe(RetentionPaths *paths);

@@ -77,10 +77,9 @@ static void put_summary(Report *report)
                 text_in(report->document, "program"), figure_size(number_in(total, "bytes")).text,
                 figure_grouped(count).text, plural(count, "s"), figure_size(number_in(total, "box_bytes")).text,
                 figure_grouped(boxes).text, plural(boxes, "es"));
-    screen_wrap(&report->screen, COLOUR_NONE, "%s collection%s, which %s survived. %s was alive at the peak.",
-                figure_grouped(collections).text, plural(collections, "s"),
-                figure_size(number_in(total, "survived_bytes")).text,
-                figure_size(number_in(total, "alive_bytes")).text);
+    screen_wrap(&report->screen, COLOUR_NONE, "%s was alive at the peak. %s collection%s left %s of survivors.",
+                figure_size(number_in(total, "alive_bytes")).text, figure_grouped(collections).text,
+                plural(collections, "s"), figure_size(number_in(total, "survived_bytes")).text);
     EACH_IN (note, report->document, "notes")
         if (json_is_string(note))
             screen_wrap(&report->screen, COLOUR_YELLOW, "%s", json_string_value(note));
