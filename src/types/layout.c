@@ -1,8 +1,8 @@
 /* types/layout.c: where each field lies, by CoreCLR's rules. docs/types.md states them. */
 #include "types/layout.h"
 
-#include "base/cpu.h"
 #include "base/check.h"
+#include "base/cpu.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "metadata/attribute.h"
@@ -361,8 +361,8 @@ static Storage lane_storage_of(const Type *type)
         if (strcmp(type->name, generic[index]) != 0)
             continue;
         ElementType kind = type->arguments.items[0]->kind;
-        bool is_number = (kind >= ELEMENT_I1 && kind <= ELEMENT_R8) || kind == ELEMENT_NATIVE_INT ||
-                         kind == ELEMENT_NATIVE_UINT;
+        bool is_number =
+            (kind >= ELEMENT_I1 && kind <= ELEMENT_R8) || kind == ELEMENT_NATIVE_INT || kind == ELEMENT_NATIVE_UINT;
         return is_number ? type->arguments.items[0]->storage : STORAGE_VOID;
     }
     return STORAGE_VOID;
@@ -375,8 +375,10 @@ static void note_vector(Layout *layout)
     if (type->assembly != core.assembly || !type->is_value_type || !cpu_has_vectors())
         return;
     type->lane_storage = lane_storage_of(type);
-    if (!strcmp(type->name, "Vector`1"))
+    if (!strcmp(type->name, "Vector`1")) {
         layout->end *= 2;
+        type->has_opaque_bytes = true;
+    }
 }
 
 static bool finish_instance(Layout *layout, Error *error)

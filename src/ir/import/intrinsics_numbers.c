@@ -91,11 +91,17 @@ static bool expand_exact_multiply_add(Importer *importer, Method *method)
 }
 
 const Intrinsic math_intrinsics[] = {
-    {"Sqrt", expand_float_operation},          {"Abs", expand_float_operation},
-    {"Floor", expand_float_operation},         {"Ceiling", expand_float_operation},
-    {"Truncate", expand_float_operation},      {"Round", expand_float_operation},
-    {"ReciprocalEstimate", expand_reciprocal}, {"ReciprocalSqrtEstimate", expand_reciprocal},
-    {"BigMul", expand_wide_multiply}, {"FusedMultiplyAdd", expand_exact_multiply_add},          {0},
+    {"Sqrt", expand_float_operation},
+    {"Abs", expand_float_operation},
+    {"Floor", expand_float_operation},
+    {"Ceiling", expand_float_operation},
+    {"Truncate", expand_float_operation},
+    {"Round", expand_float_operation},
+    {"ReciprocalEstimate", expand_reciprocal},
+    {"ReciprocalSqrtEstimate", expand_reciprocal},
+    {"BigMul", expand_wide_multiply},
+    {"FusedMultiplyAdd", expand_exact_multiply_add},
+    {0},
 };
 
 static bool expand_multiply_add(Importer *importer, Method *method)
@@ -108,12 +114,20 @@ static bool expand_multiply_add(Importer *importer, Method *method)
     return true;
 }
 
-/* What it gives out of range is left to the platform. */
+/* What it gives out of range is left to the platform. For signed words, every x86 has the same answer. */
 static bool expand_native_conversion(Importer *importer, Method *method)
 {
     Type *target = type_argument(importer, method);
     if (!target->is_value_type || target->storage == STORAGE_STRUCT)
         return false;
+    SimdCall call;
+    if (cpu_has_vectors() && (target == core.int32 || target == core.int64 || target == core.native_int) &&
+        simd_begin(&call, importer, method, method->name)) {
+        Lanes result = simd_new_scalar(&call, target->storage);
+        uint16_t row = simd_row_for_method("ConvertToIntWithTruncation", call.arguments[0].lane);
+        simd_emit(&call, (IrSimd){.row = row}, result, call.arguments[0], no_lanes);
+        return simd_finish(&call, result);
+    }
     push(importer, typed_value(target, float_to_integer(importer, pop_operand(importer, method), target)));
     return true;
 }
