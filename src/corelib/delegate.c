@@ -3,8 +3,8 @@
 #include "corelib/internal_calls.h"
 #include "corelib/reflection.h"
 #include "types/cast.h"
-#include "types/dispatch.h"
 #include "vm/thread.h"
+#include "vm/vtables.h"
 
 #include <string.h>
 
@@ -79,8 +79,8 @@ static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t 
         delegate_bind_open(delegate, method);
     if (binding != BINDING_CLOSED)
         return binding == BINDING_OPEN;
-    if (target && !method_is_static(method))
-        method = dispatch_resolve(target->type, method, error);
+    if (target && method_is_virtual(method) && !method_is_static(method))
+        method = vtable_implementation(target->type, method, error);
     if (method)
         delegate_bind_closed(delegate, target, method);
     return method;

@@ -217,6 +217,10 @@ static void wrap_handler_failure(const char *name, Error *error)
 /* Gives NULL with no error only if the assembly is not found and need not exist. */
 static Assembly *search(Request request, uintptr_t context, bool must_exist, Error *error)
 {
+    Assembly *loaded = assembly_find_loaded(&request.identity, context);
+    AssemblyIdentity found = loaded ? identity_of_image(loaded->image) : request.identity;
+    if (loaded && identity_satisfies(&found, &request.identity))
+        return loaded;
     Error thrown = {0}, not_found = {0};
     request.error = &thrown;
     Answer answer = {context, identity_format(&request.identity), NULL};

@@ -5,9 +5,9 @@
 #include "corelib/internal_calls.h"
 #include "corelib/reflection.h"
 #include "types/core.h"
-#include "types/dispatch.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
+#include "vm/vtables.h"
 
 #include <stdlib.h>
 
@@ -83,7 +83,8 @@ static Object *call_on(Invocation *call, Handle target, Error *error)
         error_set_default(error, ERROR_NULL_REFERENCE);
         return NULL;
     }
-    call->method = dispatch_resolve(object->type, call->method, error);
+    if (method_is_virtual(call->method))
+        call->method = vtable_implementation(object->type, call->method, error);
     return call->method ? invoke_and_box(call, &target, error) : NULL;
 }
 

@@ -178,7 +178,8 @@ static void match_case(const Image *image, uint32_t table, Token enclosing, Type
 Type *assembly_find_member_type(Assembly *assembly, Type *enclosing, const char *name, bool ignores_case, Error *error)
 {
     const char *dot = strrchr(name, '.');
-    char *namespace = text_printf("%.*s", dot ? (int)(dot - name) : 0, name);
+    size_t length = dot ? (size_t)(dot - name) : 0;
+    char *namespace = memcpy(memory_allocate(length + 1), name, length);
     TypeName wanted = {namespace, dot ? dot + 1 : name};
     if (ignores_case && enclosing) {
         match_case(enclosing->assembly->image, TABLE_TYPE_DEF, enclosing->token, &wanted);
