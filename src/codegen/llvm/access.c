@@ -134,6 +134,7 @@ static void store(Translator *translator, const IrInstruction *instruction)
 typedef struct {
     Translator *translator;
     LLVMValueRef destination, source;
+    uint32_t piece; /* The bytes move as integers of this size, or if it is 0 as a block. */
 } Fill;
 
 static Fill fill_at(Fill fill, LLVMValueRef offset)
@@ -145,8 +146,26 @@ static Fill fill_at(Fill fill, LLVMValueRef offset)
     return fill;
 }
 
+static void fill_scalar(Fill fill, LLVMValueRef offset, LLVMTypeRef type, unsigned alignment)
+{
+    Translator *translator = fill.translator;
+    fill = fill_at(fill, offset);
+    LLVMValueRef value = llvm.ConstNull(type);
+    if (fill.source) {
+        value = llvm.BuildLoad2(translator->builder, type, fill.source, "");
+        llvm.SetAlignment(value, alignment);
+        translate_alias(translator, value, ALIAS_DATA);
+    }
+    LLVMValueRef store = llvm.BuildStore(translator->builder, value, fill.destination);
+    llvm.SetAlignment(store, alignment);
+    translate_alias(translator, store, ALIAS_DATA);
+}
+
 static void fill_bytes(Fill fill, uint32_t start, uint32_t end)
 {
+    for (; fill.piece && start + fill.piece <= end; start += fill.piece)
+        fill_scalar(fill, translate_constant(fill.translator, STORAGE_I64, start),
+                    llvm.IntTypeInContext(fill.translator->context, 8 * fill.piece), 1);
     if (start >= end)
         return;
     Translator *translator = fill.translator;
@@ -160,14 +179,7 @@ static void fill_bytes(Fill fill, uint32_t start, uint32_t end)
 
 static void fill_word(Fill fill, LLVMValueRef offset)
 {
-    Translator *translator = fill.translator;
-    fill = fill_at(fill, offset);
-    LLVMValueRef value = llvm.ConstNull(translator->types[STORAGE_REFERENCE]);
-    if (fill.source) {
-        value = llvm.BuildLoad2(translator->builder, translator->types[STORAGE_REFERENCE], fill.source, "");
-        translate_alias(translator, value, ALIAS_DATA);
-    }
-    translate_alias(translator, llvm.BuildStore(translator->builder, value, fill.destination), ALIAS_DATA);
+    fill_scalar(fill, offset, fill.translator->types[STORAGE_REFERENCE], WORD);
 }
 
 static void fill_words_in_loop(Fill fill, uint32_t size)
@@ -222,17 +234,29 @@ static void fill_struct(Fill fill, const Type *type, uint32_t size)
     fill_bytes(fill, done, size);
 }
 
+/* SROA leaves a local in memory if a block copy cuts an odd number of bytes from it, such as the padding after a bool.
+ */
+static uint32_t piece_for_local(const Type *type)
+{
+    enum { MOST_PIECES = 8 };
+    if (type->storage != STORAGE_STRUCT || type->lane_storage != STORAGE_VOID || type->alignment > WORD)
+        return 0;
+    return type->alignment > 1 && type->size <= MOST_PIECES * type->alignment ? type->alignment : 0;
+}
+
 void translate_zero(Translator *translator, LLVMValueRef address, const Type *type, uint32_t size)
 {
-    fill_struct((Fill){translator, address, NULL}, type, size);
+    fill_struct((Fill){translator, address, NULL, piece_for_local(type)}, type, size);
 }
 
 static void copy_or_zero(Translator *translator, const IrInstruction *instruction)
 {
-    Fill fill = {translator, address_of(translator, instruction->a, ALIAS_DATA), NULL};
+    Fill fill = {translator, address_of(translator, instruction->a, ALIAS_DATA), NULL, 0};
     if (instruction->op == IR_COPY)
         fill.source = address_of(translator, instruction->b, ALIAS_DATA);
     const Type *type = instruction->type;
+    if (instruction->a.kind == OPERAND_ADDRESS || instruction->b.kind == OPERAND_ADDRESS)
+        fill.piece = piece_for_local(type);
     if (type->lane_storage == STORAGE_VOID)
         fill_struct(fill, type, type->size);
     else

@@ -43,6 +43,8 @@ static const char looping_pipeline[] =
     "simplifycfg,gvn," COMBINE ",loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,"
     "loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE ",loop-vectorize," COMBINE
     ",loop-mssa(licm),simplifycfg,adce)";
+/* For the components of points and vectors. On other code it costs more time than it wins. */
+static const char packing_pipeline[] = "function(slp-vectorizer," COMBINE ")";
 
 /* The lock guards everything below it. Its holder never waits for a collection. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -143,6 +145,17 @@ static bool has_loop(IrFunction *function)
     return false;
 }
 
+static bool computes_floats(const IrFunction *function)
+{
+    enum { TELLING_COUNT = 6 };
+    int count = 0;
+    IR_EACH_BLOCK (block, function)
+        IR_EACH_INSTRUCTION (instruction, block)
+            count +=
+                instruction->op >= IR_ADD && instruction->op <= IR_DIVIDE && storage_is_float(instruction->a.storage);
+    return count >= TELLING_COUNT;
+}
+
 static LLVMMemoryBufferRef make_object(Translator *translator)
 {
     llvm.SetTarget(translator->module, triple);
@@ -151,6 +164,8 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     run_passes(translator, splitting_pipeline);
     keep_alive_complete(translator);
     run_passes(translator, has_loop(translator->source) ? looping_pipeline : straight_pipeline);
+    if (computes_floats(translator->source))
+        run_passes(translator, packing_pipeline);
     keep_alive_after_passes(translator);
     if (translator->may_fault)
         keep_frame_throughout(translator);

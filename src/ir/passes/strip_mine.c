@@ -21,7 +21,8 @@ typedef struct {
 
     bool is_counted; /* Then the rest is known. */
     IrBlock *test;
-    uint32_t stay; /* The target of `test` that is taken if counter < bound. */
+    uint32_t stay;         /* The target of `test` that is taken if `counter condition bound`. */
+    IrCondition condition; /* Less, or less or equal. */
     IrVariable *counter;
     IrOperand bound;
 } Loop;
@@ -132,12 +133,14 @@ static bool take_test(Loop *loop, IrBlock *block)
         return false;
     bool stays_if_taken = holds(loop, block->targets[0]);
     IrCondition condition = stays_if_taken ? branch->condition : ir_opposite(branch->condition, branch->a.storage);
-    if (branch->a.storage != STORAGE_I32 || (condition != IR_LESS && condition != IR_GREATER))
+    if (branch->a.storage != STORAGE_I32 || condition < IR_LESS || condition > IR_LESS_OR_EQUAL)
         return false;
+    bool is_counter_first = condition == IR_LESS || condition == IR_LESS_OR_EQUAL;
+    loop->condition = condition == IR_LESS || condition == IR_GREATER ? IR_LESS : IR_LESS_OR_EQUAL;
     loop->test = block;
     loop->stay = !stays_if_taken;
-    loop->counter = original_of(block, branch, condition == IR_LESS ? branch->a : branch->b);
-    loop->bound = condition == IR_LESS ? branch->b : branch->a;
+    loop->counter = original_of(block, branch, is_counter_first ? branch->a : branch->b);
+    loop->bound = is_counter_first ? branch->b : branch->a;
     return loop->counter != NULL;
 }
 
@@ -261,9 +264,9 @@ static void limit_counter(Loop *loop)
     IrBuilder builder = {.function = loop->function, .block = loop->test, .origin = loop->poll};
     IrOperand counter = ir_variable(loop->counter), limit = choose(&builder, IR_LESS, loop->bound, ir_variable(stop));
     IrBlock *strip_end = ir_new_block(&builder), *poll = ir_new_cold_block(&builder);
-    ir_branch(&builder, IR_LESS, counter, limit, stay, strip_end);
+    ir_branch(&builder, loop->condition, counter, limit, stay, strip_end);
     ir_enter_block(&builder, strip_end);
-    ir_branch(&builder, IR_LESS, counter, loop->bound, poll, exit);
+    ir_branch(&builder, loop->condition, counter, loop->bound, poll, exit);
     poll_and_start(&builder, poll, strip);
 }
 
