@@ -157,6 +157,34 @@ static bool decode_steps(BodyFlow *flow, Arena *arena)
     return count != 0;
 }
 
+static bool names_local(const Step *step)
+{
+    return step_is(step, CIL_LOAD_LOCAL) || step_is(step, CIL_STORE_LOCAL) || step_is(step, CIL_LOCAL_ADDRESS);
+}
+
+static void describe_locals(BodyFlow *flow, Arena *arena)
+{
+    LocalVariable *declared;
+    uint32_t declared_count;
+    if (!IGNORING_FAILURE(resolve_locals(&flow->scope, flow->body.locals, arena, &declared, &declared_count, &ignored)))
+        declared_count = 0;
+    int64_t count = 0;
+    EACH_STEP (step, flow)
+        count = names_local(step) && step->instruction.integer >= count ? step->instruction.integer + 1 : count;
+    flow->local_count = count > declared_count ? (uint32_t)count : declared_count;
+    flow->locals = ARENA_ARRAY(arena, FlowLocal, flow->local_count);
+    for (uint32_t index = 0; index < declared_count; index++)
+        flow->locals[index].type = declared[index].type;
+    EACH_STEP (step, flow) {
+        if (!names_local(step))
+            continue;
+        FlowLocal *local = &flow->locals[step->instruction.integer];
+        local->store = step_is(step, CIL_STORE_LOCAL) ? step : local->store;
+        local->store_count += step_is(step, CIL_STORE_LOCAL);
+        local->is_addressed |= step_is(step, CIL_LOCAL_ADDRESS);
+    }
+}
+
 BodyFlow *body_flow_read(Method *method, Arena *arena)
 {
     if (!method->token || !method->rva)
@@ -166,9 +194,7 @@ BodyFlow *body_flow_read(Method *method, Arena *arena)
     if (!IGNORING_FAILURE(method_read_body(method, arena, &flow->body, &ignored)) || !decode_steps(flow, arena) ||
         !link_steps(flow))
         return NULL;
-    if (!IGNORING_FAILURE(
-            resolve_locals(&flow->scope, flow->body.locals, arena, &flow->locals, &flow->local_count, &ignored)))
-        flow->local_count = 0;
+    describe_locals(flow, arena);
     return flow;
 }
 
@@ -195,18 +221,10 @@ const Step *step_operand(const Step *step, uint32_t position)
 }
 
 /* NULL if the local has several, or may be written through its address. */
-static const Step *only_store(const BodyFlow *flow, int64_t local)
+static const Step *only_store(const BodyFlow *flow, int64_t number)
 {
-    const Step *store = NULL;
-    EACH_STEP (step, flow) {
-        if (step->instruction.integer != local)
-            continue;
-        if (step_is(step, CIL_LOCAL_ADDRESS) || (step_is(step, CIL_STORE_LOCAL) && store))
-            return NULL;
-        if (step_is(step, CIL_STORE_LOCAL))
-            store = step;
-    }
-    return store;
+    const FlowLocal *local = &flow->locals[number];
+    return local->store_count == 1 && !local->is_addressed ? local->store : NULL;
 }
 
 const Step *step_source(const BodyFlow *flow, const Step *value)
@@ -277,8 +295,8 @@ static Type *place_type(const BodyFlow *flow, const Step *step)
     CilOp op = step->instruction.op;
     if (op == CIL_LOAD_ARGUMENT || op == CIL_STORE_ARGUMENT || op == CIL_ARGUMENT_ADDRESS)
         return argument_type(flow->method, step->instruction.integer, true);
-    if (op == CIL_LOAD_LOCAL || op == CIL_STORE_LOCAL || op == CIL_LOCAL_ADDRESS)
-        return step->instruction.integer < flow->local_count ? flow->locals[step->instruction.integer].type : NULL;
+    if (names_local(step))
+        return flow->locals[step->instruction.integer].type;
     Field *field = step_field(flow, step);
     return field ? IGNORING_FAILURE(field_type(field, &ignored)) : NULL;
 }
@@ -348,8 +366,7 @@ const char *step_variable_name(const BodyFlow *flow, const Step *step)
         return method_is_static(flow->method) ? parameter_name(flow->method, number)
                : number                       ? parameter_name(flow->method, number - 1)
                                               : "this";
-    bool is_local = op == CIL_LOAD_LOCAL || op == CIL_STORE_LOCAL || op == CIL_LOCAL_ADDRESS;
-    const Image *pdb = is_local ? assembly_pdb(flow->scope.assembly) : NULL;
+    const Image *pdb = names_local(step) ? assembly_pdb(flow->scope.assembly) : NULL;
     return pdb ? pdb_local_name(pdb, flow->method->token, number, step->instruction.offset) : NULL;
 }
 

@@ -20,12 +20,19 @@ typedef struct Step {
 } Step;
 
 typedef struct {
+    Type *type;        /* NULL if that of any local fails to resolve. */
+    const Step *store; /* Any one of them, or NULL. */
+    uint32_t store_count;
+    bool is_addressed;
+} FlowLocal;
+
+typedef struct {
     Method *method;
     Scope scope;
     MethodBody body;
     Step *steps, *end;
-    LocalVariable *locals;
-    uint32_t local_count; /* Zero if any fails to resolve. */
+    FlowLocal *locals; /* Every one that is declared, or that an instruction names. */
+    uint32_t local_count;
 } BodyFlow;
 
 /* NULL if the method has no CIL in an image, or that is malformed. */

@@ -173,6 +173,8 @@ static Diagnosis diagnose_formatting(const Box *box, const Step *call, Method *c
     else if (!callee->owner->assembly->is_framework)
         fix = "Give it overloads with generic arguments, which take %T as it is, or call it only when the text is "
               "wanted.";
+    else if (!box->type->is_enum && !box->type->assembly->is_framework && !type_find_method(box->type, "ToString", -1))
+        fix = "Override ToString in %T, and then use an interpolated string.";
     else if (!has_interpolation_handlers(box->flow->scope.assembly))
         fix = "Build for .NET 6 or later, where an interpolated string formats %T without a box; here, pass a string.";
     else if (!has_literal_format(box->flow, call, callee))
@@ -301,9 +303,13 @@ static char *fix_for_argument(const Box *box, Method *callee)
     Type *type = box->variable ? box->variable : box->type;
     bool is_own = callee->owner->assembly == box->flow->scope.assembly;
     if (is_type_argument(callee, box->target))
-        return spell_sentence("Give %T the type argument %T instead of %T", callee->owner, type, box->target);
+        return spell_sentence("If the %T is for nothing else, give it the type argument %T instead of %T",
+                              callee->owner, type, box->target);
     if (type_is_named(callee->owner, "System.Linq", "Enumerable"))
         return spell_sentence("Loop over the %T itself, or call a method that takes it as it is", type);
+    if (box->type->is_enum && type_is_named(callee->owner, "System", "Convert"))
+        return spell_sentence(box->variable ? "Read the number with Unsafe.BitCast or Unsafe.As"
+                                            : "Cast it to the number's type");
     if (has_generic_overload(callee) && box->target == core.object)
         return spell_sentence("Call the generic overload of %M", callee);
     if (is_own && is_named(callee, ".ctor"))
@@ -315,7 +321,7 @@ static char *fix_for_argument(const Box *box, Method *callee)
                               box->target, type);
     if (is_own)
         return spell_sentence("Make %M generic, or give it an overload for %T", callee, type);
-    return spell_sentence("Call a method that takes %T as it is; failing that, box a value once and reuse it", type);
+    return spell_sentence("Call a method that takes %T as it is", type);
 }
 
 static Diagnosis diagnose_argument(const Box *box, Method *callee)
@@ -431,10 +437,12 @@ static Diagnosis diagnose_returned_enumerator(const Box *box)
                     : spell_sentence("Have a public GetEnumerator() return %T, which foreach prefers.", box->type)}};
 }
 
-/* Whether another `ret`, or another store to the same local, is given something else. */
+/* Whether another `ret`, or another store to the same local, is given something else. Those nearby tell enough. */
 static bool has_other_kinds(const Box *box, const Step *sink)
 {
-    EACH_STEP (step, box->flow) {
+    enum { REACH = 500 };
+    const Step *first = sink - box->flow->steps > REACH ? sink - REACH : box->flow->steps;
+    for (const Step *step = first; step < box->flow->end && step - sink < REACH; step++) {
         if (step->instruction.op != sink->instruction.op || step->instruction.integer != sink->instruction.integer ||
             !step->operand_count)
             continue;
@@ -620,11 +628,15 @@ static Method *constrained_callee(CodePlace maker)
     return declared;
 }
 
-static Diagnosis diagnose_enumerator(Type *type, const Method *callee_or_null, const Method *maker_or_null, const char *within)
+static Diagnosis diagnose_enumerator(Type *type, const Method *callee_or_null, const Method *maker_or_null,
+                                     const char *within)
 {
     if (type_is_interface(type))
-        return DIAGNOSE(ENUMERATOR, ("The loop goes through an interface, which boxes the struct enumerator of a List, a Dictionary or the like."),
-                        ("Take a concrete collection or a span, or test for the usual one first; over an IList or IReadOnlyList, use an index."));
+        return DIAGNOSE(ENUMERATOR,
+                        ("The loop goes through an interface, which boxes the struct enumerator of a List, a "
+                         "Dictionary or the like."),
+                        ("Take a concrete collection or a span, or test for the usual one first; over an IList or "
+                         "IReadOnlyList, use an index."));
     bool is_own_loop = callee_or_null && is_named(callee_or_null, "GetEnumerator");
     const char *fix = !maker_or_null ? "Loop over it as its own type."
                       : is_own_loop  ? "Loop over it as a %T: declare it so, or test for that type first."
@@ -669,12 +681,15 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
         free(alternative);
         return diagnosis;
     }
+    if (callee && callee->owner->assembly == core.assembly && !strncmp(callee->owner->name, "Tuple`", strlen("Tuple`")))
+        return DIAGNOSE(CALLEE, ("%T is boxed%s, which treats its items as objects.", type, within),
+                        ("Use a value tuple: (a, b)."));
     if (maker.method && maker.method->owner == core.value_type)
         return DIAGNOSE(INHERITED,
                         ("%T is boxed%s, as the %s that a struct inherits reads its fields by reflection.", type,
                          within, maker.method->name),
                         ("Override Equals and GetHashCode in the struct that holds it, or make that a record struct."));
-    char *cause = maker.method && maker.method != callee
+    char *cause = maker.method && (!callee || maker.method->owner != callee->owner)
                       ? spell_sentence("%T is boxed%s, by %M.", type, within, maker.method)
                       : spell_sentence("%T is boxed%s.", type, within);
     return (Diagnosis){

@@ -225,6 +225,13 @@ class Mistakes
         return box is long ? (long)box : 0;
     }
 
+    static async Task<short> Later(int number)
+    {
+        object box = number; // BOX01 'int'
+        await Task.Yield();
+        return box is long ? default : (short)box; // BOX20 'int'
+    }
+
     static object Boxed() => 1L; // BOX01 'long'
     void OnBox() => ((ICounter)open).Bump(); // BOX13 'Counter'; BOX21 'Counter'
     void Passed() => Bump(open); // BOX02 'Counter'; BOX21 'Counter'

@@ -4,6 +4,7 @@
 
 #include "inspect/boxes/callees.h"
 #include "inspect/boxes/mistakes.h"
+#include "metadata/pdb.h"
 #include "types/assembly.h"
 
 #include <string.h>
@@ -17,7 +18,16 @@ typedef struct {
 } Said;
 
 typedef struct {
+    const Method *method;
+    SequencePointReader reader;
+    bool has_next;
+    Token document;
+    SourcePosition position;
+} Statements;
+
+typedef struct {
     BoxReport *report;
+    Statements statements;
     MethodList methods;
     OriginIndex origins;
     CalleeFinder callees;
@@ -54,14 +64,25 @@ static bool is_instantiation(const Method *method)
     return method != method->definition || method->owner != method->owner->definition;
 }
 
-/* Code before a method's first statement, such as the making of a closure, counts as that statement's. */
-static SourcePosition position_of(const BodyFlow *flow, const Step *step)
+/* A method's steps are asked about in order, so its points are read once. Code before the first statement, such as the
+ * making of a closure, counts as that statement's. */
+static SourcePosition position_of(Statements *statements, const Method *method, uint32_t offset)
 {
-    SourcePosition position = {0};
-    if (assembly_pdb(flow->scope.assembly))
-        while (step < flow->end && !method_source_position(flow->method, step->instruction.offset, &position))
-            step++;
-    return position;
+    const Image *pdb = assembly_pdb(method->owner->assembly);
+    if (pdb && statements->method != method) {
+        *statements = (Statements){.method = method, .reader = pdb_read_points(pdb, method->token)};
+        statements->has_next = pdb_next_point(&statements->reader);
+    }
+    const SequencePoint *next = &statements->reader.point;
+    SourcePosition *position = &statements->position;
+    for (; statements->has_next && (next->offset <= offset || !position->file);
+         statements->has_next = pdb_next_point(&statements->reader)) {
+        if (next->line && next->document == statements->document)
+            *position = (SourcePosition){position->file, next->line, next->column};
+        else if (next->line && method_source_position(method, next->offset, position))
+            statements->document = next->document;
+    }
+    return *position;
 }
 
 static void add_site(Finder *finder, Survey *survey, const Step *step, BoxSite site)
@@ -69,7 +90,7 @@ static void add_site(Finder *finder, Survey *survey, const Step *step, BoxSite s
     Method *method = survey->flow->method;
     const StepFacts *paths = survey_paths(survey, step);
     site.place = (CodePlace){method, step->instruction.offset};
-    site.position = position_of(survey->flow, step);
+    site.position = position_of(&finder->statements, method, step->instruction.offset);
     site.boxes = 1;
     site.is_in_loop = paths->is_in_loop;
     site.is_on_throw_path = paths->is_on_throw_path;

@@ -19,13 +19,17 @@ static bool can_unbox(const Origin *origin, Type *target)
                       : origin->type->is_value_type && type_can_unbox(origin->type, target);
 }
 
-/* A test of any object's type may be what keeps the wrong box from the unbox. */
-static bool may_be_guarded(const BodyFlow *flow, const Step *unbox)
+/* Whether an earlier test, of any object, could tell the two types apart. */
+static bool may_be_guarded(const BodyFlow *flow, const Step *unbox, Type *held, Type *target)
 {
     for (const Step *step = flow->steps; step < unbox; step++) {
         const Method *callee = step_method(flow, step);
-        if (step_is(step, CIL_TEST_TYPE) || (callee && !strncmp(callee->name, "GetType", strlen("GetType")) &&
-                                             strcmp(callee->name, "GetTypeFromHandle") != 0))
+        Type *tested = step_is(step, CIL_TEST_TYPE) ? step_named_type(flow, step) : NULL;
+        if (tested && (type_can_cast(held, tested) || type_can_cast(target, tested) ||
+                       type_nullable_underlying(tested) || type_nullable_underlying(target)))
+            return true;
+        if (callee && !strncmp(callee->name, "GetType", strlen("GetType")) &&
+            strcmp(callee->name, "GetTypeFromHandle") != 0)
             return true;
     }
     return false;
@@ -60,8 +64,8 @@ static bool find_failing_unbox(OriginIndex *index, Survey *survey, const Step *s
         if (can_unbox(origin, target))
             return false;
     bool is_generic = flow->scope.type_arguments.count || flow->scope.method_arguments.count;
-    if (!survey_paths(survey, step)->is_unconditional &&
-        (origins.leaves_method || is_generic || may_be_guarded(flow, step)))
+    if (!survey_paths(survey, step)->is_unconditional && (origins.leaves_method || is_generic || origins.count > 1 ||
+                                                          may_be_guarded(flow, step, origins.items[0].type, target)))
         return false;
     *mistake = (Mistake){origins.items[0].type, diagnose_unbox(origins.items[0].type, target)};
     return true;

@@ -1,5 +1,6 @@
 #include "inspect/boxes/origins.h"
 
+#include "inspect/generated_names.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
@@ -189,16 +190,16 @@ static const Step *store_just_before(const BodyFlow *flow, const Step *load)
 
 static bool trace_local(Trace *trace, const BodyFlow *flow, const Step *load)
 {
-    const Step *only = store_just_before(flow, load);
-    bool is_whole = true;
-    EACH_STEP (step, flow) {
-        if (step->instruction.integer != load->instruction.integer)
-            continue;
-        if (step_is(step, CIL_STORE_LOCAL) && (!only || step == only))
+    const FlowLocal *local = &flow->locals[load->instruction.integer];
+    const Step *only = local->store_count == 1 ? local->store : store_just_before(flow, load);
+    if (only)
+        trace_value(trace, flow, step_operand(only, 0));
+    else if (local->store_count > MOST_VISITS)
+        return false;
+    for (const Step *step = flow->steps; !only && step < flow->end; step++)
+        if (step_is(step, CIL_STORE_LOCAL) && step->instruction.integer == load->instruction.integer)
             trace_value(trace, flow, step_operand(step, 0));
-        is_whole &= !step_is(step, CIL_LOCAL_ADDRESS);
-    }
-    return is_whole;
+    return !local->is_addressed;
 }
 
 /* The index lists generic definitions. Code in the same type as `owner` is read with its type arguments. */
@@ -293,12 +294,13 @@ static bool trace_step(Trace *trace, const BodyFlow *flow, const Step *value)
         add_origin(trace, (Origin){step_type(flow, value), true, call_has_comparer(flow, value)});
         return true;
     case CIL_CAST: trace_value(trace, flow, step_operand(value, 0)); return true;
-    default: trace->origins.leaves_method = true;
+    default: break;
     }
+    const Field *field = step_field(flow, value);
+    trace->origins.leaves_method |= !field || !(type_is_state_machine(field->owner) || type_is_closure(field->owner));
     if (step_is(value, CIL_LOAD_ARGUMENT))
         return trace_argument(trace, flow, value);
-    return step_is_call(value) ? trace_result(trace, step_method(flow, value))
-                               : trace_field(trace, step_field(flow, value));
+    return step_is_call(value) ? trace_result(trace, step_method(flow, value)) : trace_field(trace, field);
 }
 
 static bool was_visited(const Trace *trace, const Step *value)
