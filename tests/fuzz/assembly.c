@@ -6,6 +6,7 @@
 #include "inspect/boxes/finder.h"
 #include "inspect/cil_text.h"
 #include "inspect/survey.h"
+#include "ir/watch.h"
 #include "types/dispatch.h"
 #include "types/names.h"
 #include "vm/compile.h"
@@ -74,8 +75,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!assembly)
         return 0;
     TokenRange rows = image_rows(image, TABLE_TYPE_DEF);
+    __typeof__(watcher) surveyor = watcher;
+    watcher = (__typeof__(watcher)){0};
     for (Token row = rows.first; row < rows.end && token_row(row) < MOST_MEMBERS; row++)
         try_type(assembly, row);
+    watcher = surveyor;
     BoxReport report = boxes_find(assembly);
     boxes_free(&report);
     return 0;

@@ -137,6 +137,7 @@ sealed partial class Writer
                 Block($"for ({counter} {name} = ({counter})1; {name} < {random.Next(2, 7)}; {name}++)", new Variable(name, counter, IsFixed: true));
                 break;
             case 5 when loopDepth == 1: LongLoop(name); break;
+            case 6: BiasedLoop(name, element); break;
             default: IndexedLoop(name, element); break;
         }
         (mayBreak, loopDepth) = outer;
@@ -158,6 +159,22 @@ sealed partial class Writer
             if (Chance(50))
                 Line("Allocate();");
             Statements(random.Next(1, 4), new Variable(index, Shape.Int, IsFixed: true), new Variable($"{subject}[{position}]", element, IsReference: true));
+        });
+    }
+
+    // The optimiser folds the bias into the base, which then points outside the array.
+    void BiasedLoop(string index, Shape element)
+    {
+        string subject = NewName(), bias = NewName(), value = $"Opaque({Value(element.ArrayOf, 1)})", counter = Pick("nint", "long", "int");
+        int start = Pick(1000, -1000, 100000);
+        bool isChecked = Chance(30);
+        Line(isChecked ? $"var {subject} = {value};" : $"ref {element} {subject} = ref {value}[0];");
+        Line($"{counter} {bias} = Opaque({start});");
+        string place = isChecked ? $"{subject}[{index} - {bias}]" : $"Unsafe.Add(ref {subject}, (nint)({index} - {bias}))";
+        Braces($"for ({counter} {index} = Opaque({start}); {index} < {start + Shape.LeastLength}; {index}++)", () =>
+        {
+            Line("Allocate();");
+            Statements(1, new Variable(place, element, IsReference: true));
         });
     }
 
