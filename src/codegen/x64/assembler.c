@@ -17,7 +17,8 @@ static bool fits_int8(int64_t value)
 __attribute__((cold, noinline)) static void grow(Assembler *assembler)
 {
     assembler->capacity *= 2;
-    assembler->bytes = memcpy(arena_allocate(assembler->arena, assembler->capacity), assembler->bytes, assembler->size);
+    uint8_t *bytes = arena_allocate(assembler->arena, assembler->capacity);
+    assembler->bytes = assembler->size ? memcpy(bytes, assembler->bytes, assembler->size) : bytes;
 }
 
 /* Leaves room for one instruction, and for x64_immediate() to write a whole word. */

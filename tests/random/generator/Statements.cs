@@ -51,6 +51,7 @@ sealed partial class Writer
         switch (random.Next(nesting > 3 ? 68 : 100))
         {
             case < 12: Declare(shape = AnyShape(), Value(shape, 2)); break;
+            case < 16 when Pick(Parts(Pick(statics[^2..]))) is var part: Line($"{part.Name} = {Create(part.Shape, 1)};"); break;
             case < 32: Line($"{Referent(shape)} = {Value(shape, 3)};"); break;
             case < 40 when shape.IsNumber: Line($"{Referent(shape)} {Pick("+", "-", "*")}= {Value(shape, 2)};"); break;
             case < 44: Mutation(); break;

@@ -88,6 +88,8 @@ sealed partial class Writer(TextWriter output, int seed)
     Shape WriteComposite(string name, Kind kind)
     {
         var shape = new Shape(name, kind);
+        if (name is "C4" or "S5")
+            shape.Fields.Add(new("f0", Pick(classes))); // So that each batch stores references in both.
         for (int count = random.Next(1, 5); shape.Fields.Count < count;)
             shape.Fields.Add(new($"f{shape.Fields.Count}", AnyFieldShape()));
         string layout = kind == Kind.Class ? "" : Pick("", "", "[StructLayout(LayoutKind.Auto)] ", "[StructLayout(LayoutKind.Sequential, Pack = 1)] ");
@@ -121,6 +123,10 @@ sealed partial class Writer(TextWriter output, int seed)
         }
     }
 
+    static List<Variable> Parts(Variable whole) => whole.Shape.IsIndexed
+        ? [.. Enumerable.Range(0, Shape.LeastLength).Select(index => new Variable($"{whole.Name}[{index}]", whole.Shape.Element))]
+        : [.. whole.Shape.Fields.Select(field => field with { Name = $"{whole.Name}.{field.Name}" })];
+
     void WriteStatics()
     {
         var resets = new List<string>();
@@ -129,6 +135,15 @@ sealed partial class Writer(TextWriter output, int seed)
             resets.Add($"g{statics.Count} = {Create(shape, 0)};");
             Line($"static {shape} g{statics.Count};");
             statics.Add(new($"g{statics.Count}", shape));
+        }
+        // These outlive the programs, so a store into one needs its barrier.
+        foreach (Shape shape in (Shape[])[classes[^1], structs[^2].ArrayOf])
+        {
+            var old = new Variable($"g{statics.Count}", shape, IsFixed: true);
+            Line($"static {shape} {old.Name};");
+            resets.Add($"{old.Name} ??= new {(shape.IsIndexed ? $"{shape.Element}[{Shape.LeastLength}]" : "()")};");
+            resets.AddRange(Parts(old).Select(part => $"{part.Name} = {Create(part.Shape, 0)};"));
+            statics.Add(old);
         }
         Braces("static void Reset()", () => Braces("unchecked", () => resets.ForEach(Line)));
         Braces("static void SeeStatics()", () => statics.ForEach(Observe));
