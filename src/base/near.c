@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { DATA_SIZE = 512 << 20, CODE_SIZE = 256 << 20 };
@@ -41,8 +42,15 @@ static void map_code_from_file(void)
     close(file);
 }
 
-/* perf reads its map only for anonymous memory. Valgrind cannot map that twice, so it is not the usual way. */
-static void map_code_for_perf(void)
+/* perf reads its map only for anonymous memory, and `ulimit -f` binds even a file in memory. Valgrind cannot map
+ * anonymous memory twice, so it is not the usual way. */
+static bool needs_anonymous_code(void)
+{
+    struct rlimit limit;
+    return settings.perf_map || (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < code_region.size);
+}
+
+static void map_code_anonymously(void)
 {
     if (!map(&code_region.start, code_region.size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_ANONYMOUS | MAP_32BIT, -1))
         return;
@@ -70,7 +78,7 @@ bool near_start(Error *error)
         return true;
     fit_address_space();
     if (map(&data_region.start, data_region.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1))
-        (settings.perf_map ? map_code_for_perf : map_code_from_file)();
+        (needs_anonymous_code() ? map_code_anonymously : map_code_from_file)();
     return writable_code ||
            error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
 }

@@ -69,4 +69,6 @@ void faults_start(void)
         sigaction(numbers[index], &action, NULL);
     /* The class library expects EPIPE instead. */
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    /* A cache entry or a report that passes `ulimit -f` must not end the program. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 }
