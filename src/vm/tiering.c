@@ -16,6 +16,7 @@ typedef struct Job {
     enum { JOB_UNWANTED, JOB_WAITING, JOB_ENDED } status;
     bool was_sought; /* In the code cache. */
     Method *method;
+    struct Heat *heat;
     bool is_loop;
     LoopEntry loop;
     const CompiledCode *code; /* Once it has ended, unless it was declined. */
@@ -57,7 +58,7 @@ static Heat *heat_of(Method *method)
     MethodState *state = state_of(method);
     if (!state->heat) {
         state->heat = near_allocate(sizeof(Heat));
-        *state->heat = (Heat){.whole.method = method, .entries_before = 1};
+        *state->heat = (Heat){.whole = {.method = method, .heat = state->heat}, .entries_before = 1};
     }
     return state->heat;
 }
@@ -74,10 +75,10 @@ static Job *choose_job(void)
 {
     Job *hottest = NULL;
     VECTOR_EACH (job, &queue) {
-        const Heat *heat = heat_of((*job)->method);
+        const Heat *heat = (*job)->heat;
         if (!(*job)->was_sought)
             return *job;
-        if (is_worth_compiling(heat) && (!hottest || heat->priority > heat_of(hottest->method)->priority))
+        if (is_worth_compiling(heat) && (!hottest || heat->priority > hottest->heat->priority))
             hottest = *job;
     }
     return hottest;
@@ -106,10 +107,10 @@ static void end_job(Job *job, const CompiledCode *code)
     queue.count--;
     job->code = code;
     job->status = JOB_ENDED;
-    if (heat_of(job->method)->whole.status != JOB_WAITING || !profile_is_closed(job->method))
-        forget_demand(heat_of(job->method));
+    if (job->heat->whole.status != JOB_WAITING || !profile_is_closed(job->method))
+        forget_demand(job->heat);
     if (job->is_loop && code) {
-        heat_of(job->method)->probes_left = PROBES;
+        job->heat->probes_left = PROBES;
         profile_of(job->method)->iterations_left = 0;
     }
 }
@@ -139,7 +140,7 @@ static void advance(Job *job)
     if (!code) {
         has_compiled = true;
         VECTOR_EACH (waiting, &queue)
-            heat_of((*waiting)->method)->priority /= 2;
+            (*waiting)->heat->priority /= 2;
         code = run_step(job, compile_optimized);
     }
     end_job(job, code);
@@ -260,7 +261,7 @@ static void request_loop(Heat *heat, LoopEntry entry)
     if (count >= MOST_LOOP_JOBS || (heat->loops && (heat->loops->status == JOB_WAITING || !heat->loops->code)))
         return;
     Job *job = near_allocate(sizeof(Job));
-    *job = (Job){.method = heat->whole.method, .is_loop = true, .loop = entry, .next_loop = heat->loops};
+    *job = (Job){.method = heat->whole.method, .heat = heat, .is_loop = true, .loop = entry, .next_loop = heat->loops};
     heat->loops = job;
     request(job);
 }

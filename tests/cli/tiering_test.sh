@@ -160,13 +160,13 @@ test_without_llvm_it_says_so_once() {
     expect_output 9901
 }
 
-# Runs the program until its list of methods is in the cache. A run may end before the background thread has begun.
-run_until_listed() {
+# Runs app.dll until the method that matches $1 is compiled ahead. On a busy machine the program may get there first.
+run_until_ahead() {
     for _ in {1..200}; do
-        run --log-compiles "$@"
-        ! grep -q '^baseline ahead' stderr || return 0
+        run --log-compiles app.dll
+        ! grep -q "^baseline ahead $1" stderr || return 0
     done
-    fail "nothing was compiled ahead"
+    fail "$1 was never compiled ahead"
 }
 
 test_lookahead_changes_no_order() {
@@ -180,16 +180,16 @@ test_lookahead_changes_no_order() {
             [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
             public static string Name() => typeof(A).Name + typeof(B).Name;
         }'
-    run_until_listed app.dll
+    run_until_ahead 'Late.*::Name'
     expect_stdout $'main\nconstructor\nInt32[,]String[]'
-    grep -q '^baseline ahead Late.*::Name' stderr || fail "the last method was not compiled ahead"
 }
 
 test_lookahead_skips_a_rebuilt_library() {
     export DOTNET_PROCESSOR_COUNT=2
-    compile library 'public class Library { public static int Get() { Console.Write(""); return 1; } }' -target:library
+    compile library '
+        public class Library { public static int Get() { try { return 1; } finally { Console.Write(""); } } }' -target:library
     compile app 'System.Threading.Thread.Sleep(50); Console.WriteLine(Library.Get());' -reference:library.dll
-    run_until_listed app.dll
+    run_until_ahead Library::Get
     compile library '
         public class Other<T> { public T Made() => default; }
         public class Library { static int Two() => 2; public static int Get() { Console.Write(""); return Two(); } }' \
