@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_METHODS = 1 << 14, NOT_READ = -1 };
+enum { MOST_METHODS = 1 << 15, NOT_READ = -1 };
 
 /* The list is written again if the number of methods has changed by more than one in so many. */
 enum { TOLERANCE = 8 };

@@ -84,6 +84,21 @@ test_profiles_are_replayed_unless_stale() {
     expect_text found 'it has changed' 'optimized '
 }
 
+# The edit changes the number of blocks, but neither the method's name nor the offset of its loop.
+test_profiles_of_an_edited_method_are_refused() {
+    local ending
+    for ending in '' 'if (sum == 7) Console.WriteLine(sum);'; do
+        compile app "
+            long sum = 0;
+            for (long i = 0; i < 1L << 36; i++)
+                if ((sum += i) % 1000003 == 0 && System.IO.File.ReadAllText(\"found\").Contains(\" bytes \")) break;
+            $ending"
+        : >found
+        "$vitro" --log-compiles app.dll 2>&1 | grep --line-buffered -E '^(optimized|recalled) loop.* Program::' >>found
+    done
+    expect_text found 'it has changed' 'optimized loop'
+}
+
 test_damaged_entries_are_ignored() {
     local entry damage
     compile_summing 2 string

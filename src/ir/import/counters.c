@@ -166,11 +166,11 @@ void weigh_labels(Importer *importer)
         return;
     frame->profile = snapshot_profile(importer->profiles, frame->method, (uint32_t)frame->scan.blocks.count);
     uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
-    if (!frame->caller && importer->loop_entry)
+    if (frame->profile && !frame->caller && importer->loop_entry)
         weigh_by_counts(frame, ASSUMED_ITERATIONS /
                                    (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->offset) -
                                                                       frame->labels)));
-    else if (entries >= (frame->caller ? TELLING_COUNT : 1))
+    else if (frame->profile && entries >= (frame->caller ? TELLING_COUNT : 1))
         weigh_by_counts(frame, importer->weight / (float)entries);
     else
         weigh_by_loops(frame);
