@@ -331,7 +331,7 @@ static Diagnosis diagnose_argument(const Box *box, Method *callee)
     uint32_t position = box->value->position;
     if (step_is(box->consumer, CIL_NEW_OBJECT) && type_is_delegate(callee->owner))
         return DIAGNOSE(
-            DELEGATE, ("%T is boxed to be the target of a %T, which then works on that copy.", type, callee->owner),
+            DELEGATE, ("%T is boxed to be the target of a new %T, which then works on that copy.", type, callee->owner),
             ("Make the delegate once and keep it, or use a static lambda that takes the %T as a parameter.", type));
     if (has_receiver && position == 0) {
         const Method *implementation = known_implementation(type, callee);
@@ -510,7 +510,8 @@ static Diagnosis diagnose_store(const Box *box)
             box,
             spell_sentence("%T is boxed to store it in the %s '%T %s'.", type, is_indirect ? "reference" : "variable",
                            target, name),
-            spell_sentence(is_indirect ? "Add an overload in which '%s' is a %T" : "Declare '%s' as %T", name, named));
+            spell_sentence(is_indirect ? "Add an overload in which '%s' is of type %T" : "Declare '%s' as %T", name,
+                           named));
     free(field_name);
     return diagnosis;
 }
@@ -524,6 +525,10 @@ static Diagnosis diagnose_by_consumer(const Box *box)
         return diagnose_argument(box, callee);
     if (list || step_is(consumer, CIL_STORE_ELEMENT))
         return diagnose_element(box, list);
+    if (step_is(consumer, CIL_UNBOX_VALUE))
+        return DIAGNOSE(CONVERSION,
+                        ("%T is boxed to meet an object in one expression, and then unboxed again.", box->type),
+                        ("Unbox the object instead, so that both sides are of type %T.", box->type));
     return step_is(consumer, CIL_RETURN) ? diagnose_result(box) : diagnose_store(box);
 }
 
@@ -531,8 +536,9 @@ static Diagnosis diagnose_by_consumer(const Box *box)
 static Type *variable_named_by(const BodyFlow *flow, const Step *step)
 {
     const Method *method = flow->method;
-    BodyFlow open = {
-        .scope = {flow->scope.assembly, method->owner->definition->arguments, method->definition->arguments}};
+    BodyFlow open = {.scope = {.assembly = flow->scope.assembly,
+                               .type_arguments = method->owner->definition->arguments,
+                               .method_arguments = method->definition->arguments}};
     Type *type = step_named_type(&open, step);
     return type && (type->kind == ELEMENT_TYPE_VARIABLE || type->kind == ELEMENT_METHOD_VARIABLE) ? type : NULL;
 }
@@ -639,7 +645,7 @@ static Diagnosis diagnose_enumerator(Type *type, const Method *callee_or_null, c
                          "IReadOnlyList, use an index."));
     bool is_own_loop = callee_or_null && is_named(callee_or_null, "GetEnumerator");
     const char *fix = !maker_or_null ? "Loop over it as its own type."
-                      : is_own_loop  ? "Loop over it as a %T: declare it so, or test for that type first."
+                      : is_own_loop  ? "Loop over it as its own type, %T: declare it so, or test for that type first."
                                      : "In hot code, write a foreach over the %T instead.";
     return DIAGNOSE(ENUMERATOR, ("%T is boxed%s, as the collection is enumerated through an interface.", type, within),
                     (fix, maker_or_null ? maker_or_null->owner : NULL));

@@ -112,7 +112,7 @@ static Explanation explain_delegate(const Site *site)
     const Step *copy = site->step + 1;
     Method *target = step_method(site->flow, step_operand(site->step, 1));
     if (copy + 1 < site->flow->end && step_is(copy, CIL_DUPLICATE) && step_is(copy + 1, CIL_STORE_STATIC))
-        return EXPLAIN(("A %T is made on first use, and kept.", site->type), ("None is needed."));
+        return EXPLAIN(("A new %T is made on first use, and kept.", site->type), ("None is needed."));
     if (target && generated_name_parse(target->name).letter == GENERATED_LAMBDA)
         return EXPLAIN(
             ("The lambda captures variables or 'this', so a new %T is made each time.", site->type),
@@ -182,7 +182,7 @@ static Explanation explain_in_callee(const Site *site)
     Type *type = site->type;
     Method *callee = site->callee;
     if (!callee)
-        return EXPLAIN(("The runtime makes a %T here, as when it throws or initialises a class.", type),
+        return EXPLAIN(("The runtime makes a new %T here, as when it throws or initialises a class.", type),
                        ("If it is made often, avoid the exception."));
     const char *fix = library_fix(callee, allocation_kind_of(type));
     if (fix && !strcmp(callee->name, "ToStringAndClear"))
@@ -193,14 +193,14 @@ static Explanation explain_in_callee(const Site *site)
         return EXPLAIN(("%M finds the %T full, and makes a new %T.", callee, callee->owner, type),
                        ("Give it a capacity at the start, or clear and reuse it."));
     if (!strcmp(callee->owner->namespace, "System.Linq"))
-        return EXPLAIN(("%M makes a %T for each query.", callee, type), ("In hot code, write the loop out."));
+        return EXPLAIN(("%M makes a new %T for each query.", callee, type), ("In hot code, write the loop out."));
     if (type_is_named(type, "System.Threading.Tasks", "Task`1"))
-        return EXPLAIN(("A %T is made to carry the result.", type),
+        return EXPLAIN(("A new %T is made to carry the result.", type),
                        ("Return ValueTask<%T> if the result is often ready at once.", type->arguments.items[0]));
     if (type_is_enumerator(type) && !strcmp(callee->name, "GetEnumerator"))
-        return EXPLAIN(("The loop makes a %T.", type),
+        return EXPLAIN(("The loop makes a new %T.", type),
                        ("Loop over an array, a span or a List as its own type, or by index."));
-    return EXPLAIN(("%M makes a %T.", callee, type), ("Call it less often, or keep and reuse what it makes."));
+    return EXPLAIN(("%M makes a new %T.", callee, type), ("Call it less often, or keep and reuse what it makes."));
 }
 
 static Explanation explain_site(const Site *site)

@@ -143,9 +143,8 @@ static Type *fail_to_find(Parser *parser, const char *plain, size_t argument_cou
     for (Assembly *assembly = assembly_next(NULL); assembly; assembly = assembly_next(assembly))
         suggest_from(&suggestions, assembly, true);
     char *nearest = suggestions_take(&suggestions);
-    char *arity =
-        text_printf(argument_count ? " with %zu type argument%s" : "", argument_count, argument_count == 1 ? "" : "s");
-    error_set(parser->error, ERROR_TYPE_LOAD, "there is no type '%s'%s%s", plain, arity,
+    char *arity = text_printf(" with %zu type argument%s", argument_count, argument_count == 1 ? "" : "s");
+    error_set(parser->error, ERROR_TYPE_LOAD, "there is no type '%s'%s%s", plain, argument_count ? arity : "",
               *nearest ? nearest : "; with no TYPE, the assembly's types are listed");
     free(nearest);
     free(arity);

@@ -6,4 +6,4 @@
 #include "types/assembly.h"
 
 /* Needs survey_start(). What cannot be loaded is printed all the same, without marks, and noted in `gaps`. */
-void il_append_method(Text *text, const Output *output, Assembly *assembly, Token method, Gaps *gaps);
+void il_append_method(Text *text, const Output *output, Assembly *assembly, Token token, Gaps *gaps);

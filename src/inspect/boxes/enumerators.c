@@ -26,13 +26,16 @@ static void add_uncertain(const Call *call, Type *type, CodePlace maker)
 static bool find_boxed_enumerator(const Call *call, Method *method, int depth)
 {
     const BodyFlow *flow = method ? origin_index_flow(call->origins, method) : NULL;
-    bool is_known = flow;
-    for (const Step *step = flow ? flow->steps : NULL; flow && step < flow->end; step++) {
+    if (!flow)
+        return false;
+    bool is_known = true;
+    EACH_STEP (step, flow) {
         Type *boxed = step_box_type(flow, step);
         Method *next = step_is(step, CIL_NEW_OBJECT) ? NULL : step_method(flow, step);
         if (boxed && type_is_enumerator(boxed))
             add_uncertain(call, boxed, (CodePlace){method, step->instruction.offset});
-        if (next && depth && strstr(next->name, "GetEnumerator") && step_is(step->consumer, CIL_RETURN))
+        if (next && depth && step->consumer && strstr(next->name, "GetEnumerator") &&
+            step_is(step->consumer, CIL_RETURN))
             is_known &= find_boxed_enumerator(call, known_implementation(step_type(flow, step_operand(step, 0)), next),
                                               depth - 1);
     }
@@ -105,7 +108,9 @@ static Method *enumerator_always_taken(Method *method, uint32_t argument, int de
     Method *found = NULL;
     for (const Step *load = survey ? survey->flow->steps : NULL; survey && load < survey->flow->end && !found; load++) {
         const Step *use = load->consumer;
-        Method *next = step_is(load, CIL_LOAD_ARGUMENT) && load->instruction.integer == argument && use ? step_method(survey->flow, use) : NULL;
+        Method *next = step_is(load, CIL_LOAD_ARGUMENT) && load->instruction.integer == argument && use
+                           ? step_method(survey->flow, use)
+                           : NULL;
         if (!next || !survey_paths(survey, use)->is_unconditional)
             continue;
         if (step_is(use, CIL_CALL))
@@ -125,9 +130,12 @@ static void follow_arguments(const Call *call, Method *callee)
     for (uint32_t index = 0; signature && index < signature->parameters.count; index++) {
         if (!is_sequence(signature->parameters.items[index]))
             continue;
-        const Step *argument = step_operand(call->step, call->step->operand_count - signature->parameters.count + index);
+        const Step *argument =
+            step_operand(call->step, call->step->operand_count - signature->parameters.count + index);
         Type *collection = known_loaded(step_type(call->flow, argument));
-        Method *getter = collection && type_has_struct_enumerator(collection) ? enumerator_always_taken(callee, index + signature->has_this, DEEPEST_CALL) : NULL;
+        Method *getter = collection && type_has_struct_enumerator(collection)
+                             ? enumerator_always_taken(callee, index + signature->has_this, DEEPEST_CALL)
+                             : NULL;
         if (getter && type_can_cast(collection, getter->owner))
             find_boxed_enumerator(call, known_implementation(collection, getter), 2);
     }
@@ -139,10 +147,12 @@ void find_enumeration_boxes(OriginIndex *origins, const BodyFlow *flow, const St
     Method *declared = step_is_call(step) ? step_method(flow, step) : NULL;
     if (!declared)
         return;
-    bool is_on_interface = step_is(step, CIL_CALL_VIRTUAL) && type_is_interface(declared->owner) && !step_constraint(flow, step);
+    bool is_on_interface =
+        step_is(step, CIL_CALL_VIRTUAL) && type_is_interface(declared->owner) && !step_constraint(flow, step);
     if (is_on_interface && !strcmp(declared->name, "GetEnumerator") && !step_is(step->consumer, CIL_RETURN))
         follow_enumeration(&call, declared);
-    else if (is_on_interface && declared == CORE_CACHED(core_method("System.Collections.IEnumerator", "get_Current", 0)))
+    else if (is_on_interface &&
+             declared == CORE_CACHED(core_method("System.Collections.IEnumerator", "get_Current", 0)))
         follow_untyped_current(&call);
     else if (declared->owner->assembly != origins->assembly)
         follow_arguments(&call, declared);

@@ -3,5 +3,5 @@
 
 #include "inspect/boxes/callees.h"
 
-/* Adds to `boxes` the struct enumerator that the call boxes, or the element that an untyped enumerator does. */
-void find_enumeration_boxes(OriginIndex *origins, const BodyFlow *flow, const Step *call, CalleeBoxes *boxes);
+/* Adds to `boxes` the struct enumerator that a call boxes, or the element that an untyped enumerator does. */
+void find_enumeration_boxes(OriginIndex *origins, const BodyFlow *flow, const Step *step, CalleeBoxes *boxes);

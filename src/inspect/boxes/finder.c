@@ -293,7 +293,9 @@ void boxes_rank(BoxReport *report)
 BoxReport boxes_find(Assembly *assembly)
 {
     BoxReport report = {.assembly = assembly};
-    Finder finder = {.report = &report, .origins = {assembly, &finder.methods}, .callees = {&finder.origins}};
+    Finder finder = {.report = &report,
+                     .origins = {.assembly = assembly, .methods = &finder.methods},
+                     .callees.origins = &finder.origins};
     list_methods(&finder);
     report.method_count = (uint32_t)finder.methods.count;
     VECTOR_EACH (method, &finder.methods)

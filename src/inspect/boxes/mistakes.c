@@ -40,7 +40,7 @@ static Diagnosis diagnose_unbox(Type *held, Type *target)
     char *cause = spell_sentence(
         held->is_value_type
             ? "This unbox throws InvalidCastException: the box holds %T, and can be unboxed only as that, not as %T."
-            : "This unbox throws InvalidCastException: the object is a %T, not a boxed %T.",
+            : "This unbox throws InvalidCastException: the object is of type %T, not a boxed %T.",
         held, target);
     Type *number = type_nullable_underlying(target) ? type_nullable_underlying(target) : target;
     bool converts = held->storage < STORAGE_REFERENCE && number->storage < STORAGE_REFERENCE && held != core.boolean &&

@@ -182,9 +182,10 @@ static bool is_exposed(const Type *owner, uint32_t member_attributes)
 /* The store that the load must read, as nothing can come between them. Or NULL. */
 static const Step *store_just_before(const BodyFlow *flow, const Step *load)
 {
-    for (const Step *step = load; step > flow->steps && !step->is_label && cil_falls_through(step[-1].instruction.op);)
-        if (step_is(--step, CIL_STORE_LOCAL) && step->instruction.integer == load->instruction.integer)
-            return step;
+    for (const Step *step = load; step > flow->steps && !step->is_label && cil_falls_through(step[-1].instruction.op);
+         step--)
+        if (step_is(step - 1, CIL_STORE_LOCAL) && step[-1].instruction.integer == load->instruction.integer)
+            return step - 1;
     return NULL;
 }
 

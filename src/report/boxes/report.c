@@ -4,8 +4,8 @@
 #include "types/assembly.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const char *certainty_name(Certainty certainty)
 {
@@ -16,7 +16,7 @@ const char *certainty_name(Certainty certainty)
 const char *path_as_shown(const char *path)
 {
     static char *directory;
-    if (!directory && !(directory = getcwd(NULL, 0)))
+    if (!directory && !(directory = realpath(".", NULL)))
         return path;
     size_t length = strlen(directory);
     return !strncmp(path, directory, length) && path[length] == '/' ? path + length + 1 : path;

@@ -3,8 +3,8 @@
 #include "report/boxes/report.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char source_root[] = "SRCROOT";
 
@@ -96,7 +96,7 @@ json_t *boxes_as_sarif(const BoxReport *report, const BoxesView *view)
     VECTOR_EACH (site, &report->sites)
         if (site_is_shown(site, view))
             json_array_append_new(results, result_of(report, site, view));
-    char *directory = getcwd(NULL, 0);
+    char *directory = realpath(".", NULL);
     json_t *bases =
         directory ? json_pack("{s{so}}", source_root, "uri", uri_of(directory, directory[1] ? "/" : "")) : NULL;
     free(directory);

@@ -169,7 +169,7 @@ static json_t *field_as_json(const LayoutPart *part, uint32_t base, int *budget)
                                full_name_of(part->field ? part->field->type : part->type), "offset",
                                base + part->offset, "size", part->size, "inherited", part->is_inherited, "label",
                                json_from_owned(part_label(part)), "type_label", json_from_owned(part_type_label(part)));
-    if (part->is_inherited)
+    if (part->field && part->is_inherited)
         json_object_set_new(object, "declared_in", json_from_owned(spell_type(part->field->owner)));
     if (part->count)
         json_object_set_new(object, "count", json_integer(part->count));

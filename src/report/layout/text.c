@@ -133,7 +133,8 @@ static void append_title(Text *text, const Output *output, const TypeLayout *lay
                 : layout->type->is_value_type ? ""
                                               : " on the heap");
     text_format(text, layout->padding ? "%u of padding" : "no padding", layout->padding);
-    text_format(text, layout->nested_padding ? ", %u more inside nested structs" : "", layout->nested_padding);
+    if (layout->nested_padding)
+        text_format(text, ", %u more inside nested structs", layout->nested_padding);
     text_format(text, layout->type->is_value_type ? ", aligned to %u\n" : "\n", layout->type->alignment);
 }
 
