@@ -7,6 +7,7 @@
 #include "gc/gc_handle.h"
 #include "types/core.h"
 #include "types/dynamic.h"
+#include "types/source.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -65,8 +66,10 @@ static void load_from_path(uintptr_t context, const uint16_t *path, const uint16
 static void load_from_bytes(uintptr_t context, const uint8_t *bytes, int32_t size, const uint8_t *symbols,
                             int32_t symbols_size, Handle result)
 {
-    (void)symbols, (void)symbols_size;
+
     load_image(image_from_bytes((Blob){bytes, (size_t)size}, "<Unknown>", thread_error()), context, result);
+    if (handle_get(result) && symbols_size > 0)
+        assembly_give_pdb(assembly_of_object(handle_get(result)), (Blob){symbols, (size_t)symbols_size});
 }
 
 /* CoreCLR's words for an HRESULT. */

@@ -9,17 +9,33 @@ typedef struct Symbols {
     char **files; /* By row of the Document table; each is made when first needed. */
 } Symbols;
 
+static void set_symbols(Assembly *assembly, Image *pdb_or_null)
+{
+    Symbols symbols = {.pdb = pdb_or_null};
+    if (symbols.pdb)
+        symbols.files = near_allocate((image_row_count(symbols.pdb, TABLE_DOCUMENT) + 1) * sizeof(char *));
+    assembly->details->symbols = loader_keep(&symbols, sizeof symbols);
+}
+
 static const Symbols *symbols_of(Assembly *assembly)
 {
     loader_lock();
-    if (!assembly->details->symbols) {
-        Symbols symbols = {.pdb = pdb_open(assembly->image)};
-        if (symbols.pdb)
-            symbols.files = near_allocate((image_row_count(symbols.pdb, TABLE_DOCUMENT) + 1) * sizeof(char *));
-        assembly->details->symbols = loader_keep(&symbols, sizeof symbols);
-    }
+    if (!assembly->details->symbols)
+        set_symbols(assembly, pdb_open(assembly->image));
     loader_unlock();
     return assembly->details->symbols;
+}
+
+void assembly_give_pdb(Assembly *assembly, Blob bytes)
+{
+    Error ignored = {0};
+    loader_lock();
+    bool has_pdb = assembly->details->symbols && assembly->details->symbols->pdb;
+    Image *pdb = has_pdb ? NULL : image_from_bytes(bytes, "", &ignored);
+    if (pdb)
+        set_symbols(assembly, pdb);
+    loader_unlock();
+    error_clear(&ignored);
 }
 
 const Image *assembly_pdb(Assembly *assembly)

@@ -8,7 +8,8 @@ typedef struct {
     uint32_t line, column;
 } SourcePosition;
 
-const Image *assembly_pdb(Assembly *assembly); /* Or NULL. Read it with metadata/pdb.h. */
+void assembly_give_pdb(Assembly *assembly, Blob bytes); /* Copies them, unless they are no portable PDB. */
+const Image *assembly_pdb(Assembly *assembly);          /* Or NULL. Read it with metadata/pdb.h. */
 
 bool assembly_is_debug(const Assembly *assembly); /* It was compiled without optimisation. */
 

@@ -49,6 +49,9 @@ class Program
         Show(() => Start(Assembly.LoadFile(PluginContext.PathOf("Plugin"))));
         Show(() => Start(Assembly.LoadFrom(PluginContext.PathOf("Plugin"))).Describe());
         Show(() => Start(Assembly.Load(File.ReadAllBytes(PluginContext.PathOf("Plugin")))).Describe());
+        string moved = Path.Combine(AppContext.BaseDirectory, "moved.pdb");
+        if (!File.Exists(moved)) File.Move(Path.ChangeExtension(PluginContext.PathOf("Plugin"), "pdb"), moved);
+        Show(() => Assembly.Load(File.ReadAllBytes(PluginContext.PathOf("Plugin")), File.ReadAllBytes(moved)).GetType("Plugin").GetMethod("Line").Invoke(null, null));
         Show(() => AssemblyName.GetAssemblyName(PluginContext.PathOf("Base")));
         second.Unloading += context => Console.WriteLine($"unloading {context.Name}");
         second.Unload();
