@@ -173,6 +173,9 @@ static Diagnosis diagnose_formatting(const Box *box, const Step *call, Method *c
     else if (!callee->owner->assembly->is_framework)
         fix = "Give it overloads with generic arguments, which take %T as it is, or call it only when the text is "
               "wanted.";
+    else if (box->type->kind != ELEMENT_VALUE_TYPE && !box->variable && known_signature(callee) &&
+             known_signature(callee)->parameters.count == 1 && IS_ONE_OF(callee->name, "Write", "WriteLine", "Append"))
+        fix = "Pass the %T as it is, to the overload that takes it.";
     else if (!box->type->is_enum && !box->type->assembly->is_framework && !type_find_method(box->type, "ToString", -1))
         fix = "Override ToString in %T, and then use an interpolated string.";
     else if (!has_interpolation_handlers(box->flow->scope.assembly))

@@ -138,7 +138,8 @@ static uint32_t size_with(const Type *type, const Field *const *fields, size_t c
 static void find_better_order(LayoutSet *set, TypeLayout *layout)
 {
     layout->better_size = layout->size;
-    if (!layout->padding || layout->reason.rule == LAYOUT_EXPLICIT || layout->reason.inline_length ||
+    bool is_generated = *written_type_name(layout->type->name) == '<';
+    if (!layout->padding || is_generated || layout->reason.rule == LAYOUT_EXPLICIT || layout->reason.inline_length ||
         layout->element_size)
         return;
     for (int direction = 1; direction >= -1; direction -= 2) {

@@ -380,6 +380,10 @@ Type *type_search(Assembly *assembly, const char *name, Error *error)
     if (!type && (type = parse_type(&parser)) && *parser.next)
         type = fail_to_parse(&parser, "its end");
     arena_free(&parser.arena);
+    if (type == core.void_type) {
+        error_set(error, ERROR_ARGUMENT, "'void' has no values, and so no layout");
+        return NULL;
+    }
     if (type && type_is_descriptor(type)) {
         error_set(error, ERROR_ARGUMENT, "'%s' is a pointer: it takes 8 bytes, and has no fields", name);
         return NULL;

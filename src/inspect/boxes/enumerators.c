@@ -31,11 +31,10 @@ static bool find_boxed_enumerator(const Call *call, Method *method, int depth)
     bool is_known = true;
     EACH_STEP (step, flow) {
         Type *boxed = step_box_type(flow, step);
-        Method *next = step_is(step, CIL_NEW_OBJECT) ? NULL : step_method(flow, step);
+        Method *next = step->instruction.op == CIL_NEW_OBJECT ? NULL : step_method(flow, step);
         if (boxed && type_is_enumerator(boxed))
             add_uncertain(call, boxed, (CodePlace){method, step->instruction.offset});
-        if (next && depth && step->consumer && strstr(next->name, "GetEnumerator") &&
-            step_is(step->consumer, CIL_RETURN))
+        if (next && depth && strstr(next->name, "GetEnumerator") && step_is(step->consumer, CIL_RETURN))
             is_known &= find_boxed_enumerator(call, known_implementation(step_type(flow, step_operand(step, 0)), next),
                                               depth - 1);
     }
