@@ -1,7 +1,7 @@
 # Every target first installs what it needs. docs/testing.md describes the variables of test and bench.
 #
 #     make                                  build build/vitro
-#     make run [PROGRAM=x.cs] [ARGS=...]    run a program, or the example
+#     make run [PROGRAM=x.cs] [ARGS=...]    run a program; or the example, and write build/boxing.html
 #     make test [FILTER=text]
 #     make test-ecosystem [FILTER=text]     real libraries and applications; needs NuGet
 #     make bench [FILTER=text] [SCALE=1] [RUNS=3]
@@ -25,8 +25,12 @@ configure:
 
 run: all
 	@build/vitro run $(OPTIONS) -- "$$PROGRAM" $(ARGS)
+ifeq ($(origin PROGRAM),file)
+	@build/vitro show -o build/boxing.html examples/04-boxing.cs >/dev/null
+endif
 
 test: all
+	@scripts/install-packages jq
 	@ninja -C build unit_tests
 	@ctest --test-dir build --output-on-failure --parallel "$$(nproc)" --tests-regex "$${FILTER:-.}"
 	@scripts/run-page-tests "$$FILTER"
@@ -39,8 +43,9 @@ test-ecosystem: all
 
 bench: all
 	@scripts/install-packages time
-	@case "$$FILTER" in reading*) ;; *) scripts/run-benchmarks "$$FILTER" ;; esac
+	@case "$$FILTER" in reading* | show) ;; *) scripts/run-benchmarks "$$FILTER" ;; esac
 	@scripts/run-reading-benchmarks "$$FILTER"
+	@if echo show | grep -Eq -- "$$FILTER"; then scripts/install-node-tools chromium && node benchmarks/show/run.js; fi
 
 lint: configure
 	@scripts/lint

@@ -250,5 +250,12 @@ export function objectCard(view, thing) {
   const kind = shape.kind === "box" ? "box" : shape.kind === "string" ? "string" : isMade ? "made" : "object";
   const opens = hidesFields && shape.kind !== "box" ? key : undefined;
   const title = shorten(shortName(typeName(thing)), 44);
-  return makeCard(kind, key, { title, rows: objectRows(view, thing, isOpen), thing, opens, isOpen });
+  return makeCard(kind, key, {
+    title,
+    detail: thing.label,
+    rows: objectRows(view, thing, isOpen),
+    thing,
+    opens,
+    isOpen,
+  });
 }

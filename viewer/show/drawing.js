@@ -105,16 +105,13 @@ function drawOpenButton(card) {
 function drawHeader(card) {
   const [width, height] = [card.width, headerHeight(card)];
   const band = `M0 ${height}V${RADIUS}Q0 0 ${RADIUS} 0H${width - RADIUS}Q${width} 0 ${width} ${RADIUS}V${height}z`;
+  const y = card.thing?.size ? 16 : 17.5;
   return [
     card.rows.length
       ? svg("path", { class: "band", d: band })
       : svg("rect", { class: "band", width, height, rx: RADIUS }),
-    svg("text", { class: "title", x: PADDING, y: card.thing?.size ? 16 : 17.5 }, card.title),
-    svg(
-      "text",
-      { class: "corner", x: width - PADDING, y: card.thing?.size ? 16 : 17.5 },
-      card.thing?.size ? card.thing.label : card.detail,
-    ),
+    svg("text", { class: "title", x: PADDING, y }, card.title),
+    card.detail && svg("text", { class: "corner", x: width - PADDING, y }, card.detail),
   ];
 }
 

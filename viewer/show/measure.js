@@ -89,8 +89,7 @@ export function measure(card) {
       (row.kind === "group" ? 2 * INDENT : card.cellWidth + (row.name ? 10 : 0))
     );
   });
-  const corner = card.thing?.size ? card.thing.label : card.detail;
-  const title = textWidth(card.title) + 12 + textWidth(corner, SMALL);
+  const title = textWidth(card.title) + 12 + textWidth(card.detail, SMALL);
   const line = textWidth(facts(card).join(" · "), SMALL) + (card.opens ? BUTTON + 2 : 0);
   card.width = Math.ceil(Math.max(title, line, ...widths)) + 2 * PADDING;
   card.height = rows.length ? bottom + 4 : headerHeight(card);

@@ -5,8 +5,8 @@ import { leavesOf, things } from "#viewer/show/data.js";
 
 export const UNREACHABLE = 0;
 export const BY_VARIABLE = 1;
-export const BY_TEMPORARY = 2;
-export const BY_LIBRARY = 3;
+export const BY_LIBRARY = 2;
+export const BY_TEMPORARY = 3;
 
 /** @type {Map<Shape, number[]>} */
 const linksByShape = new Map();
@@ -65,10 +65,10 @@ export function findReach(existing) {
     roots.map((root) => root.id),
     BY_VARIABLE,
   );
+  spread(things[0].holds, BY_LIBRARY);
   spread(
     roots.flatMap((root) => root.holds),
     BY_TEMPORARY,
   );
-  spread(things[0].holds, BY_LIBRARY);
   return reach;
 }

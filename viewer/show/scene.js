@@ -23,7 +23,7 @@ import { shortName, shorten, targetName } from "#viewer/show/words.js";
  * @property {Happenings} happenings
  */
 
-const MOST_OBJECTS = 72;
+const MOST_OBJECTS = 64;
 const MORE_OBJECTS = 16;
 const MOST_LOOSE_OBJECTS = 12;
 const MOST_CHANGED_OBJECTS = 4;
@@ -248,6 +248,10 @@ export function buildScene(opened) {
     card.remark = thing.generation < 0 || thing === happened.thrown ? undefined : REMARKS.get(reach[thing.id]);
   }
   const links = resolveLinks([...roots, ...objects]);
+  // Of a structure that is kept alive from out of sight, only the top says so.
+  for (const { card, target } of links)
+    if (card.remark !== undefined && target.remark !== "unreachable" && objects.indexOf(card) < objects.indexOf(target))
+      target.remark &&= "";
   for (const card of [...roots, ...objects]) measure(card);
   return { roots, objects, links, heap, foldedCount, reach, happenings: happened };
 }

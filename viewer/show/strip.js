@@ -73,7 +73,8 @@ function drawPieces(pieces, scale, y) {
 function drawGenerations(pieces, scale, y) {
   const starts = pieces.filter((piece, index) => piece.generation !== pieces[index - 1]?.generation).slice(0, 40);
   return starts.map((piece, index) => {
-    const room = ((starts[index + 1]?.start ?? Infinity) - piece.start) * scale;
+    const room =
+      ((starts[index + 1]?.start ?? Math.max(pieces[pieces.length - 1].end, 300 / scale)) - piece.start) * scale;
     const text =
       room > 104
         ? `gen ${piece.generation} ${shortAddress(piece.address)}`

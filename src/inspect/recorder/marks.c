@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { MOST_MARKED_ARGUMENTS = 8 };
+enum { MOST_MARKED_ARGUMENTS = 16 };
 
 void emit_probe_call(IrBuilder *builder, const void *probe, const IrOperand *arguments, uint32_t count)
 {
@@ -41,8 +41,8 @@ static void mark(IrBuilder *builder, IrOperand address, bool is_wide)
 static bool is_visible_store(const IrInstruction *instruction)
 {
     IrOp op = instruction->op;
-    bool writes = op == IR_STORE || op == IR_COPY || op == IR_ZERO || op == IR_ATOMIC_EXCHANGE || op == IR_ATOMIC_ADD ||
-                  op == IR_ATOMIC_COMPARE_EXCHANGE;
+    bool writes = op == IR_STORE || op == IR_COPY || op == IR_ZERO || op == IR_SIMD || op == IR_ATOMIC_EXCHANGE ||
+                  op == IR_ATOMIC_ADD || op == IR_ATOMIC_COMPARE_EXCHANGE;
     return writes && instruction->alias != ALIAS_RUNTIME && instruction->alias != ALIAS_COLLECTOR &&
            (instruction->a.kind == OPERAND_VARIABLE || instruction->a.kind == OPERAND_SYMBOL);
 }
@@ -66,15 +66,40 @@ static bool writes_to_console(const IrInstruction *instruction)
            instruction->call->argument_count == 3 && instruction->result;
 }
 
+/* A QCall is given an object as the address of a variable that holds it. Each of its parameters is one argument. */
+static bool is_object_handle(const IrCall *call, uint32_t index)
+{
+    const Signature *signature = call->callee ? call->callee->signature : NULL;
+    return signature && signature->parameters.count == call->argument_count &&
+           signature->parameters.items[index] ==
+               CORE_CACHED(core_type("System.Runtime.CompilerServices.ObjectHandleOnStack"));
+}
+
+static IrOperand load_handled(IrBuilder *builder, IrOperand handle)
+{
+    IrOperand object = as_number(builder, handle);
+    IrBlock *present = ir_new_block(builder), *rest = ir_new_block(builder);
+    ir_branch(builder, IR_NOT_EQUAL, object, ir_int64(0), present, rest);
+    ir_enter_block(builder, present);
+    ir_move(builder, object.variable, ir_load(builder, STORAGE_I64, handle, ALIAS_ANY));
+    ir_jump(builder, rest);
+    ir_enter_block(builder, rest);
+    return object;
+}
+
 /* C marks nothing itself, so it is taken to change whatever its arguments point into. */
 static void add_foreign_call(IrBuilder *builder, IrInstruction *instruction)
 {
     const IrCall *call = instruction->call;
     IrOperand pointers[MOST_MARKED_ARGUMENTS];
     uint32_t count = 0;
-    for (uint32_t index = 0; index < call->argument_count && count < COUNT_OF(pointers); index++)
-        if (call->arguments[index].kind == OPERAND_VARIABLE && storage_is_word(call->arguments[index].storage))
-            pointers[count++] = as_number(builder, call->arguments[index]);
+    for (uint32_t index = 0; index < call->argument_count && count < COUNT_OF(pointers); index++) {
+        IrOperand argument = call->arguments[index];
+        if (is_object_handle(call, index))
+            pointers[count++] = load_handled(builder, argument);
+        else if (argument.kind == OPERAND_VARIABLE && storage_is_word(argument.storage))
+            pointers[count++] = as_number(builder, argument);
+    }
     ir_append(builder, instruction);
     if (writes_to_console(instruction))
         emit_probe_call(builder, probe_output, (IrOperand[]){call->arguments[1], ir_variable(instruction->result)}, 2);

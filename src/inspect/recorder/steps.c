@@ -12,7 +12,7 @@
 
 /* An audit reads every thing and searches the library's objects, so it finds what no card tells of. Its cost is counted
  * in leaves. A short run can afford one at each step, and a long one gets them less often as its heap grows. */
-enum { FIRST_CREDIT = 20000000, CREDIT_PER_STEP = 200 };
+enum { FIRST_CREDIT = 8000000, CREDIT_PER_STEP = 60 };
 
 enum { STACK_RESERVE = 96 << 10, MOST_NOTES_PER_STEP = 8, MOST_EARLIER_OUTPUT = 16 << 10 };
 

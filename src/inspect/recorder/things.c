@@ -212,20 +212,29 @@ static uint64_t read_pointer(uint32_t holder, const Leaf *leaf, const uint8_t *p
                                                : (uintptr_t)address;
 }
 
+static uint64_t read_number(const uint8_t *place, uint32_t size)
+{
+    union {
+        uint16_t two;
+        uint32_t four;
+        uint64_t eight;
+    } bytes;
+    switch (size) {
+    case 1: return *place;
+    case 2: return *(uint16_t *)memcpy(&bytes.two, place, 2);
+    case 4: return *(uint32_t *)memcpy(&bytes.four, place, 4);
+    default: return *(uint64_t *)memcpy(&bytes.eight, place, 8);
+    }
+}
+
 static uint64_t read_leaf(uint32_t id, uint32_t index, const Leaf *leaf, const uint8_t *place)
 {
-    uint64_t bits = 0;
     switch (leaf->shape->kind) {
     case SHAPE_REFERENCE: return thing_of_object(*(const Object *const *)place);
     case SHAPE_POINTER: return read_pointer(id, leaf, place);
     case SHAPE_DECIMAL: return read_blob((Blob){place, leaf->shape->size}, thing_at(id)->values[index]);
     case SHAPE_CHARACTERS: return read_blob((Blob){place, thing_at(id)->data_size}, thing_at(id)->values[index]);
-    default:
-        if (leaf->shape->size == sizeof(uint32_t))
-            memcpy(&bits, place, sizeof(uint32_t));
-        else
-            memcpy(&bits, place, leaf->shape->size);
-        return bits;
+    default: return read_number(place, leaf->shape->size);
     }
 }
 
