@@ -1,20 +1,23 @@
-// A local that must outlive its frame is moved into an object: a closure, or an iterator.
-Func<int> next = MakeCounter();
+// A local that must outlive its frame lives in an object: a closure, or an iterator.
+Func<int> next = Make.Counter();
 int first = next();
 int second = next();
 
-IEnumerator<int> squares = Squares(2);
+IEnumerator<int> squares = Make.Squares(2);
 while (squares.MoveNext())
     Console.WriteLine(squares.Current);
 
-static Func<int> MakeCounter()
+static class Make
 {
-    int count = 0;
-    return () => ++count;
-}
+    public static Func<int> Counter()
+    {
+        int count = 0;
+        return () => ++count;
+    }
 
-static IEnumerator<int> Squares(int limit)
-{
-    for (int i = 1; i <= limit; i++)
-        yield return i * i;
+    public static IEnumerator<int> Squares(int limit)
+    {
+        for (int i = 1; i <= limit; i++)
+            yield return i * i;
+    }
 }

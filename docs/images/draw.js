@@ -11,7 +11,7 @@ const PICTURES = [
   ["04-boxing", 7],
   ["05-avoiding-boxes", 12],
   ["06-arrays", 18],
-  ["07-closures-and-iterators", 19],
+  ["07-closures-and-iterators", 21],
   ["08-override-and-new", 14],
   ["10-collection", 13, "10-collection-before"],
   ["10-collection", 14],

@@ -116,13 +116,16 @@ lesson("06-arrays", "10 21 30 41\n", async (view) => {
 });
 
 lesson("07-closures-and-iterators", "1\n4\n", async (view) => {
-  const { cards, frames } = await view.line(19);
-  assert.match(cards["Func<int> #2"].rows.Target, /^→ closure of .* #1$/);
-  assert.equal(cards[cards["Func<int> #2"].rows.Target.slice(2)].rows.count, "2");
-  assert.deepEqual(frames[1].rows, { "(iterator)": "→ iterator of Squares #3" });
+  const { cards, frames } = await view.line(21);
+  assert.deepEqual(cards["Func<int> #2"].rows, {
+    Method: "lambda in Make.Counter",
+    Target: "→ closure of Make.Counter #1",
+  });
+  assert.deepEqual(cards["closure of Make.Counter #1"].rows, { count: "2" });
+  assert.deepEqual(frames[1].rows, { "(iterator)": "→ iterator of Make.Squares #3" });
   const paused = await view.line(8);
   assert.equal(paused.frames.length, 1);
-  assert.deepEqual(paused.cards["iterator of Squares #3"].rows, {
+  assert.deepEqual(paused.cards["iterator of Make.Squares #3"].rows, {
     "(state)": "1",
     "(current)": "1",
     limit: "2",
