@@ -59,7 +59,7 @@ Lanes expand_shuffle(SimdCall *call)
 Lanes expand_widen(SimdCall *call)
 {
     Lanes vector = call->arguments[0];
-    Lanes half = simd_part(call, vector, call->detail * vector.size / 2, vector.size / 2);
+    Lanes half = simd_half(call, vector, (uint32_t)call->detail);
     return simd_apply_into(call, SIMD_WIDEN, simd_new(call, call->result.lane, vector.size), half, no_lanes);
 }
 

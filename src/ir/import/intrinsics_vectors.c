@@ -140,13 +140,13 @@ static Lanes expand_sign_bits(SimdCall *call)
     return scalar_lanes(simd_sign_bits(call, call->arguments[0]));
 }
 
-/* Floats are added in pairs of neighbours, as on CoreCLR, since the order shows in the result. */
-static IrOperand sum_of_lanes(SimdCall *call, Lanes vector, uint32_t first, uint32_t count)
+/* Of every `step`th lane. Floats are added in pairs of neighbours, as on CoreCLR, since the order shows. */
+static IrOperand sum_of_lanes(SimdCall *call, Lanes vector, uint32_t first, uint32_t count, uint32_t step)
 {
-    if (count == 1)
+    if (count == step)
         return simd_get(call, vector, ir_int32(first));
-    IrOperand lower = sum_of_lanes(call, vector, first, count / 2);
-    return ir_binary(call->builder, IR_ADD, lower, sum_of_lanes(call, vector, first + count / 2, count / 2));
+    IrOperand lower = sum_of_lanes(call, vector, first, count / 2, step);
+    return ir_binary(call->builder, IR_ADD, lower, sum_of_lanes(call, vector, first + count / 2, count / 2, step));
 }
 
 static Lanes expand_sum(SimdCall *call)
@@ -154,10 +154,12 @@ static Lanes expand_sum(SimdCall *call)
     Lanes vector = call->arguments[0];
     if (call->count == 2)
         vector = simd_apply(call, SIMD_MULTIPLY, vector, call->arguments[1]);
-    if (!lane_is_float(vector.lane) && vector.size == SIMD_WHOLE)
-        vector = simd_apply(call, SIMD_ADD, simd_part(call, vector, 0, SIMD_HALF),
-                            simd_part(call, vector, SIMD_HALF, SIMD_HALF));
-    return scalar_lanes(sum_of_lanes(call, vector, 0, lane_count(vector)));
+    while (!lane_is_float(vector.lane) && vector.size > SIMD_HALF)
+        vector = simd_apply(call, SIMD_ADD, simd_half(call, vector, 0), simd_half(call, vector, 1));
+    bool adds_pairs = vector.lane == LANE_F32;
+    if (adds_pairs)
+        vector = simd_apply(call, SIMD_ADD, vector, simd_machine(call, "DuplicateOddIndexed", vector, no_lanes, 0));
+    return scalar_lanes(sum_of_lanes(call, vector, 0, lane_count(vector), adds_pairs ? 2 : 1));
 }
 
 static Lanes expand_to_float(SimdCall *call)
@@ -273,13 +275,13 @@ static Lanes expand_as(SimdCall *call)
 
 static Lanes expand_upper_half(SimdCall *call)
 {
-    return simd_part(call, call->arguments[0], SIMD_HALF, SIMD_HALF);
+    return simd_half(call, call->arguments[0], 1);
 }
 
 static Lanes expand_with_half(SimdCall *call)
 {
     Lanes vector = simd_duplicate(call, call->arguments[0]);
-    simd_copy(call, simd_part(call, vector, (uint32_t)call->detail, SIMD_HALF), call->arguments[1]);
+    simd_copy(call, simd_half(call, vector, (uint32_t)call->detail), call->arguments[1]);
     return vector;
 }
 
@@ -341,7 +343,7 @@ static const SimdRecipe recipes[] = {
     {"As*", "v", expand_as, 0},                  {"As*", "n", expand_as, 0},
     {"ToVector256*", "v", expand_as, 0},         {"op_Explicit", "v", expand_as, 0},
     {"GetLower", "v", expand_as, 0},             {"GetUpper", "v", expand_upper_half, 0},
-    {"WithLower", "vv", expand_with_half, 0},    {"WithUpper", "vv", expand_with_half, SIMD_HALF},
+    {"WithLower", "vv", expand_with_half, 0},    {"WithUpper", "vv", expand_with_half, 1},
     {"Create", "s*", expand_elements, 0},        {"Create", "v*", expand_halves, 0},
     {"CreateScalar*", "s", expand_vector_of_scalar, 0},
     {"get_Zero", "", expand_constant, 0},        {"get_AllBitsSet", "", expand_constant, -1},

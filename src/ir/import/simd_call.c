@@ -43,7 +43,8 @@ bool simd_begin(SimdCall *call, Importer *importer, Method *method, const char *
     uint32_t count = signature->parameters.count;
     if (signature->has_this || count > MOST_SIMD_ARGUMENTS)
         return false;
-    *call = (SimdCall){.importer = importer, .builder = &importer->builder, .method = method, .name = name, .count = count};
+    *call =
+        (SimdCall){.importer = importer, .builder = &importer->builder, .method = method, .name = name, .count = count};
     describe(call, signature->result, &call->result);
     take_arguments(importer, method);
     for (uint32_t index = 0; index < count; index++) {
@@ -169,6 +170,11 @@ Lanes simd_part(SimdCall *call, Lanes whole, uint32_t offset, uint32_t size)
     return (Lanes){ir_displace(call->builder, whole.operand, offset), whole.lane, (uint8_t)size};
 }
 
+Lanes simd_half(SimdCall *call, Lanes whole, uint32_t index)
+{
+    return simd_part(call, whole, index * whole.size / 2, whole.size / 2);
+}
+
 /* The vector type of so many bytes, from the signature if it has one: loading another costs start-up time. */
 static Type *type_of_size(SimdCall *call, uint32_t size)
 {
@@ -284,8 +290,8 @@ IrOperand simd_sign_bits(SimdCall *call, Lanes vector)
 {
     if (!simd_can(call, SIMD_SIGN_BITS, vector.lane)) {
         Lanes lower = simd_part(call, vector, 0, SIMD_HALF);
-        Lanes upper = vector.size == SIMD_WHOLE ? simd_part(call, vector, SIMD_HALF, SIMD_HALF)
-                                                : simd_constant(call, lower, 0);
+        Lanes upper =
+            vector.size == SIMD_WHOLE ? simd_part(call, vector, SIMD_HALF, SIMD_HALF) : simd_constant(call, lower, 0);
         vector = with_lane(simd_machine(call, "PackSignedSaturate", lower, upper, 0), LANE_I8);
     }
     return simd_apply_into(call, SIMD_SIGN_BITS, simd_new_scalar(call, STORAGE_I32), vector, no_lanes).operand;

@@ -75,6 +75,7 @@ Lanes simd_apply(SimdCall *call, SimdOp op, Lanes first, Lanes second); /* The r
 Lanes simd_machine(SimdCall *call, const char *method, Lanes first, Lanes second, uint8_t immediate);
 
 Lanes simd_part(SimdCall *call, Lanes whole, uint32_t offset, uint32_t size);
+Lanes simd_half(SimdCall *call, Lanes whole, uint32_t index);
 void simd_copy(SimdCall *call, Lanes destination, Lanes source); /* As many bytes as the source has. */
 Lanes simd_duplicate(SimdCall *call, Lanes source);
 Lanes simd_join(SimdCall *call, Lanes lower, Lanes upper);
