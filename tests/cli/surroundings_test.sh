@@ -29,11 +29,12 @@ test_closed_pipe_ends_a_report_quietly() {
 test_file_size_limit() {
     compile_boxer
     echo old >report.html
-    ulimit -f 1
+    ulimit -f 8
     run run --tier optimized boxer.dll
     expect_output 0
     run profile -o report.html boxer.dll
-    expect_message report.html
+    expect_status 2
+    expect_text stderr report.html
     [[ $(<report.html) == old ]] || fail "the old report is lost"
 }
 

@@ -11,7 +11,11 @@
 #include "types/names.h"
 #include "vm/compile.h"
 
+#include <string.h>
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 enum { MOST_MEMBERS = 200 }; /* Damage can give every type every method. */
 
@@ -83,4 +87,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     BoxReport report = boxes_find(assembly);
     boxes_free(&report);
     return 0;
+}
+
+/* Most changes that move bytes only spoil the headers, so nearly all are made in place: in the methods' bodies, which a
+ * compiler puts before the metadata, or in the metadata. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed)
+{
+    enum { FIRST_BODY = 0x250, WINDOW = 8 };
+    const uint8_t *found = memmem(bytes, size, "BSJB", 4);
+    size_t metadata = found ? (size_t)(found - bytes) : 0;
+    if (metadata <= FIRST_BODY || size < metadata + 2 * WINDOW || seed % 16 == 0)
+        return LLVMFuzzerMutate(bytes, size, capacity);
+    size_t start = seed % 2 ? FIRST_BODY : metadata, end = seed % 2 ? metadata : size - WINDOW;
+    LLVMFuzzerMutate(bytes + start + seed / 16 % (end - start), WINDOW, WINDOW);
+    return size;
 }
