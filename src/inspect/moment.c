@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-static const Thing *thing_at(uint32_t id)
-{
-    return &recording.things.items[id];
-}
-
 static void reach(Ids *found, bool *is_found, uint32_t id)
 {
     if (!is_found[id]) {
@@ -137,7 +132,7 @@ void target_append_name(Text *text, Target target, const Shape *pointer)
     const Thing *thing = thing_at(target.id);
     const Shape *shape = thing->shape;
     if (thing->object)
-        text_format(text, "#%u", target.id);
+        text_format(text, "#%u", thing->number);
     else if (!thing->method)
         text_append(text, thing->owner ? "stack memory" : shape->name);
     if (shape->kind == SHAPE_STRING) {

@@ -57,6 +57,7 @@ typedef struct {
     /* An object. */
     struct GcHandle *handle; /* NULL outside the heap. */
     const Object *object;
+    uint32_t number; /* By which reports name it. It does not depend on where recording began, if the user made it. */
     size_t size;
     int generation; /* Negative outside the heap. */
     uint32_t sync;
@@ -168,6 +169,12 @@ void recording_arrange(const RecordingOptions *options);
 
 /* The statement that the offset belongs to, or NULL. */
 const SequencePoint *user_method_point(const UserMethod *method, uint32_t offset);
+
+/* Stale once another thing is made. */
+static inline Thing *thing_at(uint32_t id)
+{
+    return &recording.things.items[id];
+}
 
 static inline VariableState variable_state(const Thing *frame, size_t index)
 {

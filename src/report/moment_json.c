@@ -7,11 +7,6 @@
 
 enum { OLDEST_GENERATION = 2 };
 
-static const Thing *thing_at(uint32_t id)
-{
-    return &recording.things.items[id];
-}
-
 static json_t *json_from_built(Text *text)
 {
     json_t *string = json_stringn(text->bytes, text->length);
@@ -40,7 +35,7 @@ static void set_pointer(json_t *value, const Shape *shape, uint64_t bits)
     target_append_name(&name, target, shape);
     json_t *place = json_from_built(&name);
     if (thing_at(target.id)->object)
-        json_object_set_new(value, "ref", json_integer(target.id));
+        json_object_set_new(value, "ref", json_integer(thing_at(target.id)->number));
     else
         json_object_set(value, "value", place);
     json_object_set_new(value, "target", place);
@@ -51,7 +46,7 @@ static void set_contents(json_t *value, const Shape *shape, const uint64_t *valu
     if (!shape_is_leaf(shape))
         json_object_set_new(value, "fields", describe_fields(shape, values));
     else if (shape->kind == SHAPE_REFERENCE)
-        json_object_set_new(value, "ref", *values ? json_integer((json_int_t)*values) : json_null());
+        json_object_set_new(value, "ref", *values ? json_integer(thing_at((uint32_t)*values)->number) : json_null());
     else if (shape->kind == SHAPE_POINTER)
         set_pointer(value, shape, *values);
     else
@@ -144,10 +139,11 @@ static json_t *describe_object(uint32_t id, bool is_reachable)
     const Shape *shape = thing->shape;
     Text address = {0};
     text_format(&address, "%#" PRIxPTR, (uintptr_t)thing->object);
-    json_t *object = json_pack("{s:i,s:o,s:I,s:o,s:i,s:b,s:b}", "id", id, "type", json_from_text(shape->name), "size",
-                               (json_int_t)thing->size, "address", json_from_built(&address), "generation",
-                               thing->generation < 0 ? OLDEST_GENERATION : thing->generation, "boxed",
-                               shape->kind == SHAPE_BOX, "reachable", is_reachable);
+    json_t *object =
+        json_pack("{s:i,s:o,s:I,s:o,s:i,s:b,s:b}", "id", thing->number, "type", json_from_text(shape->name), "size",
+                  (json_int_t)thing->size, "address", json_from_built(&address), "generation",
+                  thing->generation < 0 ? OLDEST_GENERATION : thing->generation, "boxed", shape->kind == SHAPE_BOX,
+                  "reachable", is_reachable);
     if (thing->generation < 0)
         json_object_set_new(object, "immortal", json_true());
     if (shape->kind == SHAPE_ARRAY || shape->kind == SHAPE_STRING)

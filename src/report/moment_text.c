@@ -5,7 +5,6 @@
 #include "report/leaf_text.h"
 #include "report/moment.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -25,11 +24,6 @@ typedef struct {
     Text *text;
     Rows rows; /* Of the box being made. */
 } Picture;
-
-static const Thing *thing_at(uint32_t id)
-{
-    return &recording.things.items[id];
-}
 
 static int width_of(const Text *text)
 {
@@ -85,7 +79,7 @@ static void set_leaf(Row *row, const Shape *shape, uint64_t bits)
     if (is_link && !bits) {
         text_append(&value, "null");
     } else if (shape->kind == SHAPE_REFERENCE) {
-        text_format(&value, "──▶ #%" PRIu64, bits);
+        text_format(&value, "──▶ #%u", thing_at((uint32_t)bits)->number);
     } else if (shape->kind == SHAPE_POINTER && target_unpack(bits).id) {
         text_append(&value, "╌╌▶ ");
         target_append_name(&value, target_unpack(bits), shape);
@@ -239,7 +233,8 @@ static void draw_object(Picture *picture, uint32_t id, bool is_reachable)
     } else {
         add_fields(picture, 0, shape_is_leaf(inner) ? shape : inner, thing->values);
     }
-    text_format(&text, "#%u %s%s, %zu bytes, ", id, shape->kind == SHAPE_BOX ? "boxed " : "", shape->name, thing->size);
+    text_format(&text, "#%u %s%s, %zu bytes, ", thing->number, shape->kind == SHAPE_BOX ? "boxed " : "", shape->name,
+                thing->size);
     if (thing->generation < 0)
         text_append(&text, "never collected");
     else

@@ -190,8 +190,8 @@ static void append_things(Text *text)
     text_append(text, "[null");
     for (const Thing *thing = recording.things.items + 1; thing < recording.things.items + recording.things.count;
          thing++) {
-        const int64_t numbers[] = {thing->shape->number, thing->value_count, thing->length,
-                                   (int64_t)thing->size, thing->thread,      thing->is_made_by_user};
+        const int64_t numbers[] = {thing->shape->number, thing->number, thing->value_count,    thing->length,
+                                   (int64_t)thing->size, thing->thread, thing->is_made_by_user};
         for (size_t index = 0; index < COUNT_OF(numbers); index++)
             append_number(text, numbers[index]);
         bool has_particulars = thing->callers || thing->bounds || thing->owner;

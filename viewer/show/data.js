@@ -73,7 +73,7 @@ for (const [number, shape] of data.shapes.entries()) {
   for (const member of shape.members) member.shape = shapes[member.shape];
 }
 
-const COLUMNS = 7;
+const COLUMNS = 8;
 /** @type {number[]} */
 const NO_HOLDS = [];
 
@@ -81,14 +81,14 @@ export class Thing {
   /** @param {number} id */
   constructor(id) {
     const start = id ? 1 + (id - 1) * COLUMNS : Infinity;
-    const [shape, valueCount, length, size, thread, isMadeByUser, particulars] = data.things.slice(
+    const [shape, number, valueCount, length, size, thread, isMadeByUser, particulars] = data.things.slice(
       start,
       start + COLUMNS,
     );
     this.id = id;
     this.shape = shapes[shape];
     /** What an object is called on the page: "#3". */
-    this.label = "";
+    this.label = `#${number}`;
     /** @type {number} */
     this.length = length;
     /** @type {number} Zero unless it is an object. */
@@ -113,9 +113,6 @@ export class Thing {
 
 /** By id. The first stands for the class library. */
 export const things = Array.from({ length: 1 + (data.things.length - 1) / COLUMNS }, (_, id) => new Thing(id));
-
-let objectCount = 0;
-for (const thing of things.slice(1)) if (thing.size) thing.label = `#${++objectCount}`;
 
 export const ABSENT = 0;
 export const UNASSIGNED = 1;

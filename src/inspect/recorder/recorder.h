@@ -10,10 +10,12 @@
 #include "ir/watch.h"
 #include "vm/frames.h"
 
-/* The surveyor's bits of an object's header. Below these two lies its id, or if it has none, the number of the last
- * search that met it. */
+/* The surveyor's bits of an object's header. Below these two lies its id. Until it has one, that place has its
+ * Thing.number if the user made it before recording began, and otherwise the number of the last search that met it. */
 #define HEADER_MADE_BY_USER (1U << 31)
 #define HEADER_HAS_ID (1U << 30)
+
+enum { HEADER_NUMBER_LIMIT = HEADER_HAS_ID >> SURVEY_FIRST_BIT };
 
 static inline uint32_t header_number(const Object *object)
 {
@@ -30,12 +32,6 @@ static inline void header_set_number(const Object *object, uint32_t number, uint
 static inline uint32_t known_id(const Object *object)
 {
     return object && object_header(object)->collector & HEADER_HAS_ID ? header_number(object) : 0;
-}
-
-/* Stale once another thing is made. */
-static inline Thing *thing_at(uint32_t id)
-{
-    return &recording.things.items[id];
 }
 
 /* Addresses that are far apart may share a card. There are two tables: a mark in the first stands for a store that
@@ -97,7 +93,9 @@ void thing_end(uint32_t id);
 void thing_set(uint32_t id, uint32_t index, uint64_t value);
 void thing_set_holds(uint32_t id, const Ids *holds);
 uint32_t thing_of_object(const Object *object);
-uint32_t thing_of_memory(Thing thing); /* Outside the heap. */
+uint32_t thing_of_earlier_object(const Object *object); /* One that the user made before recording began. */
+void object_mark_early(Object *object);                 /* As such. On any thread. */
+uint32_t thing_of_memory(Thing thing);                  /* Outside the heap. */
 /* Reads a value's leaves into a thing, from its leaf `first` on. */
 void thing_read(uint32_t id, uint32_t first, const Shape *shape, const uint8_t *data);
 void thing_read_all(uint32_t id);

@@ -50,15 +50,18 @@ bool recording_is_full(void)
 
 void probe_claim(Object *object_or_null)
 {
-    if (object_or_null && phase == WAITING)
-        __atomic_fetch_or(&object_header(object_or_null)->collector, HEADER_MADE_BY_USER, __ATOMIC_RELAXED);
+    if (object_or_null && phase == WAITING && !near_is_data(object_or_null) &&
+        !(object_header(object_or_null)->collector & HEADER_MADE_BY_USER))
+        object_mark_early(object_or_null);
 }
 
 void probe_allocation(Object *object)
 {
-    object_header(object)->collector |= HEADER_MADE_BY_USER;
+    if (phase == WAITING)
+        object_mark_early(object);
     if (phase != RECORDING)
         return;
+    object_header(object)->collector |= HEADER_MADE_BY_USER;
     pthread_mutex_lock(&pending.lock);
     VECTOR_PUSH(&pending.allocations, gc_handle_new(GC_HANDLE_WEAK_LONG, object));
     pthread_mutex_unlock(&pending.lock);
@@ -157,6 +160,11 @@ static void gather_users_object(Object *object, void *context)
         VECTOR_PUSH(&earlier_objects, object);
 }
 
+static int compare_ages(const void *a, const void *b)
+{
+    return (int)header_number(*(Object *const *)a) - (int)header_number(*(Object *const *)b);
+}
+
 static void begin(void)
 {
     phase = RECORDING;
@@ -164,8 +172,10 @@ static void begin(void)
     last_statistics = gc_statistics();
     VECTOR_PUSH(&recording.things, (Thing){0});
     survey_objects(gather_users_object, NULL);
+    if (earlier_objects.count)
+        qsort(earlier_objects.items, earlier_objects.count, sizeof(Object *), compare_ages);
     VECTOR_EACH (object, &earlier_objects)
-        thing_of_object(*object);
+        thing_of_earlier_object(*object);
     VECTOR_FREE(&earlier_objects);
 }
 

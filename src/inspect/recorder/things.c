@@ -21,6 +21,8 @@ static Ids used_cards;
 static Ids placed; /* The things on cards, and some that have gone. */
 static Ids unread;
 static Table blobs;
+static _Atomic uint64_t early_count;
+static uint32_t later_count;
 
 uint32_t thing_new(Thing thing)
 {
@@ -126,12 +128,25 @@ static int generation_of(const Object *object)
     return generation <= GC_OLDEST_GENERATION ? generation : -1;
 }
 
-uint32_t thing_of_object(const Object *object)
+void object_mark_early(Object *object)
 {
-    if (!object || known_id(object) || recording_is_full())
-        return known_id(object);
+    uint32_t number =
+        (uint32_t)((1 + atomic_fetch_add_explicit(&early_count, 1, memory_order_relaxed)) % HEADER_NUMBER_LIMIT);
+    __atomic_fetch_or(&object_header(object)->collector, HEADER_MADE_BY_USER | number << SURVEY_FIRST_BIT,
+                      __ATOMIC_RELAXED);
+}
+
+/* Once the early numbers have wrapped round, they are no longer unique. */
+static uint32_t next_number(void)
+{
+    return (early_count < HEADER_NUMBER_LIMIT ? (uint32_t)early_count : 0) + ++later_count;
+}
+
+static uint32_t add_object(const Object *object, uint32_t number)
+{
     Thing thing = {.shape = shape_of_object(object->type),
                    .object = object,
+                   .number = number,
                    .size = object_size(object),
                    .generation = generation_of(object),
                    .is_made_by_user = object_header(object)->collector & HEADER_MADE_BY_USER};
@@ -144,6 +159,17 @@ uint32_t thing_of_object(const Object *object)
     if (thing.generation)
         record_change(id, KEY_GENERATION, (uint64_t)thing.generation);
     return id;
+}
+
+uint32_t thing_of_object(const Object *object)
+{
+    return !object || known_id(object) || recording_is_full() ? known_id(object) : add_object(object, next_number());
+}
+
+uint32_t thing_of_earlier_object(const Object *object)
+{
+    return early_count >= HEADER_NUMBER_LIMIT || recording_is_full() ? thing_of_object(object)
+                                                                     : add_object(object, header_number(object));
 }
 
 /* Reading */
