@@ -63,6 +63,19 @@ test_second_run_needs_no_llvm() {
     expect_no_text stderr libLLVM
 }
 
+test_hash_seeds_stay_out_of_the_key() {
+    compile app '
+        Console.WriteLine(HashCode.Combine(1, "a".GetHashCode()) == Hashes.Of(1, "a"));
+        static class Hashes {
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static int Of(int number, string text) => HashCode.Combine(number, text.GetHashCode());
+        }'
+    run --tier optimized app.dll
+    hide_llvm
+    run --tier optimized app.dll
+    expect_output True
+}
+
 test_changed_program_is_not_found() {
     local factor key
     for factor in 2 3; do

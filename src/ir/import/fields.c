@@ -220,13 +220,20 @@ static bool push_known_static(Importer *importer, const Field *field)
     return true;
 }
 
+/* CoreLib seeds its hashes anew in each process. Code that held a seed would never be found in the code cache. */
+static bool is_hash_seed(const Field *field)
+{
+    const Type *owner = field->owner;
+    return owner->assembly == core.assembly && (!strcmp(owner->name, "HashCode") || !strcmp(owner->name, "Marvin"));
+}
+
 void import_load_static(Importer *importer)
 {
     Field *field = token_field(importer);
     if (push_known_static(importer, field))
         return;
     bool is_settled = field->home == FIELD_STATIC && field->attributes & FIELD_ATTRIBUTE_INIT_ONLY &&
-                      field->owner->initialized && pass_is_enabled(PASS_READONLY);
+                      field->owner->initialized && pass_is_enabled(PASS_READONLY) && !is_hash_seed(field);
     Place place = static_place(importer, field);
     push(importer, is_settled ? load_readonly(importer, place) : load_place(importer, place));
 }
