@@ -230,7 +230,7 @@ static Bool32 parse_usage(const uint8_t *bytes, int32_t size, uint32_t *targets,
     *allows_multiple = false;
     *is_inherited = true;
     for (uint32_t count = cursor_u16(&cursor); is_valid && count > 0; count--) {
-        is_valid = cursor_u8(&cursor) == ENCODED_PROPERTY && cursor_u8(&cursor) == ELEMENT_BOOLEAN;
+        is_valid = cursor_u16(&cursor) == (ENCODED_PROPERTY | ELEMENT_BOOLEAN << 8);
         Blob name = cursor_counted_bytes(&cursor);
         if (blob_is(name, "AllowMultiple"))
             *allows_multiple = cursor_u8(&cursor);

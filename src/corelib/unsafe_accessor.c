@@ -39,7 +39,8 @@ typedef struct {
 
 static bool fail_invalid(const Accessor *accessor)
 {
-    return error_set(accessor->error, ERROR_BAD_IMAGE, "Invalid usage of UnsafeAccessorAttribute.");
+    error_set(accessor->error, ERROR_BAD_IMAGE, "Invalid usage of UnsafeAccessorAttribute.");
+    return false;
 }
 
 static bool is_static(const Accessor *accessor)
@@ -116,7 +117,8 @@ static bool read_named_type(Accessor *accessor, Token parameter)
         free(name);
         return fail_invalid(accessor);
     }
-    accessor->types[index] = type_by_name(name ? name : "", accessor->method->owner->assembly, accessor->typical, accessor->error);
+    accessor->types[index] =
+        type_by_name(name ? name : "", accessor->method->owner->assembly, accessor->typical, accessor->error);
     free(name);
     return accessor->types[index] && check_stand_in(accessor, index);
 }

@@ -12,7 +12,7 @@ Assembly *dynamic_assembly_new(const AssemblyIdentity *identity, uint32_t hash_a
 /* `name` includes the namespace. `enclosing` may be 0. */
 Token dynamic_define_type(Assembly *assembly, const char *name, uint32_t attributes, Token enclosing);
 /* Loads it too. <Module> may be finished again with more members. */
-Type *dynamic_finish_type(Assembly *assembly, Token type, Error *error);
+Type *dynamic_finish_type(Assembly *assembly, Token token, Error *error);
 
 /* A TypeRef to a type of `home`, or to one nested in the TypeRef `enclosing`. */
 Token dynamic_refer_to_type(Assembly *assembly, Assembly *home, const char *name, Token enclosing);
