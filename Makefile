@@ -33,6 +33,7 @@ test: all
 	@scripts/install-packages jq
 	@ninja -C build unit_tests
 	@ctest --test-dir build --output-on-failure --parallel "$$(nproc)" --tests-regex "$${FILTER:-.}"
+	@scripts/install-packages jq golang-go patch time bsdutils
 	@scripts/run-page-tests "$$FILTER"
 	@scripts/run-tests "$$FILTER"
 
@@ -43,8 +44,9 @@ test-ecosystem: all
 
 bench: all
 	@scripts/install-packages time
-	@case "$$FILTER" in reading* | show) ;; *) scripts/run-benchmarks "$$FILTER" ;; esac
+	@case "$$FILTER" in reading* | profile* | show) ;; *) scripts/run-benchmarks "$$FILTER" ;; esac
 	@scripts/run-reading-benchmarks "$$FILTER"
+	@scripts/run-profile-benchmarks "$$FILTER"
 	@if echo show | grep -Eq -- "$$FILTER"; then scripts/install-node-tools chromium && node benchmarks/show/run.js; fi
 
 lint: configure

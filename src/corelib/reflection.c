@@ -1,7 +1,7 @@
 #include "corelib/reflection.h"
 
-#include "gc/immortal.h"
 #include "corelib/assembly.h"
+#include "gc/immortal.h"
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "vm/invoke.h"
@@ -52,12 +52,6 @@ bool class_initialize_for_instance(Type *type, Error *error)
             return false;
     }
     return true;
-}
-
-bool type_overrides(Type *type, Method *declared, Error *error)
-{
-    Method *implementation = dispatch_resolve(type, declared, error);
-    return implementation && implementation != declared;
 }
 
 bool method_is_open(const Method *method)
@@ -112,16 +106,14 @@ Type *type_by_name(const char *name, Assembly *assembly, Method *accessor_or_nul
     Type *resolver = CORE_CACHED(core_type("System.Reflection.TypeNameResolver"));
     for (uint32_t index = 0; !resolve; index++) {
         Method *method = type_method_at(resolver, index);
-        const Signature *signature =
-            strcmp(method->name, "GetTypeHelper") ? NULL : method_signature(method, error);
+        const Signature *signature = strcmp(method->name, "GetTypeHelper") ? NULL : method_signature(method, error);
         if (signature && signature->parameters.items[0]->kind == ELEMENT_POINTER)
             resolve = method;
     }
     uint16_t *units = text_to_utf16(name, strlen(name), NULL);
     Object *requester = assembly_object(assembly, error), *type = NULL;
     if (requester)
-        invoke(resolve, (void *[]){&units, &requester, &(bool){true}, &(bool){false}, &accessor_or_null},
-               &type, error);
+        invoke(resolve, (void *[]){&units, &requester, &(bool){true}, &(bool){false}, &accessor_or_null}, &type, error);
     free(units);
     return type ? type_of_type_object(type) : NULL;
 }

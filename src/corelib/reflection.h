@@ -20,9 +20,6 @@ Method *type_default_constructor(Type *type);
 /* Runs the class constructors that must precede an instance of a loaded type. Collects. */
 bool class_initialize_for_instance(Type *type, Error *error);
 
-/* Whether a loaded type, or a class between it and the owner of the virtual method `declared`, overrides that. */
-bool type_overrides(Type *type, Method *declared, Error *error);
-
 /* Whether it or its owner has generic variables, so that it cannot run. */
 bool method_is_open(const Method *method);
 

@@ -2,6 +2,7 @@
 #include "corelib/internal_calls.h"
 #include "corelib/reflection.h"
 #include "types/core.h"
+#include "types/dispatch.h"
 #include "vm/thread.h"
 
 /* In TypeAuxiliary.flags, where CoreLib looks before it asks. */

@@ -1,8 +1,7 @@
 /* corelib/value_type.c: how ValueType.Equals and GetHashCode treat a struct that does not override them. */
 #include "corelib/internal_calls.h"
 #include "corelib/reflection.h"
-#include "metadata/attribute.h"
-#include "types/assembly.h"
+#include "types/comparison.h"
 #include "types/core.h"
 #include "vm/thread.h"
 
@@ -12,53 +11,9 @@ enum { COMPARISON_CHECKED = 0x2, COMPARES_BY_BITS = 0x4 };
 /* ValueType.ValueTypeHashCodeStrategy. */
 typedef enum { HASH_NOTHING, HASH_REFERENCE, HASH_DOUBLE, HASH_SINGLE, HASH_BYTES, HASH_BY_OVERRIDE } HashStrategy;
 
-static bool overrides_equals(Type *type, Error *error)
-{
-    return type_overrides(type, CORE_CACHED(core_method("System.ValueType", "Equals", 1)), error);
-}
-
-static bool overrides_hash_code(Type *type, Error *error)
-{
-    return type_overrides(type, CORE_CACHED(core_method("System.ValueType", "GetHashCode", 0)), error);
-}
-
-static bool compares_by_bits(Type *type, Error *error);
-
-/* Floats have values that are equal with different bits, and padding holds anything. */
-static bool fields_compare_by_bits(const Type *type, Error *error)
-{
-    FieldList fields = type_fields(type);
-    uint64_t covered = 0;
-    for (Field *field = fields.items; field < fields.items + fields.count; field++) {
-        if (field->home != FIELD_INSTANCE)
-            continue;
-        Type *held = field_type(field, error);
-        if (!held || !type_load(held, error) || held->storage == STORAGE_F32 || held->storage == STORAGE_F64 ||
-            (held->storage == STORAGE_STRUCT && !compares_by_bits(held, error)))
-            return false;
-        covered += held->size;
-    }
-    return covered == type->size;
-}
-
-static bool is_inline_array(const Type *type)
-{
-    return type->has_opaque_bytes && attribute_find(type->assembly->image, type->token,
-                                                    "System.Runtime.CompilerServices", "InlineArrayAttribute");
-}
-
-static bool compares_by_bits(Type *type, Error *error)
-{
-    if (is_inline_array(type))
-        return error_set(error, ERROR_NOT_SUPPORTED,
-                         "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
-    return type->references.count == 0 && fields_compare_by_bits(type, error) && !overrides_equals(type, error) &&
-           !overrides_hash_code(type, error);
-}
-
 static Bool32 check_comparison(Type *type)
 {
-    bool by_bits = compares_by_bits(type, thread_error());
+    bool by_bits = type_compares_by_bits(type, thread_error());
     if (!error_is_set(thread_error()))
         type->auxiliary->flags |= COMPARISON_CHECKED | (by_bits ? COMPARES_BY_BITS : 0);
     return by_bits;
@@ -98,9 +53,10 @@ static HashStrategy get_hash_strategy(Type *type, Handle box, uint32_t *offset, 
     case STORAGE_STRUCT: break;
     default: return HASH_BYTES;
     }
-    if (compares_by_bits(held, error))
+    if (type_compares_by_bits(held, error))
         return HASH_BYTES;
-    return overrides_hash_code(held, error) ? HASH_BY_OVERRIDE : get_hash_strategy(held, box, offset, size, held_type);
+    return type_overrides_hash_code(held, error) ? HASH_BY_OVERRIDE
+                                                 : get_hash_strategy(held, box, offset, size, held_type);
 }
 
 const InternalCall value_type_calls[] = {

@@ -370,3 +370,9 @@ Method *dispatch_resolve(Type *type, Method *declared, Error *error)
     error_clear(&failure);
     return NULL;
 }
+
+bool type_overrides(Type *type, Method *declared, Error *error)
+{
+    Method *implementation = dispatch_resolve(type, declared, error);
+    return implementation && implementation != declared;
+}

@@ -18,3 +18,6 @@ Method *dispatch_slot_declaration(Type *type, uint32_t slot);
  * Covers overrides, generic virtual methods, interfaces with variance and defaults, and the generic interfaces of
  * vectors (which reach SZArrayHelper). A method that is not virtual is its own implementation. */
 Method *dispatch_resolve(Type *type, Method *declared, Error *error);
+
+/* Whether a loaded type, or a class between it and the owner of the virtual method `declared`, overrides that. */
+bool type_overrides(Type *type, Method *declared, Error *error);

@@ -18,6 +18,7 @@ const ROW_HEIGHT = 24;
 /**
  * @param {Flame} parent
  * @param {string} key
+ * @returns {Flame}
  */
 function childOf(parent, key, name = key) {
   const child = parent.children.get(key) ?? { name, value: 0, parent, children: new Map() };
@@ -39,7 +40,8 @@ function treeOf({ profile, measure, includes }) {
   for (const path of profile.paths) {
     const site = profile.sites[path.site];
     if (!includes(site)) continue;
-    const leaf = childOf(path.call === null ? childOf(root, OUTSIDE) : byCall[path.call], `${path.site}`, typeName(site));
+    const caller = path.call === null ? childOf(root, OUTSIDE) : byCall[path.call];
+    const leaf = childOf(caller, `${path.site}`, typeName(site));
     leaf.site = site;
     for (let /** @type {Flame | null} */ flame = leaf; flame; flame = flame.parent) flame.value += path[measure];
   }
@@ -51,13 +53,14 @@ export function flameView(view) {
   const root = treeOf(view);
   if (!root.value) return html("p", { class: "empty" }, "Nothing of this kind was allocated.");
   const graph = html("div", { id: "flame" });
-  const status = html("p", { id: "flame-status", role: "status" }, "Click a method to zoom, or a type to see its line.");
+  const status = html("p", { id: "flame-status", role: "status" }, "Click a method to zoom, or a type for its line.");
 
   /**
    * @param {Flame} flame
    * @param {number} depth
    * @param {number} left
    * @param {number} width
+   * @returns {HTMLElement}
    */
   function addFrame(flame, depth, left, width) {
     const { site } = flame;
@@ -75,7 +78,10 @@ export function flameView(view) {
     return graph.appendChild(html("button", attributes, flame.name));
   }
 
-  /** @param {Flame} top */
+  /**
+   * @param {Flame} top
+   * @returns {HTMLElement}
+   */
   function zoom(top) {
     graph.replaceChildren();
     const above = [];

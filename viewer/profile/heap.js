@@ -90,6 +90,8 @@ function retention(type, path) {
 export function heapView({ profile, includes }) {
   const { total } = profile;
   const types = profile.types.filter(includes).toSorted((first, second) => second.alive_bytes - first.alive_bytes);
+  const paths = types.map((type) => type.kept_by && retention(type, type.kept_by));
+  const collections = `${counted(total.collections, "collection")}, ${total.full_collections} full`;
   return html(
     "section",
     { class: "padded" },
@@ -99,11 +101,11 @@ export function heapView({ profile, includes }) {
       html("span", { class: "size" }, "Heap, with garbage"),
       html("span", { class: "alive" }, "Alive"),
       html("span", { class: "peak" }, `Peak: ${size(total.alive_bytes)}`),
-      html("span", { class: "collection" }, `${counted(total.collections, "collection")}, ${total.full_collections} full`),
+      html("span", { class: "collection" }, collections),
       `Paused for ${duration(total.pause_microseconds)} of ${duration(total.microseconds)}`,
     ),
     chart(profile),
     html("h2", {}, "What kept the peak alive"),
-    html("ul", { id: "retention", class: "details" }, types.map((type) => type.kept_by && retention(type, type.kept_by))),
+    html("ul", { id: "retention", class: "details" }, paths),
   );
 }

@@ -20,7 +20,12 @@ const tabs = new Map([
 ]);
 if (profile.copies) tabs.set("copies", { title: "Copies", draw: copiesView });
 
-const MEASURES = { bytes: "Bytes", count: "Objects", survived_bytes: "Bytes survived", alive_bytes: "Bytes at the peak" };
+const MEASURES = {
+  bytes: "Bytes",
+  count: "Objects",
+  survived_bytes: "Bytes survived",
+  alive_bytes: "Bytes at the peak",
+};
 
 /** @type {View} */
 const view = { profile, sources, measure: "bytes", includes: () => true, selected: "", showLine };
@@ -61,7 +66,8 @@ function showLine(place) {
  * @param {(value: any) => unknown} choose
  */
 function chooser(label, options, choose) {
-  const select = html("select", { "aria-label": label }, options.map(([value, text]) => html("option", { value }, text)));
+  const elements = options.map(([value, text]) => html("option", { value }, text));
+  const select = html("select", { "aria-label": label }, elements);
   select.addEventListener("change", () => {
     choose(select.value);
     draw();

@@ -22,6 +22,7 @@ function table(rows, columns, sortKey) {
   const sorted = rows.toSorted((first, second) =>
     isNumber(sortKey) ? second[sortKey] - first[sortKey] : String(first[sortKey]).localeCompare(second[sortKey]),
   );
+  const direction = isNumber(sortKey) ? "descending" : "ascending";
   const sortBy = (/** @type {string} */ key) => {
     element.replaceWith(table(rows, columns, key));
     document.getElementById(`sort ${key}`)?.focus();
@@ -29,7 +30,7 @@ function table(rows, columns, sortKey) {
   const heading = (/** @type {Column<Row>} */ { title, key }) =>
     html(
       "th",
-      { class: isNumber(key) && "figure", "aria-sort": key === sortKey && (isNumber(key) ? "descending" : "ascending") },
+      { class: isNumber(key) && "figure", "aria-sort": key === sortKey && direction },
       html("button", { id: `sort ${key}`, onclick: () => sortBy(key) }, title),
     );
   const line = (/** @type {Row} */ row) =>

@@ -1,6 +1,7 @@
 /* Intrinsics that ask about types. They guard most generic code, so folding them leaves most of it unread. */
 #include "ir/import/intrinsics.h"
 #include "types/cast.h"
+#include "types/comparison.h"
 
 #include <string.h>
 
@@ -18,9 +19,7 @@ static bool expand_contains_references(Importer *importer, Method *method)
 
 static bool expand_is_bitwise_equatable(Importer *importer, Method *method)
 {
-    const Type *type = type_argument(importer, method);
-    return push_boolean(importer,
-                        type->is_value_type && type->storage != STORAGE_STRUCT && !storage_is_float(type->storage));
+    return push_boolean(importer, type_is_bitwise_equatable(type_argument(importer, method)));
 }
 
 static bool expand_enum_equals(Importer *importer, Method *method)

@@ -16,7 +16,8 @@ enum {
     MOST_KEPT = 3,
     SITES_OF_A_LINE = 3,
     MOST_OFFENDERS = 10,
-    TRIFLE_PARTS = 50, /* A site below this part of its line is left out. */
+    TRIFLING_LINE_PARTS = 2000, /* A line below this part of the whole is left out, unless --top asks for it. */
+    TRIFLE_PARTS = 50,          /* A site below this part of its line is left out. */
 };
 
 /* The sites of one line of source, most bytes first. */
@@ -269,6 +270,9 @@ Text profile_text(const json_t *document, const Output *output, uint32_t top)
 {
     Lines lines = lines_of(document);
     Detail detail = top ? (Detail){top, top, top, top} : (Detail){MOST_LINES, MOST_EXPLAINED, MOST_COPIES, MOST_KEPT};
+    int64_t trifle = number_in(json_object_get(document, "total"), "bytes") / TRIFLING_LINE_PARTS;
+    while (!top && detail.lines > 1 && (detail.lines > lines.count || lines.items[detail.lines - 1].bytes < trifle))
+        detail.lines--;
     Screen screen = lay_out(document, output, &lines, detail);
     while (!top && screen.rows > screen_height(output) && reduce(&detail)) {
         free(screen.text.bytes);

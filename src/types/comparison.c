@@ -1,0 +1,61 @@
+#include "types/comparison.h"
+
+#include "metadata/attribute.h"
+#include "types/assembly.h"
+#include "types/cast.h"
+#include "types/core.h"
+#include "types/dispatch.h"
+
+static bool overrides_equals(Type *type, Error *error)
+{
+    return type_overrides(type, CORE_CACHED(core_method("System.ValueType", "Equals", 1)), error);
+}
+
+bool type_overrides_hash_code(Type *type, Error *error)
+{
+    return type_overrides(type, CORE_CACHED(core_method("System.ValueType", "GetHashCode", 0)), error);
+}
+
+/* Floats have values that are equal with different bits, and padding holds anything. */
+static bool fields_compare_by_bits(const Type *type, Error *error)
+{
+    FieldList fields = type_fields(type);
+    uint64_t covered = 0;
+    for (Field *field = fields.items; field < fields.items + fields.count; field++) {
+        if (field->home != FIELD_INSTANCE)
+            continue;
+        Type *held = field_type(field, error);
+        if (!held || !type_load(held, error) || held->storage == STORAGE_F32 || held->storage == STORAGE_F64 ||
+            (held->storage == STORAGE_STRUCT && !type_compares_by_bits(held, error)))
+            return false;
+        covered += held->size;
+    }
+    return covered == type->size;
+}
+
+static bool is_inline_array(const Type *type)
+{
+    return type->has_opaque_bytes && attribute_find(type->assembly->image, type->token,
+                                                    "System.Runtime.CompilerServices", "InlineArrayAttribute");
+}
+
+bool type_compares_by_bits(Type *type, Error *error)
+{
+    if (is_inline_array(type))
+        return error_set(error, ERROR_NOT_SUPPORTED,
+                         "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
+    return type->references.count == 0 && fields_compare_by_bits(type, error) && !overrides_equals(type, error) &&
+           !type_overrides_hash_code(type, error);
+}
+
+bool type_is_bitwise_equatable(Type *type)
+{
+    if (!type->is_value_type || type->storage != STORAGE_STRUCT)
+        return type->is_value_type && type->storage != STORAGE_F32 && type->storage != STORAGE_F64;
+    Error error = {0};
+    Type *equatable = type_instantiate(CORE_CACHED(core_type("System.IEquatable`1")), (TypeList){&type, 1});
+    bool by_bits = type_load(type, &error) && !type_is_byref_like(type) && type_compares_by_bits(type, &error) &&
+                   type_load(equatable, &error) && !type_can_cast(type, equatable) && !error_is_set(&error);
+    error_clear(&error);
+    return by_bits;
+}
