@@ -665,6 +665,23 @@ static Diagnosis diagnose_untyped_loop(Type *type, const char *within)
                     (fix, type));
 }
 
+static bool is_key_of(const Method *callee_or_null, const Type *type)
+{
+    const Type *owner = callee_or_null ? callee_or_null->owner : NULL;
+    return owner && owner->arguments.count && owner->arguments.items[0] == type &&
+           (type_is_named(owner, "System.Collections.Generic", "Dictionary`2") ||
+            type_is_named(owner, "System.Collections.Generic", "HashSet`1"));
+}
+
+/* Equals takes the other key as an object, and each of the two methods that is inherited needs a box to run on. */
+static char *cause_for_key(Type *type, const char *within)
+{
+    static const char *const times[] = {"once", "twice", "three times"};
+    return spell_sentence("%T is a key without IEquatable<%T>, so each lookup that finds it boxes it %s%s.", type, type,
+                          times[!type_find_method(type, "Equals", 1) + !type_find_method(type, "GetHashCode", 0)],
+                          within);
+}
+
 static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, const char *within)
 {
     bool is_ordering = false;
@@ -672,11 +689,13 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
     bool hashes = declared && is_named(declared, "GetHashCode");
     if ((maker.method && is_default_comparer(maker.method, &is_ordering) && !hashes) ||
         (hashes && !implements_for_itself(type, "System.IEquatable`1")))
-        return (Diagnosis){
-            RULE_COMPARISON,
-            {spell_sentence("%T is boxed%s each time it is %s, as it does not implement %s<T>.", type, within,
-                            hashes ? "hashed or compared" : "compared", is_ordering ? "IComparable" : "IEquatable"),
-             fix_for_comparison(type, is_ordering)}};
+        return (Diagnosis){RULE_COMPARISON,
+                           {is_key_of(callee, type) && !is_ordering
+                                ? cause_for_key(type, within)
+                                : spell_sentence("%T is boxed%s each time it is %s, as it does not implement %s<T>.",
+                                                 type, within, hashes ? "hashed or compared" : "compared",
+                                                 is_ordering ? "IComparable" : "IEquatable"),
+                            fix_for_comparison(type, is_ordering)}};
     if (declared)
         return diagnose_inherited(type, declared, within);
     if (type_is_enumerator(type))

@@ -69,7 +69,7 @@ test("the heap's chart marks each collection, and roots are named", () =>
       const collections = Number((await page.locator(".legend .collection").innerText()).match(/\d+/)[0]);
       assert.ok(collections > 0);
       assert.equal(await page.locator("#timeline .collection").count(), collections);
-      assert.match(await page.locator("#retention li").first().innerText(), /string: [^]*List<string> \._items/);
+      assert.match(await page.locator("#retention li").first().innerText(), /string: [^]*List<string>\._items/);
       await page.screenshot({ path: join(folder, "heap.png") });
     },
     { hash: "#heap", colorScheme: "dark" },

@@ -50,7 +50,11 @@ function chart({ timeline, total }) {
   const y = (bytes) => CHART.bottom - (bytes / largest) * (CHART.bottom - CHART.top);
   const point = (/** @type {Sample} */ sample, /** @type {number} */ bytes) => `${x(sample.microseconds)},${y(bytes)}`;
   const outline = timeline.map((sample) => `${point(sample, sample.before)} ${point(sample, sample.after)}`);
-  const alive = timeline.flatMap((sample) => (sample.alive === null ? [] : [point(sample, sample.alive)]));
+  // What is alive is known only at these moments, so no line joins them.
+  const dots = timeline.map(
+    ({ microseconds, alive }) =>
+      alive !== null && svg("circle", { class: "alive", cx: x(microseconds), cy: y(alive), r: 2.5 }),
+  );
   const peak = { class: "peak", cx: x(total.peak_microseconds), cy: y(total.alive_bytes), r: 5 };
   return svg(
     "svg",
@@ -63,7 +67,7 @@ function chart({ timeline, total }) {
       svg("text", { x: x(time), y: CHART.bottom + 38, "text-anchor": "middle" }, duration(time)),
     ),
     svg("polygon", { class: "size", points: `${x(0)},${y(0)} ${outline.join(" ")} ${x(end)},${y(0)}` }),
-    svg("polyline", { class: "alive", points: alive.join(" ") }),
+    dots,
     timeline.filter((sample) => sample.collections > 0).map((sample) => collectionMark(sample, x)),
     svg("circle", peak, svg("title", {}, `The peak: ${size(total.alive_bytes)} alive`)),
   );
@@ -75,7 +79,7 @@ function chart({ timeline, total }) {
  */
 function retention(type, path) {
   const links = path.links.flatMap(({ field, type: target, recursive }) => [
-    html("span", { class: "muted" }, field ? ` ${field === "[]" ? "" : "."}${field} → ` : " → "),
+    html("span", { class: "muted" }, field && field !== "[]" ? `.${field} → ` : " → "),
     html("code", {}, target, recursive && html("abbr", { title: "These lead to more of their own type" }, "…")),
   ]);
   return html(

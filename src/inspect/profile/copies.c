@@ -11,6 +11,8 @@
 #include <pthread.h>
 #include <string.h>
 
+enum { LARGEST_IN_REGISTERS = 16 };
+
 typedef struct {
     Method *method;
     StructCopies copies; /* By offset. */
@@ -182,14 +184,13 @@ static Explanation explain_step(const BodyFlow *flow, const Step *value, const S
     case COPY_REASON_ARGUMENT:
         return (Explanation){
             spell_sentence(callee ? "%T is passed by value to %M." : "%T is passed by value.", type, callee),
-            spell_sentence("If %T is large, make it a readonly struct and pass it with 'in'.", type)};
+            spell_sentence("Make %T a readonly struct and pass it with 'in'.", type)};
     case COPY_REASON_RETURN:
         return (Explanation){spell_sentence("%T is returned by value.", type),
                              spell_sentence("If it lies in a field or an array, return 'ref readonly %T'.", type)};
     case COPY_REASON_PROPERTY:
-        return (Explanation){
-            spell_sentence("%M gives a copy of the %T.", callee, type),
-            spell_sentence("If it is large, reach it by reference: through an array, a span, or CollectionsMarshal.")};
+        return (Explanation){spell_sentence("%M gives a copy of the %T.", callee, type),
+                             spell_sentence("Reach it by reference: through an array, a span, or CollectionsMarshal.")};
     case COPY_REASON_BOX:
         return (Explanation){spell_sentence("%T is copied into a box.", type),
                              spell_sentence("Keep it as its own type.")};
@@ -198,7 +199,7 @@ static Explanation explain_step(const BodyFlow *flow, const Step *value, const S
                              spell_sentence("Keep it as its own type.")};
     default:
         return (Explanation){spell_sentence("Assigning a %T copies all of it.", type),
-                             spell_sentence("If it is large and only read, take a 'ref readonly' local.")};
+                             spell_sentence("If it is only read, take a 'ref readonly' local.")};
     }
 }
 
@@ -207,6 +208,11 @@ Explanation explain_copy(const StructCopy *copy)
     Arena arena = {0};
     const BodyFlow *flow = body_flow_read(copy->place.method, &arena);
     Explanation explanation = explain_step(flow, step_at(flow, copy->place.offset), copy);
+    if (copy->type->size <= LARGEST_IN_REGISTERS && copy->reason != COPY_REASON_DEFENSIVE &&
+        copy->reason != COPY_REASON_BOX && copy->reason != COPY_REASON_UNBOX) {
+        free(explanation.fix);
+        explanation.fix = spell_sentence("None is needed: %u bytes fit in registers.", copy->type->size);
+    }
     arena_free(&arena);
     return explanation;
 }
