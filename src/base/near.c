@@ -97,7 +97,7 @@ static void populate(const Region *region, size_t start, size_t end)
     errno = saved;
 }
 
-static uint8_t *take(Region *region, size_t size, size_t alignment)
+static uint8_t *take_shared(Region *region, size_t size, size_t alignment)
 {
     size_t used = atomic_load(&region->used), offset;
     do
@@ -107,6 +107,34 @@ static uint8_t *take(Region *region, size_t size, size_t alignment)
         fatal("the program's types, statics or code passed the limit of %zu MB", region->size >> 20);
     populate(region, used, offset + size);
     return region->start + offset;
+}
+
+/* What is left of a thread's own stretch of a region. */
+typedef struct {
+    uintptr_t next, end;
+} Stretch;
+
+static _Thread_local bool has_own_stretches;
+static _Thread_local Stretch own_data, own_code;
+
+void near_use_own_stretches(void)
+{
+    has_own_stretches = true;
+}
+
+static uint8_t *take(Region *region, size_t size, size_t alignment)
+{
+    enum { STRETCH_SIZE = 16 << 10, STRETCH_ALIGNMENT = 4096, LARGEST_IN_STRETCH = 2048 };
+    if (!has_own_stretches || size + alignment > LARGEST_IN_STRETCH)
+        return take_shared(region, size, alignment);
+    Stretch *own = region == &code_region ? &own_code : &own_data;
+    if (align_up(own->next, alignment) + size >= own->end) {
+        own->next = (uintptr_t)take_shared(region, STRETCH_SIZE, STRETCH_ALIGNMENT);
+        own->end = own->next + STRETCH_SIZE;
+    }
+    uintptr_t block = align_up(own->next, alignment);
+    own->next = block + size;
+    return (uint8_t *)block;
 }
 
 void *near_allocate(size_t size)

@@ -24,6 +24,10 @@ uint8_t *near_writable(Code code);
 bool near_is_data(const void *address);
 bool near_is_code(const void *address);
 
+/* Keeps this thread's small blocks on pages of its own from now on. For a thread that allocates much while another
+ * does: they would share cache lines, and a write near running code stalls the processor that runs it. */
+void near_use_own_stretches(void);
+
 static inline uint32_t near_address(const void *address)
 {
     return (uint32_t)(uintptr_t)address;

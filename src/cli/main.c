@@ -4,18 +4,22 @@
 #include "vitro.h"
 
 #include <argp.h>
+#include <malloc.h>
 #include <string.h>
 
 static const struct {
     const char *name;
     int (*function)(int count, char **arguments);
 } commands[] = {
-    {"run", command_run}, {"show", command_show},   {"boxes", command_boxes},   {"profile", command_profile},
+    {"run", command_run},   {"show", command_show},     {"boxes", command_boxes}, {"profile", command_profile},
     {"diff", command_diff}, {"layout", command_layout}, {"il", command_il},
 };
 
 int main(int count, char **arguments)
 {
+    /* Else the heap shrinks after each large method is compiled, and is faulted in again for the next. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     argp_program_version = "vitro " VITRO_VERSION;
     argp_err_exit_status = VITRO_EXIT_REFUSED;
     arguments[0] = "vitro";

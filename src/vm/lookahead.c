@@ -30,6 +30,7 @@ static atomic_bool listed_icu;
 
 static void look_ahead(void)
 {
+    near_use_own_stretches();
     Text saved = {0};
     const Header *header = store_read(&name, &saved) ? (const Header *)saved.bytes : NULL;
     listed_icu = !header || header->uses_icu;
