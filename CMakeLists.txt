@@ -73,3 +73,6 @@ foreach(source ${fuzzer_sources})
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(fuzz_${name} PRIVATE runtime -fsanitize=fuzzer)
 endforeach()
+
+# A command-line test builds this for itself. Here it gets a line in the compilation database, for the linter.
+add_library(marshalling OBJECT EXCLUDE_FROM_ALL tests/interop/marshalling.c)

@@ -11,7 +11,7 @@ static error_t parse_program(int key, char *argument, struct argp_state *state)
 {
     (void)argument;
     if (key == ARGP_KEY_NO_ARGS)
-        argp_error(state, "name a PROGRAM to run: a .cs file or a .dll");
+        argp_error(state, "name a PROGRAM to run: a .cs file, a .dll or a project");
     if (key != ARGP_KEY_ARGS)
         return ARGP_ERR_UNKNOWN;
     *(int *)state->input = state->next;
@@ -21,7 +21,8 @@ static error_t parse_program(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .parser = parse_program,
     .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
-    .doc = "Run a .NET 10 program: a C# file or a .dll. What follows PROGRAM is the program's, as are stdin, stdout "
+    .doc = "Run a .NET 10 program: a C# file, a .dll or a project. What follows PROGRAM is the program's, as are "
+           "stdin, stdout "
            "and the exit status. If vitro cannot run it, the status is 2.\v"
            "Other commands, each with its own --help:\n"
            "  show     run it, and draw its stack and heap\n"

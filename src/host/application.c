@@ -5,6 +5,7 @@
 #include "host/catalog.h"
 #include "host/dotnet.h"
 #include "host/properties.h"
+#include "metadata/attribute.h"
 #include "types/core.h"
 #include "vm/invoke.h"
 
@@ -29,15 +30,24 @@ static bool check_target(const Assembly *assembly, Error *error)
     return true;
 }
 
+static bool check_has_code(const Assembly *assembly, Error *error)
+{
+    return !attribute_find(assembly->image, token_make(TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
+                           "ReferenceAssemblyAttribute") ||
+           error_set(error, ERROR_BAD_IMAGE,
+                     "'%s' is a reference assembly, which has no code; name the one in the output folder",
+                     assembly->path);
+}
+
 static Assembly *load_main_assembly(const char *path, Error *error)
 {
     Assembly *assembly = assembly_load_path(path, error);
     if (error->kind == ERROR_BAD_IMAGE) {
         error_clear(error);
-        error_set(error, ERROR_BAD_IMAGE, "'%s' is not a .NET assembly, or is damaged; name a .dll or a .cs file",
-                  path);
+        error_set(error, ERROR_BAD_IMAGE,
+                  "'%s' is not a .NET assembly, or is damaged; name a .dll, a .cs file or a project", path);
     }
-    return assembly && check_target(assembly, error) ? assembly : NULL;
+    return assembly && check_target(assembly, error) && check_has_code(assembly, error) ? assembly : NULL;
 }
 
 /* The SDK writes no configuration for a library, and leaves its packages in NuGet's folder. Nothing says whether it

@@ -50,9 +50,9 @@ static bool find_main(Launch *launch, Error *error)
 {
     Token token = assembly_entry_point(launch->assembly);
     if (!token)
-        return error_set(error, ERROR_MISSING_METHOD,
-                         "'%s' is a library with no entry point; run a program that uses it", launch->assembly->path);
-    launch->main = resolve_method(&(Scope){.assembly = launch->assembly}, token, error);
+        error_set(error, ERROR_MISSING_METHOD, "'%s' is a library with no entry point; run a program that uses it",
+                  launch->assembly->path);
+    launch->main = token ? resolve_method(&(Scope){.assembly = launch->assembly}, token, error) : NULL;
     launch->signature = launch->main ? method_signature(launch->main, error) : NULL;
     if (!launch->signature)
         return false;

@@ -179,6 +179,10 @@ static bool form_of_struct(const Request *request)
         return choose_word(request, FORM_HANDLE_REFERENCE);
     if (is_core(type, "ArrayWithOffset") && !request->rules.is_field)
         return choose_word(request, FORM_ARRAY_WITH_OFFSET);
+    if ((is_core(type, "RuntimeTypeHandle") || is_core(type, "RuntimeMethodHandle") ||
+         is_core(type, "RuntimeFieldHandle")) &&
+        !request->rules.is_field)
+        return choose_word(request, FORM_RUNTIME_HANDLE);
     return form_of_structure(request);
 }
 

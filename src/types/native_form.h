@@ -21,6 +21,7 @@ typedef enum {
     FORM_SAFE_HANDLE,
     FORM_CRITICAL_HANDLE,
     FORM_HANDLE_REFERENCE,
+    FORM_RUNTIME_HANDLE, /* Of a type, a method or a field. */
     FORM_ARRAY_WITH_OFFSET,
 
     /* A pointer to memory that must be freed. */
@@ -29,7 +30,7 @@ typedef enum {
     FORM_TEXT_BUILDER,
     FORM_ARRAY,   /* Of `element`. C's has `count` of them, plus the value of `count_parameter`. */
     FORM_OBJECT,  /* To `element`. */
-    FORM_POINTED, /* To a struct, as `element`. */
+    FORM_POINTED, /* To a struct, as `element`. This alone is never freed. */
     FORM_CUSTOM,
     FORM_ANY, /* Whichever of the others suits the object. */
 } FormKind;

@@ -54,7 +54,8 @@ static void choose_directions(NativeParameter *parameter, uint32_t flags)
     const NativeForm *form = &parameter->form;
     bool is_shared = !parameter->is_byref && form->kind == FORM_OBJECT && form->element->is_blittable;
     if (is_shared || !(flags & (PARAMETER_IN | PARAMETER_OUT)))
-        flags = PARAMETER_IN | (is_shared || parameter->is_byref || form->kind == FORM_TEXT_BUILDER ? PARAMETER_OUT : 0);
+        flags =
+            PARAMETER_IN | (is_shared || parameter->is_byref || form->kind == FORM_TEXT_BUILDER ? PARAMETER_OUT : 0);
     parameter->is_in = flags & PARAMETER_IN;
     parameter->is_out = flags & PARAMETER_OUT;
 }
@@ -73,14 +74,19 @@ static bool holds_wide_integer(const NativeForm *form)
 static const char *find_objection(const Reader *reader, const NativeParameter *parameter, bool is_result)
 {
     const NativeForm *form = &parameter->form;
-    bool only_by_value = form->kind == FORM_HANDLE_REFERENCE || form->kind == FORM_ARRAY_WITH_OFFSET || form->kind == FORM_ANY;
+    const Method *declaration = reader->native->declaration;
+    bool only_by_value =
+        (form->kind >= FORM_HANDLE_REFERENCE && form->kind <= FORM_ARRAY_WITH_OFFSET) || form->kind == FORM_ANY;
     if (parameter->is_byref && reader->rules.is_raw)
         return "Cannot marshal managed types when the runtime marshalling system is disabled.";
     if (is_result && (parameter->is_byref || form->kind == FORM_ARRAY))
         return "Invalid managed/unmanaged type combination.";
     if (only_by_value && (parameter->is_byref || is_result))
-        return "HandleRef, ArrayWithOffset and AsAny cannot be marshaled ByRef or as a return value.";
-    if (form->kind == FORM_TEXT && form->is_wide && !parameter->is_byref && !is_result && parameter->is_out)
+        return "This type cannot be marshaled ByRef or as a return value.";
+    if (form->kind == FORM_ARRAY_WITH_OFFSET && !(parameter->is_in && parameter->is_out))
+        return "ArrayWithOffsets can only be marshaled as inout, non-ByRef, managed-to-unmanaged parameters.";
+    if (form->kind == FORM_TEXT && form->is_wide && !parameter->is_byref && !is_result && parameter->is_out &&
+        declaration && method_is_static(declaration))
         return "Cannot marshal a string by-value with the [Out] attribute.";
     if (!parameter->is_byref && holds_wide_integer(form))
         return "System.Int128 and System.UInt128 cannot be passed by value to unmanaged.";
@@ -141,8 +147,8 @@ static bool read_parameters(Reader *reader, const Signature *signature, Arena *a
     for (uint32_t index = 0; index < native->count; index++)
         if (!read_parameter(reader, index + 1, signature->parameters.items[index], &native->parameters[index]))
             return false;
-    return check_counts(reader) &&
-           (signature->result->storage == STORAGE_VOID || read_parameter(reader, 0, signature->result, &native->result));
+    return check_counts(reader) && (signature->result->storage == STORAGE_VOID ||
+                                    read_parameter(reader, 0, signature->result, &native->result));
 }
 
 static bool spells(Blob name, const char *text)
@@ -155,7 +161,8 @@ static void read_delegate_options(Reader *reader, const Type *delegate)
 {
     enum { NAMED_ENUM = 0x55, CHARACTER_SET_UNICODE = 3 };
     const Image *image = reader->assembly->image;
-    Token row = attribute_find(image, delegate->token, "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute");
+    Token row =
+        attribute_find(image, delegate->token, "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute");
     Cursor cursor = cursor_of(attribute_arguments(image, row));
     cursor_u32(&cursor);
     for (uint16_t count = cursor_u16(&cursor); count > 0 && !cursor.failed; count--) {

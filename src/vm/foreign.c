@@ -33,7 +33,9 @@ bool foreign_link(Method *method, Error *error)
 static bool find_function(Method *method, InternalCall *found, Error *error)
 {
     if (is_pinvoke(method)) {
-        *found = (InternalCall){.function = state_of(method)->native_function, .mode = CALL_NATIVE};
+        bool is_brief = method_has_attribute(method, "System.Runtime.InteropServices", "SuppressGCTransitionAttribute");
+        *found =
+            (InternalCall){.function = state_of(method)->native_function, .mode = is_brief ? CALL_LEAF : CALL_NATIVE};
         CHECK(found->function, "a P/Invoke is compiled before it is linked");
         return true;
     }

@@ -46,6 +46,12 @@ test_no_single_project() {
     expect_refusal absent.csproj 'No such file'
 }
 
+test_reference_assembly() {
+    compile app 'Console.WriteLine();' -refout:reference.dll
+    run reference.dll
+    expect_refusal reference.dll 'reference assembly'
+}
+
 test_library() {
     compile library 'public class Shape;' -target:library
     run library.dll

@@ -53,9 +53,13 @@ unsafe class Program
     [DllImport(C)] static extern void copy(ref bool destination, in int source, nint size);
     [DllImport(C)] static extern void copy(byte[] destination, [MarshalAs(LPStruct)] Guid source, nint size);
     [DllImport(C)] static extern void copy([MarshalAs(Currency)] out decimal destination, in long source, nint size);
+    [DllImport(C, EntryPoint = "echo")][return: MarshalAs(LPStruct)] static extern Guid ToGuid(byte[] bytes);
+    [DllImport(C, EntryPoint = "echo")] static extern nint FromHandle(RuntimeTypeHandle handle);
 
     static void Scalars()
     {
+        Show("guid result", () => ToGuid(GC.AllocateArray<byte>(16, pinned: true)));
+        Show("type handle", () => FromHandle(typeof(int).TypeHandle) == typeof(int).TypeHandle.Value);
         Show("bool", () => (FromBool(true), FromBool(false), ToBool(256), ToBool(1L << 32), ToByteBool(256), ToByteBool(2)));
         Show("char", () => (FromChar('a'), FromChar('é'), ToChar(0x141), (int)ToChar(0xE9), WideChar('日')));
         Show("narrow", () => Narrow(0x1FF));
@@ -267,6 +271,7 @@ unsafe class Program
     [UnmanagedFunctionPointer(CallingConvention.Cdecl, CharSet = CharSet.Unicode, BestFitMapping = false)]
     delegate bool Edit(StringBuilder text, out string result, ref int count);
     delegate void Flip([In, Out, MarshalAs(LPArray, SizeParamIndex = 1)] bool[] flags, int count, [In, Out] Flags more);
+    delegate int Measure([In, Out, MarshalAs(LPWStr)] string text);
     delegate Person Rename(Person person);
     delegate nint Start(nint number);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl, SetLastError = true)] delegate int Fail(int code);
@@ -275,6 +280,7 @@ unsafe class Program
     [DllImport(C)] static extern string call(Describe function, string text, int flag, int letter);
     [DllImport(C, CharSet = CharSet.Unicode)] static extern int call(Edit function, StringBuilder text, out string result, ref int count);
     [DllImport(C)] static extern void call(Flip function, int[] flags, int count, int[] more);
+    [DllImport(C, CharSet = CharSet.Unicode)] static extern int call(Measure function, string text);
     [DllImport(C)] static extern nint call(Table table, nint first, nint second, nint third);
     [DllImport(C)] static extern Person call_with_person(Rename function);
     [DllImport(C)] static extern void call_on_threads(Start function);
@@ -298,6 +304,7 @@ unsafe class Program
             call((flags, count, more) => (flags[0], flags[1], more.Second) = (flags[1], flags.Length != count, true), flags, 2, more);
             return List(flags) + List(more);
         });
+        Show("out text", () => call(text => text.Length, "four"));
         Show("struct", () => call_with_person(person => new(person.Name + "!", !person.IsAdult, person.Height * 2)));
         Show("field", () => { int extra = 4; return call(new Table((a, b, c) => { GC.Collect(); return a + b + c + extra; }), 1, 2, 3); });
         Show("threads", () => { long sum = 0; call_on_threads(number => { Interlocked.Add(ref sum, new byte[number].Length); return 0; }); return sum; });
@@ -367,6 +374,9 @@ unsafe class Program
     [DllImport(C)] static extern void echo(Generic<bool> value);
     [DllImport(C)] static extern int echo(Generic<int> value);
     [DllImport(C)] static extern void echo([MarshalAs(I8)] int value);
+    [DllImport(C)] static extern void echo(ArrayWithOffset value);
+    [DllImport(C)] static extern void echo(in CriticalHandle value);
+    [DllImport(C, CharSet = CharSet.Unicode)] static extern void echo([Out] string value);
     [DllImport(C)] static extern int[] echo(long value);
     [DllImport(C, EntryPoint = "echo")] static extern SafeHandle Abstract(long value);
 
@@ -378,6 +388,7 @@ unsafe class Program
             () => echo((int _) => { }), () => echo(new WithObject()), () => echo(new WithArray()), () => echo(new Generic<bool>()),
             () => echo(new Generic<int>()), () => echo(1), () => echo(1L), () => Abstract(0), () => Marshal.SizeOf<WithArray>(),
             () => Marshal.StructureToPtr(new Plain(), 8, false), () => Marshal.StructureToPtr(new WithArray(), 8, false),
+            () => echo(new ArrayWithOffset()), () => { CriticalHandle handle = new Critical(); echo(in handle); }, () => echo(""),
         ];
         foreach (var (index, call) in calls.Index())
             Show($"refusal {index}", () => { call(); return "accepted"; });

@@ -106,6 +106,14 @@ static void release(Marshaller *marshaller, const Argument *argument)
     marshal_release(marshaller, argument->pair);
 }
 
+static void point_at_copy(Marshaller *marshaller, const Argument *argument)
+{
+    if (!argument->parameter->is_in)
+        return;
+    marshal_store(marshaller, STORAGE_I64, argument->pair.native, argument->state);
+    pointer_fill_native(marshaller, argument->pair);
+}
+
 /* A delegate's thunk is good only while the delegate lives. */
 
 static void hold_delegate(Marshaller *marshaller, const Argument *argument)
@@ -201,18 +209,25 @@ static bool gives_handle(const Argument *argument)
     return argument->parameter->is_byref && argument->parameter->is_out;
 }
 
+static Method *handle_constructor(Importer *importer, Type *type)
+{
+    Method *constructor = type_find_method(type, ".ctor", 0);
+    if (!constructor) {
+        error_set(importer->error, ERROR_MISSING_METHOD, ".ctor");
+        import_fail(importer);
+    }
+    return constructor;
+}
+
 static void make_handle(Marshaller *marshaller, const Argument *argument)
 {
     Importer *importer = marshaller->importer;
     Type *type = argument->pair.form->type;
-    Method *constructor = type_find_method(type, ".ctor", 0);
-    if (type->attributes & TYPE_ATTRIBUTE_ABSTRACT)
+    if (type->attributes & TYPE_ATTRIBUTE_ABSTRACT) {
         error_set(importer->error, ERROR_MARSHAL_DIRECTIVE, "The handle that C gives cannot be of an abstract class.");
-    else if (!constructor)
-        error_set(importer->error, ERROR_MISSING_METHOD, ".ctor");
-    if (error_is_set(importer->error))
         import_fail(importer);
-    construct(importer, constructor);
+    }
+    construct(importer, handle_constructor(importer, type));
     marshal_store_object(marshaller, argument->made_handle, pop_scalar(importer));
 }
 
@@ -226,6 +241,8 @@ static void lend_handle(Marshaller *marshaller, const Argument *argument)
 {
     if (gives_handle(argument))
         make_handle(marshaller, argument);
+    else if (argument->parameter->is_byref && argument->pair.form->kind == FORM_CRITICAL_HANDLE)
+        handle_constructor(marshaller->importer, argument->pair.form->type); /* CoreCLR asks for one even so. */
     bool lends = argument->parameter->is_in || !argument->parameter->is_byref;
     if (lends)
         marshal_store_object(marshaller, argument->state, load_object(marshaller, argument));
@@ -276,6 +293,13 @@ static void let_go_of_wrapper(Marshaller *marshaller, const Argument *argument)
                             marshal_field(marshaller, argument->pair.managed, INTEROP "HandleRef", "_wrapper")));
 }
 
+static void lend_runtime_handle(Marshaller *marshaller, const Argument *argument)
+{
+    pass_word(marshaller, argument,
+              marshal_call(marshaller, type_find_method(argument->pair.form->type, "get_Value", 0),
+                           &argument->pair.managed, 1));
+}
+
 /* AsAny: CoreLib looks at the object and converts it. */
 
 static void convert_any_in(Marshaller *marshaller, const Argument *argument)
@@ -307,17 +331,21 @@ static void release_any(Marshaller *marshaller, const Argument *argument)
 
 /* Choosing the way, and making the variables that it needs */
 
-static const Passing as_it_is = {0}, pinned_referent = {pin_referent, unpin, NULL},
-                     pinned_contents = {pin_contents, unpin, NULL},
-                     pinned_at_offset = {pin_array_with_offset, unpin, NULL}, copied = {copy_in, copy_out, NULL},
-                     copied_and_released = {copy_in, copy_out, release},
-                     as_thunk = {hold_delegate, let_go_of_delegate, NULL},
-                     as_short_text = {copy_text_in, NULL, release_text},
-                     as_instance = {convert_instance_in, convert_instance_out, release_instance},
-                     as_safe_handle = {lend_handle, take_handle, release_handle},
-                     as_critical_handle = {lend_handle, take_handle, NULL},
-                     as_handle_reference = {lend_handle_reference, let_go_of_wrapper, NULL},
-                     as_any = {convert_any_in, convert_any_out, release_any};
+static const Passing as_it_is = {0};
+static const Passing pinned_referent = {pin_referent, unpin, NULL};
+static const Passing pinned_contents = {pin_contents, unpin, NULL};
+static const Passing pinned_at_offset = {pin_array_with_offset, unpin, NULL};
+static const Passing copied = {copy_in, copy_out, NULL};
+static const Passing copied_and_released = {copy_in, copy_out, release};
+static const Passing as_pointer_to_copy = {point_at_copy, copy_out, NULL};
+static const Passing as_thunk = {hold_delegate, let_go_of_delegate, NULL};
+static const Passing as_short_text = {copy_text_in, NULL, release_text};
+static const Passing as_instance = {convert_instance_in, convert_instance_out, release_instance};
+static const Passing as_safe_handle = {lend_handle, take_handle, release_handle};
+static const Passing as_critical_handle = {lend_handle, take_handle, NULL};
+static const Passing as_handle_reference = {lend_handle_reference, let_go_of_wrapper, NULL};
+static const Passing as_runtime_handle = {lend_runtime_handle, NULL, NULL};
+static const Passing as_any = {convert_any_in, convert_any_out, release_any};
 
 /* As on CoreCLR, an array of structs is copied even if they are blittable. */
 static const Passing *choose_by_value(const NativeForm *form)
@@ -346,6 +374,8 @@ static const Passing *choose_passing(const NativeParameter *parameter)
     case FORM_CRITICAL_HANDLE: return &as_critical_handle;
     case FORM_HANDLE_REFERENCE: return &as_handle_reference;
     case FORM_ARRAY_WITH_OFFSET: return &pinned_at_offset;
+    case FORM_RUNTIME_HANDLE: return &as_runtime_handle;
+    case FORM_POINTED: return &as_pointer_to_copy;
     case FORM_ANY: return &as_any;
     default: return special ? special : form_owns_memory(form) ? &copied_and_released : &copied;
     }
@@ -360,6 +390,8 @@ static void make_state(Marshaller *marshaller, Argument *argument)
     } else if (passing == &as_short_text) {
         argument->state = ir_address_of(
             ir_new_memory(marshaller->importer->function, marshal_room_for(marshaller, TEXT_BUFFER_SIZE)));
+    } else if (passing == &as_pointer_to_copy) {
+        argument->state = marshal_new_native(marshaller, argument->pair.form->element->size);
     } else if (passing == &as_any) {
         argument->state = marshal_new_variable(marshaller, core_type(ANY_MARSHALER));
     } else if (passing == &as_thunk || passing->before == lend_handle) {

@@ -20,8 +20,8 @@ static IrOperand allocate(Marshaller *marshaller, IrOperand count, uint32_t size
 
 static IrOperand custom_marshaler(Marshaller *marshaller, Pair pair)
 {
-    return MARSHAL_CALL(marshaller, STUB_HELPERS "StubHelpers", "CreateCustomMarshaler", ir_symbol(marshaller->declaration),
-                        ir_int32(pair.row), ir_int64(0));
+    return MARSHAL_CALL(marshaller, STUB_HELPERS "StubHelpers", "CreateCustomMarshaler",
+                        ir_symbol(marshaller->declaration), ir_int32(pair.row), ir_int64(0));
 }
 
 static void call_custom(Marshaller *marshaller, Pair pair, const char *name)
@@ -37,7 +37,8 @@ static IrOperand call_builder(Marshaller *marshaller, const char *name, const Ir
 static IrOperand new_text(Marshaller *marshaller, const NativeForm *form, IrOperand string)
 {
     if (form->kind == FORM_TEXT)
-        return MARSHAL_CALL(marshaller, MARSHAL, form->is_wide ? "StringToCoTaskMemUni" : "StringToCoTaskMemUTF8", string);
+        return MARSHAL_CALL(marshaller, MARSHAL, form->is_wide ? "StringToCoTaskMemUni" : "StringToCoTaskMemUTF8",
+                            string);
     if (form->is_wide)
         return MARSHAL_CALL(marshaller, MARSHAL, "StringToBSTR", string);
     return MARSHAL_CALL(marshaller, STUB_HELPERS "AnsiBSTRMarshaler", "ConvertToNative", ir_int32(0), string);
@@ -46,14 +47,19 @@ static IrOperand new_text(Marshaller *marshaller, const NativeForm *form, IrOper
 static IrOperand new_string(Marshaller *marshaller, const NativeForm *form, IrOperand text)
 {
     bool is_counted = form->kind == FORM_COUNTED_TEXT;
-    return MARSHAL_CALL(marshaller, MARSHAL, !form->is_wide ? "PtrToStringUTF8" : is_counted ? "PtrToStringBSTR" : "PtrToStringUni", text);
+    return MARSHAL_CALL(marshaller, MARSHAL,
+                        !form->is_wide ? "PtrToStringUTF8"
+                        : is_counted   ? "PtrToStringBSTR"
+                                       : "PtrToStringUni",
+                        text);
 }
 
 /* C may fill the whole capacity and end it, and one more zero stops it being read further. */
 static IrOperand new_builder_buffer(Marshaller *marshaller, const NativeForm *form, IrOperand builder)
 {
     IrOperand capacity = call_builder(marshaller, "get_Capacity", &builder, 1);
-    IrOperand count = ir_binary(marshaller->builder, IR_ADD, convert_implicitly(marshaller->importer, capacity, STORAGE_I64), ir_int64(2));
+    IrOperand count = ir_binary(marshaller->builder, IR_ADD,
+                                convert_implicitly(marshaller->importer, capacity, STORAGE_I64), ir_int64(2));
     return allocate(marshaller, count, form->is_wide ? sizeof(uint16_t) : MOST_BYTES_PER_CHARACTER);
 }
 
@@ -76,7 +82,8 @@ void pointer_allocate_native(Marshaller *marshaller, Pair pair)
     if (pair.form->kind == FORM_CUSTOM) {
         call_custom(marshaller, pair, "ConvertContentsToNative");
     } else if (pair.form->kind == FORM_POINTED) {
-        marshal_store(marshaller, STORAGE_I64, pair.native, allocate(marshaller, ir_int64(1), pair.form->element->size));
+        marshal_store(marshaller, STORAGE_I64, pair.native,
+                      allocate(marshaller, ir_int64(1), pair.form->element->size));
     } else {
         IrOperand object = marshal_load(marshaller, STORAGE_REFERENCE, pair.managed);
         marshal_store(marshaller, STORAGE_I64, pair.native, ir_int64(0));
@@ -128,7 +135,8 @@ static void builder_to_native(Marshaller *marshaller, const NativeForm *form, Ir
     }
     IrOperand length = call_builder(marshaller, "get_Length", &builder, 1);
     call_builder(marshaller, "InternalCopy", (IrOperand[]){builder, text, length}, 3);
-    IrOperand end = ir_index(marshaller->builder, text, convert_implicitly(marshaller->importer, length, STORAGE_I64), sizeof(uint16_t));
+    IrOperand end = ir_index(marshaller->builder, text, convert_implicitly(marshaller->importer, length, STORAGE_I64),
+                             sizeof(uint16_t));
     marshal_store(marshaller, STORAGE_U16, end, ir_int32(0));
 }
 
@@ -139,14 +147,17 @@ static void builder_to_managed(Marshaller *marshaller, const NativeForm *form, I
                  (IrOperand[]){builder, text, length}, 3);
 }
 
-static void fill_object(Marshaller *marshaller, Conversion *convert, const NativeForm *form, IrOperand object, IrOperand pointer)
+static void fill_object(Marshaller *marshaller, Conversion *convert, const NativeForm *form, IrOperand object,
+                        IrOperand pointer)
 {
     if (form->kind == FORM_TEXT_BUILDER)
         (convert == marshal_to_native ? builder_to_native : builder_to_managed)(marshaller, form, object, pointer);
     else if (form->kind == FORM_OBJECT)
-        convert(marshaller, (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pointer});
+        convert(marshaller,
+                (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pointer});
     else
-        marshal_each(marshaller, convert, (Pair){form->element, array_elements(marshaller, object, form->type), .native = pointer},
+        marshal_each(marshaller, convert,
+                     (Pair){form->element, array_elements(marshaller, object, form->type), .native = pointer},
                      load_length(marshaller->importer, object));
 }
 
@@ -182,9 +193,12 @@ void pointer_discard_managed(Marshaller *marshaller, Pair pair)
         call_custom(marshaller, pair, "ClearManaged");
 }
 
+/* The pointer is cleared, since fields of an explicit layout may share it. */
 void pointer_release(Marshaller *marshaller, Pair pair)
 {
     const NativeForm *form = pair.form;
+    if (form->kind == FORM_POINTED)
+        return;
     IrOperand pointer = marshal_load(marshaller, STORAGE_I64, pair.native);
     IrBlock *end = marshal_unless_null(marshaller, pointer);
     Pair contents = {form->element, .native = pointer};
@@ -196,5 +210,6 @@ void pointer_release(Marshaller *marshaller, Pair pair)
         call_custom(marshaller, pair, "ClearNative");
     else
         MARSHAL_CALL(marshaller, MARSHAL, form->kind == FORM_COUNTED_TEXT ? "FreeBSTR" : "FreeCoTaskMem", pointer);
+    marshal_store(marshaller, STORAGE_I64, pair.native, ir_int64(0));
     marshal_end(marshaller, end);
 }

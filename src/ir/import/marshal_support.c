@@ -9,12 +9,12 @@ Marshaller marshaller_start(Importer *importer, Method *declaration)
 IrOperand marshal_call(Marshaller *marshaller, Method *method, const IrOperand *arguments, uint32_t count)
 {
     Importer *importer = marshaller->importer;
-    bool has_this = !method_is_static(method);
+    bool is_on_object = !method_is_static(method) && !method->owner->is_value_type;
     for (uint32_t index = 0; index < count; index++) {
         push_operand(importer, arguments[index]);
         peek(importer, 0)->is_owned = false;
     }
-    (has_this ? call_virtual : call_method)(importer, method);
+    (is_on_object ? call_virtual : call_method)(importer, method);
     return signature_of(importer, method)->result->storage == STORAGE_VOID ? ir_none : pop(importer).operand;
 }
 
@@ -36,7 +36,8 @@ void marshal_store_object(Marshaller *marshaller, IrOperand address, IrOperand o
 IrOperand marshal_field(Marshaller *marshaller, IrOperand data, const char *type, const char *name)
 {
     const Field *field = core_field(type, name);
-    return ir_displace(marshaller->builder, data, field->offset + (field->owner->is_value_type ? 0 : (int64_t)sizeof(Object)));
+    return ir_displace(marshaller->builder, data,
+                       field->offset + (field->owner->is_value_type ? 0 : (int64_t)sizeof(Object)));
 }
 
 IrOperand marshal_new_variable(Marshaller *marshaller, Type *type)
@@ -51,7 +52,8 @@ Type *marshal_room_for(Marshaller *marshaller, uint32_t size)
     Type *type = core.int64;
     while (type->size < size)
         type = loaded_type(marshaller->importer,
-                           type_instantiate(CORE_CACHED(core_type("System.Runtime.CompilerServices.InlineArray2`1")), (TypeList){&type, 1}));
+                           type_instantiate(CORE_CACHED(core_type("System.Runtime.CompilerServices.InlineArray2`1")),
+                                            (TypeList){&type, 1}));
     return type;
 }
 
@@ -103,7 +105,8 @@ void marshal_take_count(Marshaller *marshaller, Pair array, const Pair *paramete
     if (array.form->count_parameter >= 0) {
         Pair counter = parameters[array.form->count_parameter];
         IrOperand value = marshal_load(marshaller, counter.form->type->storage, counter.managed);
-        count = ir_binary(marshaller->builder, IR_ADD, convert_implicitly(marshaller->importer, value, STORAGE_I64), count);
+        count =
+            ir_binary(marshaller->builder, IR_ADD, convert_implicitly(marshaller->importer, value, STORAGE_I64), count);
     }
     marshal_store(marshaller, STORAGE_I64, array.count, count);
 }

@@ -32,7 +32,8 @@ static void declare_arguments(Call *call)
     for (uint32_t index = 0; index < signature->count; index++) {
         const NativeParameter *parameter = &signature->parameters[index];
         Value value = *peek(importer, signature->count - 1 - index);
-        IrOperand managed = parameter->is_byref ? value.operand : address_of_copy(importer, value, parameter->form.type);
+        IrOperand managed =
+            parameter->is_byref ? value.operand : address_of_copy(importer, value, parameter->form.type);
         call->arguments[index] = argument_declare(marshaller, parameter, managed, pairs);
         pairs[index] = call->arguments[index].pair;
     }
@@ -103,7 +104,7 @@ static void emit_call(Call *call)
     if (call->signature->sets_last_error)
         MARSHAL_CALL(marshaller, INTEROP "Marshal", "SetLastPInvokeError",
                      marshal_call(marshaller, core_method(INTEROP "Marshal", "GetLastSystemError", 0), NULL, 0));
-    if (call->signature->returns_status)
+    if (instruction->result && call->signature->returns_status)
         check_status(marshaller, ir_variable(instruction->result));
 }
 
@@ -141,18 +142,20 @@ static void emit_marshalled_call(Importer *importer, const NativeSignature *sign
     if (is_protected)
         regions_end_stub(importer, clean_up, &call);
     if (call.result.form.type)
-        push(importer, load_place(importer, (Place){call.result.form.type, result_of(&call)->pair.managed, ALIAS_DATA, true}));
+        push(importer,
+             load_place(importer, (Place){call.result.form.type, result_of(&call)->pair.managed, ALIAS_DATA, true}));
 }
 
-/* Internal calls have a convention of their own (corelib/internal_calls.h). The framework's other declarations need no checking, and
- * most need no marshalling. */
+/* Internal calls have a convention of their own (corelib/internal_calls.h). The framework's other declarations need no
+ * checking, and most need no marshalling. */
 static bool is_direct(const Method *method, const Signature *signature)
 {
     NativeImport import;
     method_native_import(method, &import);
     if (method->owner->assembly == core.assembly && strcmp(import.library, "QCall") == 0)
         return true;
-    return method->owner->assembly->is_framework && signature_is_plain(signature) && !(import.flags & IMPORT_SETS_LAST_ERROR) &&
+    return method->owner->assembly->is_framework && signature_is_plain(signature) &&
+           !(import.flags & IMPORT_SETS_LAST_ERROR) &&
            method->implementation & METHOD_IMPLEMENTATION_PRESERVE_SIGNATURE;
 }
 
@@ -181,13 +184,15 @@ void emit_native_delegate(Importer *importer, Method *invoke)
 {
     Place function = delegate_field(importer, importer->frame->slots[0].value.operand, "_methodPtrAux");
     push_arguments(importer, 1);
-    call_as_declared(importer, invoke, (CallTarget){.code = load_place(importer, function).operand, .is_foreign = true});
+    call_as_declared(importer, invoke,
+                     (CallTarget){.code = load_place(importer, function).operand, .is_foreign = true});
 }
 
 void emit_native_call_stub(Importer *importer, const Signature *called)
 {
     NativeSignature native;
-    if (!native_signature_of_call(called, importer->frame->method->owner->assembly, importer->arena, &native, importer->error))
+    if (!native_signature_of_call(called, importer->frame->method->owner->assembly, importer->arena, &native,
+                                  importer->error))
         import_fail(importer);
     push_arguments(importer, 0);
     emit_marshalled_call(importer, &native, (CallTarget){.code = pop_word(importer), .is_foreign = true});
