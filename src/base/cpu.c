@@ -11,6 +11,12 @@ bool cpu_has_vectors(void)
            CPU_FEATURE_ACTIVE(BMI1) && CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT);
 }
 
+bool cpu_has_wide_vectors(void)
+{
+    return cpu_has_vectors() && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+           CPU_FEATURE_ACTIVE(AVX512VL) && CPU_FEATURE_ACTIVE(AVX512_VBMI);
+}
+
 bool cpu_has_aes(void)
 {
     return cpu_has_vectors() && CPU_FEATURE_ACTIVE(AES) && CPU_FEATURE_ACTIVE(PCLMULQDQ);

@@ -2,8 +2,8 @@
  *
  * S1  A vector lies in memory, at any alignment. Operand a is the address of the result, or is absent where the result
  *     is a scalar. b and c are the sources: a vector's address, a scalar, or absent. No address is kept or faults.
- * S2  The baseline tier runs the instruction of the row, so it takes no operation without one. The optimising tier
- *     takes every portable operation on every lane that it makes sense for. */
+ * S2  The baseline tier runs the instruction of the row, so it takes no operation without one, nor 64 bytes.
+ *     The optimising tier takes every portable operation on every lane that it makes sense for. */
 #pragma once
 
 #include "types/type.h"
@@ -21,11 +21,13 @@
     X(DIVIDE) X(GREATER_OR_EQUAL) X(UNORDERED) X(SQUARE_ROOT) X(FLOOR) X(CEILING) X(TRUNCATE) X(ROUND) \
     X(MULTIPLY_ADD)                  /* What a holds, times b, plus c, rounded once. */ \
     X(BROADCAST)                     /* The scalar b in every lane. */ \
-    X(SIGN_BITS)                     /* An I32 with a bit for each lane. */ \
+    X(SIGN_BITS)                     /* An integer with a bit for each lane. */ \
     X(WIDEN)                         /* As many lanes, made wide enough to fill the result. */ \
+    X(NARROW)                        /* The low half of each lane of b, and then of c. Integers only. */ \
     X(TO_FLOAT) X(TO_INTEGER)        /* The lane is the integer's. As the scalar conversions do. */ \
     X(LOOK_UP)                       /* The bytes of b that c selects within each 16; zero where c is negative. */ \
-    X(PERMUTE) X(PERMUTE_IN_HALVES)  /* The 32-bit lanes of b that c's low bits select, among 8 or within each 4. */ \
+    X(PERMUTE)                       /* The lanes of b that c's low bits select. Of 32 bits, unless b has 64 bytes. */ \
+    X(PERMUTE_IN_HALVES)             /* The same within each 16 bytes. */ \
     X(PREFETCH)                      /* A hint about the scalar address b. `immediate` is its locality, from 0 to 3. */
 /* clang-format on */
 
@@ -55,7 +57,7 @@ typedef struct {
     uint8_t immediate;
 } IrSimd;
 
-enum { SIMD_HALF = 16, SIMD_WHOLE = 32 };
+enum { SIMD_HALF = 16, SIMD_WHOLE = 32, SIMD_WIDE = 64 };
 
 /* An instruction's operands, after its result. */
 enum {

@@ -352,7 +352,7 @@ static bool check_size(const Layout *layout, uint32_t repeats, Error *error)
 
 static Storage lane_storage_of(const Type *type)
 {
-    static const char *const generic[] = {"Vector`1", "Vector128`1", "Vector256`1"};
+    static const char *const generic[] = {"Vector`1", "Vector128`1", "Vector256`1", "Vector512`1"};
     static const char *const fixed[] = {"Vector2", "Vector3", "Vector4", "Quaternion", "Plane"};
     for (size_t index = 0; index < COUNT_OF(fixed); index++)
         if (!strcmp(type->name, fixed[index]))
@@ -374,7 +374,8 @@ static void note_vector(Layout *layout)
     Type *type = layout->type;
     if (type->assembly != core.assembly || !type->is_value_type || !cpu_has_vectors())
         return;
-    type->lane_storage = lane_storage_of(type);
+    if (cpu_has_wide_vectors() || strcmp(type->name, "Vector512`1") != 0)
+        type->lane_storage = lane_storage_of(type);
     if (!strcmp(type->name, "Vector`1")) {
         layout->end *= 2;
         type->has_opaque_bytes = true;

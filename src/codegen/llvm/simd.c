@@ -169,7 +169,7 @@ static LLVMValueRef sign_bits(const Operation *operation)
     LLVMValueRef signs = llvm.BuildICmp(operation->builder, LLVMIntSLT, lanes, llvm.ConstNull(llvm.TypeOf(lanes)), "");
     LLVMTypeRef bits = llvm.IntTypeInContext(operation->translator->context, simd.sizes[1] / lane_size(simd.lane));
     return llvm.BuildIntCast2(operation->builder, llvm.BuildCast(operation->builder, LLVMBitCast, signs, bits, ""),
-                              operation->translator->types[STORAGE_I32], false, "");
+                              operation->translator->types[operation->instruction->result->storage], false, "");
 }
 
 static LLVMValueRef convert(const Operation *operation)
@@ -196,6 +196,34 @@ static LLVMValueRef select_lanes(const Operation *operation, const char *name, L
 {
     LLVMValueRef arguments[] = {operand(operation, 1, lane), operand(operation, 2, lane_signed(lane))};
     return translate_intrinsic(operation->translator, name, NULL, 0, arguments, COUNT_OF(arguments));
+}
+
+static LLVMValueRef permute(const Operation *operation)
+{
+    static const char *const wide[] = {[LANE_I8] = "llvm.x86.avx512.permvar.qi.512",
+                                       [LANE_I16] = "llvm.x86.avx512.permvar.hi.512",
+                                       [LANE_I32] = "llvm.x86.avx512.permvar.si.512",
+                                       [LANE_I64] = "llvm.x86.avx512.permvar.di.512"};
+    Lane lane = lane_signed(operation->simd.lane);
+    return select_lanes(operation, operation->simd.sizes[0] == SIMD_WIDE ? wide[lane] : "llvm.x86.avx2.permd", lane);
+}
+
+static LLVMValueRef first_indices(Translator *translator, uint32_t count)
+{
+    LLVMValueRef indices[SIMD_WIDE];
+    for (uint32_t index = 0; index < count; index++)
+        indices[index] = translate_constant(translator, STORAGE_I32, index);
+    return llvm.ConstVector(indices, count);
+}
+
+static LLVMValueRef narrow(const Operation *operation)
+{
+    IrSimd simd = operation->simd;
+    LLVMValueRef lower = operand(operation, 1, simd.lane), upper = operand(operation, 2, simd.lane);
+    LLVMValueRef indices = first_indices(operation->translator, 2 * simd.sizes[1] / lane_size(simd.lane));
+    return llvm.BuildCast(operation->builder, LLVMTrunc,
+                          llvm.BuildShuffleVector(operation->builder, lower, upper, indices, ""),
+                          type_of(operation, simd.lane - 2, simd.sizes[0]), "");
 }
 
 static LLVMValueRef prefetch(const Operation *operation)
@@ -280,7 +308,8 @@ static LLVMValueRef compute(const Operation *operation)
     case SIMD_PERMUTE_IN_HALVES:
         return select_lanes(operation, is_whole ? "llvm.x86.avx.vpermilvar.ps.256" : "llvm.x86.avx.vpermilvar.ps",
                             LANE_F32);
-    case SIMD_PERMUTE: return select_lanes(operation, "llvm.x86.avx2.permd", LANE_I32);
+    case SIMD_PERMUTE: return permute(operation);
+    case SIMD_NARROW: return narrow(operation);
     case SIMD_PREFETCH: return prefetch(operation);
     default: return meanings[simd.op].name ? intrinsic(operation) : binary(operation);
     }
@@ -308,11 +337,8 @@ static uint32_t size_at(const Type *type, IrOperand address, bool is_written)
 /* Drops the fourth lane, or adds one that is zero. */
 static LLVMValueRef resize(Translator *translator, LLVMValueRef vector, uint32_t size)
 {
-    LLVMValueRef indices[4];
-    for (size_t index = 0; index < COUNT_OF(indices); index++)
-        indices[index] = translate_constant(translator, STORAGE_I32, (int64_t)index);
     return llvm.BuildShuffleVector(translator->builder, vector, llvm.ConstNull(llvm.TypeOf(vector)),
-                                   llvm.ConstVector(indices, size / sizeof(float)), "");
+                                   first_indices(translator, size / sizeof(float)), "");
 }
 
 void translate_vector_copy(Translator *translator, const IrInstruction *instruction, LLVMValueRef destination,

@@ -55,8 +55,8 @@ static Register emit_operation(Compiler *compiler, const IrInstruction *instruct
     Register first = fetch_source(compiler, &instruction->b, sizes[1], XMM15), result = XMM14;
     if (row->form & FORM_ACCUMULATES) {
         fetch_source(compiler, &instruction->a, sizes[0], result);
-        Place addend =
-            sizes[2] ? fetch_address(compiler, &instruction->c) : in_register(fetch_register(compiler, &instruction->c));
+        Place addend = sizes[2] ? fetch_address(compiler, &instruction->c)
+                                : in_register(fetch_register(compiler, &instruction->c));
         x64_vex(assembler, encoding, result, first, addend);
     } else if (row->form & FORM_BINARY) {
         Register second = fetch_source(compiler, &instruction->c, sizes[2], XMM14);
@@ -105,9 +105,14 @@ bool copy_vector(Compiler *compiler, const Type *type, Place destination, Place 
 {
     if (type->lane_storage == STORAGE_VOID || type->size < SIMD_HALF)
         return false;
-    move_vector(compiler, VMOVUPS_LOAD, XMM15, source, type->size);
-    move_vector(compiler, VMOVUPS_STORE, XMM15, destination, type->size);
-    if (type->size == SIMD_WHOLE)
+    uint32_t piece = type->size == SIMD_HALF ? SIMD_HALF : SIMD_WHOLE;
+    for (uint32_t done = 0; done < type->size; done += piece) {
+        move_vector(compiler, VMOVUPS_LOAD, XMM15, source, piece);
+        move_vector(compiler, VMOVUPS_STORE, XMM15, destination, piece);
+        source.displacement += SIMD_WHOLE;
+        destination.displacement += SIMD_WHOLE;
+    }
+    if (piece == SIMD_WHOLE)
         release_upper_halves(compiler);
     return true;
 }

@@ -33,6 +33,10 @@ static Lanes select_bytes(SimdCall *call, Lanes vector, Lanes indices)
 
 static Lanes select_lanes(SimdCall *call, Lanes vector, Lanes indices)
 {
+    if (simd_is_split(call, vector))
+        return simd_decline(call);
+    if (vector.size == SIMD_WIDE)
+        return simd_apply(call, SIMD_PERMUTE, vector, indices);
     if (indices.lane == LANE_U16 || indices.lane == LANE_U64)
         indices = split_indices(call, indices);
     vector.lane = indices.lane;
@@ -50,7 +54,7 @@ Lanes expand_shuffle(SimdCall *call)
         return select_lanes(call, call->arguments[0], indices);
     }
     Lanes selected = select_lanes(call, call->arguments[0], indices);
-    if (!call->detail)
+    if (!call->detail || call->is_declined)
         return selected;
     Lanes is_valid = simd_compare(call, IR_LESS, indices, simd_constant(call, indices, lane_count(indices)));
     return simd_apply(call, SIMD_AND, selected, is_valid);
@@ -65,7 +69,7 @@ Lanes expand_widen(SimdCall *call)
 
 static Lanes narrow_doubles(SimdCall *call, Lanes vector)
 {
-    Lanes singles = simd_new(call, LANE_F32, SIMD_HALF);
+    Lanes singles = simd_new(call, LANE_F32, vector.size == SIMD_WIDE ? SIMD_WHOLE : SIMD_HALF);
     IrSimd simd = {.row = simd_row_for_method("ConvertToVectorSingle", LANE_F64), .lane = LANE_F64};
     simd_emit(call, simd, singles, vector, no_lanes);
     return singles;
@@ -91,23 +95,31 @@ static Lanes pack_low_halves(SimdCall *call, Lanes lower, Lanes upper)
     return simd_machine(call, "PackUnsignedSaturate", lower, mask_with(call, upper, low_half), 0);
 }
 
-Lanes expand_narrow(SimdCall *call)
+static Lanes narrow_integers(SimdCall *call, Lanes lower, Lanes upper, bool saturates)
 {
-    Lanes lower = call->arguments[0], upper = call->arguments[1], packed;
-    if (lane_is_float(lower.lane)) {
-        lower = narrow_doubles(call, lower);
-        upper = narrow_doubles(call, upper);
-        return call->result.size == SIMD_WHOLE ? simd_join(call, lower, upper)
-                                               : simd_machine(call, "MoveLowToHigh", lower, upper, 0);
+    if (simd_is_split(call, lower)) {
+        lower = narrow_integers(call, simd_half(call, lower, 0), simd_half(call, lower, 1), saturates);
+        return simd_join(call, lower,
+                         narrow_integers(call, simd_half(call, upper, 0), simd_half(call, upper, 1), saturates));
     }
-    if (!call->detail) {
-        packed = pack_low_halves(call, lower, upper);
-    } else if (lower.lane == LANE_I16 || lower.lane == LANE_I32) {
-        packed = simd_machine(call, "PackSignedSaturate", lower, upper, 0);
-    } else {
+    bool packs_signed = saturates && lower.size < SIMD_WIDE && (lower.lane == LANE_I16 || lower.lane == LANE_I32);
+    if (saturates && !packs_signed) {
         lower = clamp(call, lower);
-        packed = pack_low_halves(call, lower, clamp(call, upper));
+        upper = clamp(call, upper);
     }
+    if (lower.size == SIMD_WIDE)
+        return simd_apply(call, SIMD_NARROW, lower, upper);
+    Lanes packed =
+        packs_signed ? simd_machine(call, "PackSignedSaturate", lower, upper, 0) : pack_low_halves(call, lower, upper);
     return packed.size == SIMD_WHOLE ? simd_machine(call, "Permute4x64", packed, no_lanes, SWAP_MIDDLE_QUARTERS)
                                      : packed;
+}
+
+Lanes expand_narrow(SimdCall *call)
+{
+    if (!lane_is_float(call->result.lane))
+        return narrow_integers(call, call->arguments[0], call->arguments[1], call->detail);
+    Lanes lower = narrow_doubles(call, call->arguments[0]), upper = narrow_doubles(call, call->arguments[1]);
+    return call->result.size == SIMD_HALF ? simd_machine(call, "MoveLowToHigh", lower, upper, 0)
+                                          : simd_join(call, lower, upper);
 }

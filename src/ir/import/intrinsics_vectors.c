@@ -1,5 +1,5 @@
-/* The portable vector types: Vector128, Vector256 and Vector<T>. What has no recipe here is left to CoreLib's CIL,
- * which is mostly written in terms of what has. */
+/* The portable vector types: Vector128, Vector256, Vector512 and Vector<T>. What has no recipe here is left to
+ * CoreLib's CIL, which is mostly written in terms of what has. */
 #include "base/cpu.h"
 #include "ir/import/simd_call.h"
 
@@ -235,8 +235,8 @@ static Lanes expand_elements(SimdCall *call)
 
 static Lanes expand_indices(SimdCall *call)
 {
-    Lanes elements[SIMD_WHOLE];
-    for (uint32_t index = 0; index < SIMD_WHOLE; index++)
+    Lanes elements[SIMD_WIDE];
+    for (uint32_t index = 0; index < SIMD_WIDE; index++)
         elements[index] = scalar_lanes(number_in_lane(call->result.lane, index));
     return vector_of(call, elements);
 }
@@ -250,7 +250,8 @@ Lanes expand_vector_of_scalar(SimdCall *call)
 
 static Lanes expand_halves(SimdCall *call)
 {
-    return simd_join(call, call->arguments[0], call->arguments[call->count - 1]);
+    Lanes whole = simd_join(call, call->arguments[0], call->arguments[call->count - 1]);
+    return whole.size < call->result.size ? simd_join(call, whole, whole) : whole;
 }
 
 /* A Vector3 of the frame has room for a fourth lane (I2), which the optimising tier carries along. */
@@ -341,7 +342,7 @@ static Lanes expand_store(SimdCall *call)
 
 static const SimdRecipe recipes[] = {
     {"As*", "v", expand_as, 0},                  {"As*", "n", expand_as, 0},
-    {"ToVector256*", "v", expand_as, 0},         {"op_Explicit", "v", expand_as, 0},
+    {"ToVector*", "v", expand_as, 0},            {"op_Explicit", "v", expand_as, 0},
     {"GetLower", "v", expand_as, 0},             {"GetUpper", "v", expand_upper_half, 0},
     {"WithLower", "vv", expand_with_half, 0},    {"WithUpper", "vv", expand_with_half, 1},
     {"Create", "s*", expand_elements, 0},        {"Create", "v*", expand_halves, 0},
@@ -425,7 +426,8 @@ static uint32_t width_of(const Type *type)
 
 static bool is_accelerated(const Type *type)
 {
-    return cpu_has_vectors() && (width_of(type) == SIMD_HALF || width_of(type) == SIMD_WHOLE);
+    uint32_t width = width_of(type);
+    return width == SIMD_WIDE ? cpu_has_wide_vectors() : width >= SIMD_HALF && cpu_has_vectors();
 }
 
 static bool expand_is_accelerated(Importer *importer, Method *method)

@@ -109,10 +109,22 @@ Lanes simd_decline(SimdCall *call)
     return no_lanes;
 }
 
+/* The baseline tier does 64 bytes as two halves, which is right for every operation that keeps lanes in place. */
+bool simd_is_split(const SimdCall *call, Lanes vector)
+{
+    return vector.size == SIMD_WIDE && !is_optimizing(call->importer);
+}
+
 void simd_emit(SimdCall *call, IrSimd simd, Lanes result, Lanes first, Lanes second)
 {
     if (call->is_declined)
         return;
+    if (simd_is_split(call, result) || simd_is_split(call, first)) {
+        for (uint32_t half = 0; half < 2; half++)
+            simd_emit(call, simd, simd_half(call, result, half), simd_half(call, first, half),
+                      simd_half(call, second, half));
+        return;
+    }
     simd.sizes[0] = result.size;
     simd.sizes[1] = first.size;
     simd.sizes[2] = second.size;
@@ -172,7 +184,7 @@ Lanes simd_part(SimdCall *call, Lanes whole, uint32_t offset, uint32_t size)
 
 Lanes simd_half(SimdCall *call, Lanes whole, uint32_t index)
 {
-    return simd_part(call, whole, index * whole.size / 2, whole.size / 2);
+    return whole.size ? simd_part(call, whole, index * whole.size / 2, whole.size / 2) : whole;
 }
 
 /* The vector type of so many bytes, from the signature if it has one: loading another costs start-up time. */
@@ -191,6 +203,11 @@ void simd_copy(SimdCall *call, Lanes destination, Lanes source)
     if (type) {
         ir_emit(call->builder, IR_COPY, NULL, destination.operand, source.operand)->type = type;
         call->builder->block->last->alias = ALIAS_DATA;
+        return;
+    }
+    if (source.size == SIMD_WHOLE) {
+        for (uint32_t half = 0; half < 2; half++)
+            simd_copy(call, simd_part(call, destination, half * SIMD_HALF, SIMD_HALF), simd_half(call, source, half));
         return;
     }
     Storage storage = source.size == 2 ? STORAGE_U16 : source.size == 4 ? STORAGE_I32 : STORAGE_I64;
@@ -286,15 +303,27 @@ Lanes simd_compare(SimdCall *call, IrCondition condition, Lanes left, Lanes righ
     }
 }
 
+static IrOperand sign_bits_of_halves(SimdCall *call, Lanes vector)
+{
+    IrOperand halves[2];
+    for (uint32_t half = 0; half < 2; half++)
+        halves[half] = ir_extend(call->builder, STORAGE_I64, simd_sign_bits(call, simd_half(call, vector, half)),
+                                 STORAGE_I32, IR_UNSIGNED);
+    return ir_binary(call->builder, IR_OR, halves[0],
+                     ir_binary(call->builder, IR_SHIFT_LEFT, halves[1], ir_int32(lane_count(vector) / 2)));
+}
+
 IrOperand simd_sign_bits(SimdCall *call, Lanes vector)
 {
+    if (simd_is_split(call, vector))
+        return sign_bits_of_halves(call, vector);
     if (!simd_can(call, SIMD_SIGN_BITS, vector.lane)) {
         Lanes lower = simd_part(call, vector, 0, SIMD_HALF);
-        Lanes upper =
-            vector.size == SIMD_WHOLE ? simd_part(call, vector, SIMD_HALF, SIMD_HALF) : simd_constant(call, lower, 0);
+        Lanes upper = vector.size == SIMD_WHOLE ? simd_half(call, vector, 1) : simd_constant(call, lower, 0);
         vector = with_lane(simd_machine(call, "PackSignedSaturate", lower, upper, 0), LANE_I8);
     }
-    return simd_apply_into(call, SIMD_SIGN_BITS, simd_new_scalar(call, STORAGE_I32), vector, no_lanes).operand;
+    Lanes bits = simd_new_scalar(call, vector.size == SIMD_WIDE ? STORAGE_I64 : STORAGE_I32);
+    return simd_apply_into(call, SIMD_SIGN_BITS, bits, vector, no_lanes).operand;
 }
 
 IrOperand simd_test_mask(SimdCall *call, Lanes mask, bool wants_all)
@@ -302,9 +331,9 @@ IrOperand simd_test_mask(SimdCall *call, Lanes mask, bool wants_all)
     if (!simd_can(call, SIMD_SIGN_BITS, mask.lane))
         mask.lane = LANE_I8;
     IrOperand bits = simd_sign_bits(call, mask);
-    if (wants_all)
-        return ir_compare(call->builder, IR_EQUAL, bits, ir_int32((1LL << lane_count(mask)) - 1));
-    return ir_compare(call->builder, IR_NOT_EQUAL, bits, ir_int32(0));
+    uint64_t compared = wants_all ? UINT64_MAX >> (SIMD_WIDE - lane_count(mask)) : 0;
+    return ir_compare(call->builder, wants_all ? IR_EQUAL : IR_NOT_EQUAL, bits,
+                      ir_integer(bits.storage, (int64_t)compared));
 }
 
 Lanes simd_multiply_add(SimdCall *call, Lanes left, Lanes right, Lanes addend)

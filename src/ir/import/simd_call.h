@@ -69,13 +69,14 @@ Lanes simd_decline(SimdCall *call);
 void simd_emit(SimdCall *call, IrSimd simd, Lanes result, Lanes first, Lanes second);
 Lanes simd_new(SimdCall *call, Lane lane, uint32_t size);
 Lanes simd_new_scalar(SimdCall *call, Storage storage);
+bool simd_is_split(const SimdCall *call, Lanes vector);
 bool simd_can(const SimdCall *call, SimdOp op, Lane lane);
 Lanes simd_apply_into(SimdCall *call, SimdOp op, Lanes result, Lanes first, Lanes second);
 Lanes simd_apply(SimdCall *call, SimdOp op, Lanes first, Lanes second); /* The result is like `first`. */
 Lanes simd_machine(SimdCall *call, const char *method, Lanes first, Lanes second, uint8_t immediate);
 
 Lanes simd_part(SimdCall *call, Lanes whole, uint32_t offset, uint32_t size);
-Lanes simd_half(SimdCall *call, Lanes whole, uint32_t index);
+Lanes simd_half(SimdCall *call, Lanes whole, uint32_t index);    /* A scalar is both its halves. */
 void simd_copy(SimdCall *call, Lanes destination, Lanes source); /* As many bytes as the source has. */
 Lanes simd_duplicate(SimdCall *call, Lanes source);
 Lanes simd_join(SimdCall *call, Lanes lower, Lanes upper);

@@ -21,8 +21,8 @@ static unsafe class Program
 
     static readonly Type[] Classes =
     {
-        typeof(Vector128), typeof(Vector128<>), typeof(Vector256), typeof(Vector256<>), typeof(Vector), typeof(Vector<>),
-        typeof(Vector2), typeof(Vector3), typeof(Vector4), typeof(Quaternion), typeof(Plane), typeof(Matrix4x4),
+        typeof(Vector128), typeof(Vector128<>), typeof(Vector256), typeof(Vector256<>), typeof(Vector512), typeof(Vector512<>),
+        typeof(Vector), typeof(Vector<>), typeof(Vector2), typeof(Vector3), typeof(Vector4), typeof(Quaternion), typeof(Plane), typeof(Matrix4x4),
         typeof(X86Base), typeof(Sse), typeof(Sse2), typeof(Sse3), typeof(Ssse3), typeof(Sse41), typeof(Sse42), typeof(Avx),
         typeof(Avx2), typeof(Fma), typeof(Bmi1), typeof(Bmi2), typeof(Lzcnt), typeof(Popcnt), typeof(Aes), typeof(Pclmulqdq),
     };
@@ -176,7 +176,7 @@ static unsafe class Program
             if (!type.IsPointer && !type.IsEnum && ElementOf(type) == null)
                 return false;
         }
-        return method.Name != "CpuId";
+        return method.Name is not ("CpuId" or "get_IsHardwareAccelerated");
     }
 
     // Generic methods and classes stand for an overload for each element.
