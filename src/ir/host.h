@@ -97,6 +97,7 @@ typedef struct {
     Code (*method_address)(Method *method);  /* What ldftn gives. */
     Code (*hot_method_stub)(Method *method); /* Tells the vm that the method is hot, and calls it again. */
     Method *(*method_at_address)(Code address);
+    const void *(*baseline_cell)(Method *method); /* A near cell that leads to baseline code, whatever is installed. */
     bool (*delegate_form)(Type *delegate_type, Method *method, DelegateForm *form, Error *error);
 
     /* The way to an internal call or P/Invoke that is given these arguments, and to the C function at `native_target`.

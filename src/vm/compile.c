@@ -100,6 +100,14 @@ Code compile_baseline(Method *method, Error *error)
     return method->entry;
 }
 
+Code compile_spare_baseline(Method *method, Error *error)
+{
+    int saved = errno;
+    const CompiledCode *code = make_baseline(method, "baseline spare", error);
+    errno = saved;
+    return code ? code->start : NULL;
+}
+
 /* A background thread cannot ask the program for an assembly, and code made without one would throw. */
 static const CompiledCode *make_baseline_unaided(Method *method, const char *what)
 {

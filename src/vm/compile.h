@@ -6,6 +6,8 @@
 
 /* The method's code, from the baseline compiler unless it has some. Never collects. */
 Code compile_baseline(Method *method, Error *error);
+/* Baseline code that is not installed, for calls that the optimised code passes on. Preserves errno. */
+Code compile_spare_baseline(Method *method, Error *error);
 
 /* Makes baseline code that waits for the first call, if it can. Never collects. */
 void compile_ahead(Method *method);

@@ -13,7 +13,7 @@ _Static_assert(offsetof(Method, entry) == 0, "a method is found from its entry c
 
 /* Guards installing, and each method's list of bindings. A leaf lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static Code first_call_stub, hot_call_stub;
+static Code first_call_stub, hot_call_stub, baseline_call_stub;
 
 static Code resolve_first_call(uint32_t method, const Object *first_argument)
 {
@@ -29,8 +29,17 @@ static Code resolve_hot_call(uint32_t key, const Object *first_argument)
     return method->entry;
 }
 
+static Code resolve_baseline_call(uint32_t key, const Object *first_argument)
+{
+    (void)first_argument;
+    Method *method = (Method *)(uintptr_t)key;
+    Code code = compile_spare_baseline(method, thread_error());
+    return code ? (state_of(method)->baseline_cell = code) : NULL;
+}
+
 void entry_points_start(void)
 {
+    baseline_call_stub = machine_resolver_stub(resolve_baseline_call);
     first_call_stub = machine_resolver_stub(resolve_first_call);
     hot_call_stub = machine_resolver_stub(resolve_hot_call);
 }
@@ -51,6 +60,14 @@ void method_prepare_entry(Method *method)
 {
     if (!method->entry)
         publish(&method->entry, machine_keyed_stub(near_address(method), first_call_stub));
+}
+
+const void *method_baseline_cell(Method *method)
+{
+    MethodState *state = state_of(method);
+    if (!state->baseline_cell)
+        publish(&state->baseline_cell, machine_keyed_stub(near_address(method), baseline_call_stub));
+    return (const void *)&state->baseline_cell;
 }
 
 static Code make_cell_stub(Method *method, bool unboxes)

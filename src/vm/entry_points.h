@@ -27,6 +27,8 @@ void binding_register(Binding *binding);
 /* Gives the word to this binding, and returns the code. It takes `this` as an object. */
 Code binding_write(const Binding *binding);
 
+const void *method_baseline_cell(Method *method); /* For IrHost. */
+
 /* What ldftn gives. It stays the same, and leads to the method's best code. */
 Code method_address(Method *method);
 

@@ -6,7 +6,7 @@
 typedef struct MethodState {
     /* vm/entry_points.c */
     const CompiledCode *_Atomic code; /* What Method.entry leads to, once the method has been compiled. */
-    _Atomic Code address, boxed_address;
+    _Atomic Code address, boxed_address, baseline_cell;
     struct Binding *bindings;
 
     /* vm/foreign.c */
@@ -14,7 +14,7 @@ typedef struct MethodState {
     _Atomic Code foreign_stub;
     bool is_leaf;
 
-    struct ThunkPool *_Atomic thunks; /* vm/callbacks.c: of a delegate's Invoke. */
+    struct ThunkPool *_Atomic thunks;       /* vm/callbacks.c: of a delegate's Invoke. */
     const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */
     struct Heat *heat;                      /* vm/tiering.c */
 } MethodState;

@@ -42,6 +42,7 @@ static void serve_importer(void)
         .method_address = method_address,
         .hot_method_stub = hot_method_stub,
         .method_at_address = method_at_address,
+        .baseline_cell = method_baseline_cell,
         .delegate_form = delegate_form,
         .bind_foreign = foreign_bind,
         .plan_c_call = c_call_plan,

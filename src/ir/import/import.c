@@ -278,6 +278,7 @@ static void import_function(Importer *importer)
         count_entry(importer);
         if (import_supplied_body(importer))
             return;
+        fixed_filters_enter(importer);
         initialize_owner_on_entry(importer);
     }
     labels_create(importer);

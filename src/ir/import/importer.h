@@ -62,6 +62,12 @@ typedef struct {
     float weight;           /* How often it runs for each run of the function, as far as is known. */
 } Label;
 
+/* A filter that the optimising tier treats as a catch. */
+typedef struct {
+    Token catch_type;
+    CilInstruction take_exception; /* A stloc or pop, which the condition follows. */
+} FixedFilter;
+
 /* The method being read: the function's own, or one being inlined. */
 typedef struct Frame {
     struct Frame *caller;
@@ -77,6 +83,7 @@ typedef struct Frame {
 
     int32_t first_region, outer_region; /* That of its first clause, and the one around them all. */
     bool *is_idle;                      /* By clause: it does nothing, so it protects no block. */
+    const FixedFilter *fixed_filters;   /* By clause, or NULL. */
 
     Label *labels; /* One for each scanned block. */
     uint32_t lowest_pending;
@@ -249,6 +256,10 @@ void import_throw(Importer *importer);
 /* watch.c */
 void watch_begin(Importer *importer);
 void watch_instruction(Importer *importer);
+
+/* fixed_filters.c */
+void fixed_filters_enter(Importer *importer);
+void fixed_filter_take_exception(Importer *importer, const FixedFilter *filter, Value exception);
 
 /* counters.c */
 void count_entry(Importer *importer);

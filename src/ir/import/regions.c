@@ -137,11 +137,11 @@ static void create_clause_regions(Importer *importer)
     for (uint32_t index = 0; index < body->clause_count; index++) {
         const BodyClause *clause = &body->clauses[index];
         IrRegion *region = &importer->function->regions[frame->first_region + index];
-        region->kind = clause->kind;
+        region->kind = frame->fixed_filters ? CLAUSE_CATCH : clause->kind;
         region->parent = enclosing_region(frame, index + 1, clause->try_start, clause->try_end);
-        if (clause->kind == CLAUSE_CATCH)
-            region->catch_type =
-                loaded_type(importer, resolve_type(&frame->scope, clause->catch_type, importer->error));
+        Token caught = frame->fixed_filters ? frame->fixed_filters[index].catch_type : clause->catch_type;
+        if (region->kind == CLAUSE_CATCH)
+            region->catch_type = loaded_type(importer, resolve_type(&frame->scope, caught, importer->error));
         importer->handlers[frame->first_region + index].clause = clause;
     }
     for (size_t index = 0; index < frame->scan.blocks.count; index++)
@@ -250,6 +250,9 @@ static void enter_handler(Importer *importer, int32_t index)
     }
     const BodyClause *clause = importer->handlers[index].clause;
     exception.type = region->catch_type;
+    const Frame *frame = importer->frame;
+    if (frame->fixed_filters)
+        fixed_filter_take_exception(importer, &frame->fixed_filters[clause - frame->scan.body.clauses], exception);
     enter_with_exception(importer, exception, clause->handler_start);
     /* For a loop entry, the vm runs the filters of the baseline frame beneath. */
     if (region->kind == CLAUSE_FILTER && !importer->loop_entry) {
