@@ -4,7 +4,7 @@
 #     make run [PROGRAM=x.cs] [ARGS=...]    run a program; or the example, and write build/boxing.html
 #     make test [FILTER=text]
 #     make test-ecosystem [FILTER=text]     real libraries and applications; needs NuGet
-#     make bench [FILTER=text] [SCALE=1] [RUNS=3]
+#     make bench [FILTER=text] [SCALE=1] [RUNS=3] [COLD=1]
 #     make lint
 #     make format
 #     make clean

@@ -7,7 +7,7 @@ references=("$("$top/scripts/dotnet-path" references)"/*.dll)
 
 # All the benchmarks make one library, each in a namespace of its own.
 test_csc_builds_the_benchmarks_identically() {
-    local source name options=(-nologo -noconfig -unsafe -optimize+ -debug:embedded -deterministic -target:library)
+    local source name options=(-nologo -noconfig -warn:0 -unsafe -optimize+ -debug:embedded -deterministic -target:library)
     for source in "$top"/benchmarks/*/*.cs; do
         name=$(basename "$source" .cs)
         { echo "namespace $name;" && cat "$source"; } >"$name.cs"
