@@ -84,8 +84,8 @@ static const struct argp parser = {
         "Run a program and draw its stack and heap. The result is a page, NAME.html, on which to step through the run; "
         "or with --at, one moment on stderr.\v"
         "Examples:\n"
-        "  vitro show examples/boxing.cs\n"
-        "  vitro show --at boxing.cs:9 examples/boxing.cs\n"
+        "  vitro show examples/04-boxing.cs\n"
+        "  vitro show --at 04-boxing.cs:7 examples/04-boxing.cs\n"
         "  vitro show --from Report.cs:40 -o report.html app.csproj",
     .children = (const struct argp_child[]){{.argp = &output_options}, {.argp = &runtime_options}, {0}},
 };

@@ -35,7 +35,9 @@ static Ids search(const Moment *moment, bool *is_found, bool is_strict)
         if (is_strict)
             VECTOR_EACH (held, &thing->holds)
                 reach(&found, is_found, *held);
-        if (is_strict || !thing->shape || thing->shape->kind != SHAPE_STATICS) {
+        if (!thing->shape)
+            continue; /* The library. */
+        if (is_strict || thing->shape->kind != SHAPE_STATICS) {
             reach_leaves(&found, is_found, thing, 0, thing->value_count);
             continue;
         }

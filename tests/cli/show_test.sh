@@ -83,3 +83,14 @@ test_a_line_that_never_runs_is_an_error() {
     expect_message 'endings.cs:7 never ran'
     expect_stdout ready
 }
+
+test_the_page_opens_only_at_a_terminal_on_a_desktop() {
+    mkdir bin
+    printf '#!/bin/sh\necho "$1" >>opened\n' >bin/xdg-open
+    chmod +x bin/xdg-open
+    export PATH=$PWD/bin:$PATH DISPLAY=:99 vitro lesson=$top/examples/04-boxing.cs
+    run show -o piped.html "$lesson"
+    capture script --quiet --command '"$vitro" show --no-open -o shut.html "$lesson"; "$vitro" show "$lesson"' /dev/null
+    until [[ -s opened ]]; do sleep 0.05; done
+    [[ $(<opened) == "$PWD/04-boxing.html" ]] || fail "it opened $(<opened)"
+}

@@ -76,7 +76,8 @@ test("cycles and long chains", () =>
 test("a suspended method that only a timer holds is not garbage", () =>
   show(browser, folder, program("awaits"), async (view) => {
     const forgotten = (await view.line(7)).objects.find((card) => card.name.includes("ForgottenAsync"));
-    assert.deepEqual([forgotten.remark, forgotten.rows.patience], ["held by the library", "7"]);
+    assert.match(forgotten.remark, /^held /);
+    assert.equal(forgotten.rows.patience, "7");
     await view.assertTidy();
   }));
 

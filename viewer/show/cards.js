@@ -1,9 +1,9 @@
 // A card is the drawing of one thing: a frame, a type's statics or an object.
-import { ABSENT, ASSIGNED, fieldOf, isLeaf, memberOf, pointAt, stateIndex, things } from "#viewer/show/data.js";
+import { ABSENT, ASSIGNED, data, fieldOf, isLeaf, memberOf, pointAt, stateIndex, things } from "#viewer/show/data.js";
 import { contentRows, elementRows, fieldRows, makeRow, valueRow, whole, within } from "#viewer/show/rows.js";
 import { charactersOf, quote, shortName, shorten, typeName } from "#viewer/show/words.js";
 
-/** @import { Member, Thing } from "#viewer/show/data.js" */
+/** @import { Member, Thing, Value } from "#viewer/show/data.js" */
 /** @import { Row, View } from "#viewer/show/rows.js" */
 
 /**
@@ -168,12 +168,35 @@ function delegateRows(view, delegate) {
 }
 
 /**
+ * A builder is a chain of chunks, the last first.
+ * @param {View} view
+ * @param {Thing} builder
+ */
+function builderRow(view, builder) {
+  const chunks = [];
+  for (let chunk = builder; chunk.id; chunk = things[fieldOf(chunk, "m_ChunkPrevious")]) chunks.push(chunk);
+  const units = chunks
+    .reverse()
+    .slice(0, 8)
+    .flatMap((chunk) =>
+      things[fieldOf(chunk, "m_ChunkChars")].values.slice(0, Math.min(80, fieldOf(chunk, "m_ChunkLength"))),
+    );
+  const codeOf = (/** @type {Value} */ unit) =>
+    unit ? parseInt(data.constants[Number(unit)].bytes.replace(/(..)(..)/, "$2$1"), 16) : 0;
+  return makeRow("value", {
+    text: quote(String.fromCharCode(...units.map(codeOf))),
+    isChanged: view.oldValues.has(builder),
+  });
+}
+
+/**
  * What a closed object of the library's shows.
  * @param {View} view
  * @param {Thing} thing
  */
 function summaryRows(view, thing) {
   if (thing.shape.role === "delegate") return delegateRows(view, thing);
+  if (thing.shape.library === "StringBuilder") return [builderRow(view, thing)];
   const contents = contentRows(view, thing);
   if (contents) return contents;
   const status = taskStatus(thing);

@@ -2,7 +2,17 @@
 import { counted, svg } from "#viewer/common/dom.js";
 import { dotOf, routeArrows } from "#viewer/show/arrows.js";
 import { MARGIN } from "#viewer/show/layout.js";
-import { BUTTON, INDENT, PADDING, ROW, facts, headerHeight, shownType } from "#viewer/show/measure.js";
+import {
+  BUTTON,
+  INDENT,
+  PADDING,
+  ROW,
+  cellWidth,
+  facts,
+  headerHeight,
+  shownType,
+  textWidth,
+} from "#viewer/show/measure.js";
 import { stepNumber, steps } from "#viewer/show/timeline.js";
 import { shorten } from "#viewer/show/words.js";
 
@@ -14,6 +24,7 @@ import { shorten } from "#viewer/show/words.js";
 /** @import { Scene } from "#viewer/show/scene.js" */
 
 const RADIUS = 6;
+const FAR = 320;
 
 /** @param {(string | false | undefined)[]} names */
 function classes(...names) {
@@ -64,7 +75,7 @@ function drawRow(card, row) {
     });
     group.append(frame, drawLabel(row, left + INDENT, row.top + 17), ...row.rows.map((inner) => drawRow(card, inner)));
   } else {
-    const width = row.name ? card.cellWidth : right - left;
+    const width = row.name ? cellWidth(card, row) : right - left;
     if (row.name) group.append(drawLabel(row, left, row.top + 16.5));
     group.append(svg("rect", { class: "cell", x: right - width, y: row.top + 2, width, height: ROW - 4, rx: 3 }));
     if (row.text) group.append(svg("text", { class: "content", x: right - width / 2, y: row.top + 16.5 }, row.text));
@@ -169,6 +180,18 @@ function drawCover({ target, covered }) {
   });
 }
 
+/**
+ * A long arrow may leave the window, so its cell names its object, if there is room.
+ * @param {Arrow} arrow
+ */
+function drawSignpost({ card, row, target }) {
+  const { x, y } = dotOf(card, row);
+  const label = target.thing?.size ? target.thing.label : "";
+  const isFar = Math.hypot(target.x - x, target.y - y) > FAR;
+  if (!isFar || textWidth(label, 10) > card.cellWidth / 2 - 6) return undefined;
+  return label && svg("text", { class: "signpost", x: x - 5, y: y + 3.5 }, label);
+}
+
 /** @param {Arrow} arrow */
 function drawArrow(arrow) {
   const { card, row, target, covered } = arrow;
@@ -189,6 +212,7 @@ function drawArrow(arrow) {
     "g",
     { class: kinds, ...ends },
     drawCover(arrow),
+    drawSignpost(arrow),
     svg("path", { class: "line", d: arrow.line }),
     svg("path", { class: "head", d: arrow.head }),
     svg("circle", { cx: dot.x, cy: dot.y, r: 3.5 }),

@@ -25,10 +25,10 @@ import { seek, steps } from "#viewer/show/timeline.js";
  */
 
 export const MARGIN = 16;
-export const GAP = 26;
+export const GAP = 32;
 const FIRST_GUTTER = 84;
 const GUTTER = 56;
-const TOP = 40;
+const TOP = 46;
 
 /** A root stays in sight of the stack, however tall its tree is. */
 const MOST_ROOT_DROP = 260;
@@ -79,6 +79,10 @@ function addScene(nodes, scene) {
  * @param {Map<string, Node>} nodes
  */
 function growForest(nodes) {
+  // What a variable holds does not move behind a helper of the library's, such as an enumerator.
+  for (const { card, edges } of nodes.values())
+    if (card.thing?.shape.library && !card.thing.isMadeByUser && card.rows.at(-1)?.kind !== "note")
+      for (const key of edges.keys()) if (nodes.get(key)?.rootWeight) edges.delete(key);
   /** @type {Map<string, number>} */
   const strongest = new Map();
   for (const node of nodes.values())

@@ -182,6 +182,19 @@ function activate(event) {
   if (target) draw(false);
 }
 
+/**
+ * Brings forward the arrows of the card that is pointed at or has the focus.
+ * @param {Event} event
+ */
+function traceArrows(event) {
+  const id = /** @type {Element} */ (event.target).closest("[data-selects]")?.getAttribute("data-id");
+  for (const arrow of canvas.querySelectorAll(".arrow"))
+    arrow.classList.toggle(
+      "traced",
+      [arrow.getAttribute("data-from"), arrow.getAttribute("data-to")].includes(id ?? ""),
+    );
+}
+
 /** @param {KeyboardEvent} event */
 function pressKey(event) {
   const target = /** @type {Element} */ (event.target);
@@ -291,6 +304,8 @@ function draw(hasMoved) {
   if (hasMoved) revealChange();
 }
 
+canvas.addEventListener("pointerover", traceArrows);
+canvas.addEventListener("focusin", traceArrows);
 source.element.addEventListener("click", (event) => {
   const line = /** @type {Element} */ (event.target).closest("[data-line]");
   if (line && getSelection()?.isCollapsed) goToLine(Number(line.getAttribute("data-line")));

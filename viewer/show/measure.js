@@ -10,7 +10,9 @@ export const PADDING = 7;
 export const INDENT = 6;
 export const BUTTON = 18;
 const GROUP_HEADER = 20;
-const LEAST_CELL = 40;
+
+/** A card's cells have one width, but for those that need more than this. */
+const [LEAST_CELL, MOST_SHARED_CELL] = [50, 80];
 
 /** The sizes of type in show.css. */
 const [NORMAL, SMALL] = [13, 11];
@@ -40,6 +42,19 @@ export function shownType(row) {
 /** @param {Row} row */
 export function labelWidth(row) {
   return (row.type ? textWidth(`${shownType(row)} `, SMALL) : 0) + textWidth(shorten(row.name, 36));
+}
+
+/** @param {Row} row */
+function neededWidth(row) {
+  return textWidth(row.text) + 12;
+}
+
+/**
+ * @param {Card} card
+ * @param {Row} row
+ */
+export function cellWidth(card, row) {
+  return Math.max(card.cellWidth, Math.ceil(neededWidth(row)));
 }
 
 /**
@@ -79,14 +94,16 @@ export function measure(card) {
   }
   const rows = allRows(card.rows);
   const cells = rows.filter((row) => row.kind !== "group" && row.kind !== "note");
-  card.cellWidth = Math.ceil(Math.max(LEAST_CELL, ...cells.map((row) => textWidth(row.text) + 12)));
+  card.cellWidth = Math.ceil(
+    Math.max(LEAST_CELL, ...cells.map(neededWidth).filter((width) => width <= MOST_SHARED_CELL)),
+  );
   const bottom = placeRows(card.rows, headerHeight(card) + 3, 0);
   const widths = rows.map((row) => {
     if (row.kind === "note") return textWidth(row.text, SMALL) + 2 * INDENT * row.depth;
     return (
       labelWidth(row) +
       2 * INDENT * row.depth +
-      (row.kind === "group" ? 2 * INDENT : card.cellWidth + (row.name ? 10 : 0))
+      (row.kind === "group" ? 2 * INDENT : cellWidth(card, row) + (row.name ? 10 : 0))
     );
   });
   const title = textWidth(card.title) + 12 + textWidth(card.detail, SMALL);

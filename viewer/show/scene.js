@@ -248,6 +248,9 @@ export function buildScene(opened) {
     card.remark = thing.generation < 0 || thing === happened.thrown ? undefined : REMARKS.get(reach[thing.id]);
   }
   const links = resolveLinks([...roots, ...objects]);
+  const targets = new Set(links.map((link) => link.target));
+  for (const card of objects)
+    if (!targets.has(card) && card.thing !== happened.thrown) card.remark ??= "held out of sight";
   // Of a structure that is kept alive from out of sight, only the top says so.
   for (const { card, target } of links)
     if (card.remark !== undefined && target.remark !== "unreachable" && objects.indexOf(card) < objects.indexOf(target))

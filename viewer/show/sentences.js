@@ -176,6 +176,7 @@ function allocations(made) {
   return objects.map((thing) => {
     const { shape, size } = thing;
     const place = say`${[thing.label]}, ${size} bytes on the heap`;
+    if (shape.name.startsWith("new {")) return say`New anonymous object: ${place}.`;
     if (shape.role === "closure") return say`Captured variables live in a closure: ${place}.`;
     if (shape.role === "iterator" || shape.role === "state machine")
       return say`New ${[shape.role]}, which holds the method's locals: ${place}.`;
@@ -184,9 +185,11 @@ function allocations(made) {
 }
 
 /** @param {Scene} scene */
-function orphaning({ heap, reach, happenings }) {
+function orphaning({ heap, reach, happenings, objects }) {
+  const drawn = new Set(objects.map((card) => card.thing));
   const dead = heap.filter(
-    (thing) => reach[thing.id] === UNREACHABLE && thing.isMadeByUser && !happenings.made.has(thing),
+    (thing) =>
+      reach[thing.id] === UNREACHABLE && (thing.isMadeByUser || drawn.has(thing)) && !happenings.made.has(thing),
   );
   const number = stepNumber();
   if (!dead.length || number === 0) return [];
@@ -274,12 +277,13 @@ function assignment(name, thing, { shape, leaf }) {
 export function explain(scene) {
   const step = steps[stepNumber()];
   const made = stepNumber() ? [...scene.happenings.made].filter((thing) => thing.isMadeByUser) : [];
-  const notes = scene.happenings.notes.filter((note) => !note.fails);
+  const isCall = step.frame && scene.happenings.made.has(step.frame);
+  // A constructor may store its arguments before its first step, and that must not hide the call.
+  const notes = scene.happenings.notes.filter((note) => !note.fails && !(isCall && note.to?.startsWith("this.")));
   const hasSwitched = stepNumber() > 0 && steps[stepNumber() - 1].thread !== step.thread && step.kind !== "end";
   const hasPrinted = stepNumber() > 0 && step.outputLength > steps[stepNumber() - 1].outputLength;
   const called = calls(scene);
   const assigned = notes.some((note) => note.kind === "copy") ? [] : assignments(scene);
-  const isCall = step.frame && scene.happenings.made.has(step.frame);
   const sentences = [
     ...ending(),
     ...exceptions(scene),

@@ -88,6 +88,7 @@ export function indexText(array, index) {
  */
 export function valueText(shape, values, first) {
   const value = values[first];
+  if (shape.library === "Nullable`1") return value ? valueText(shape.members[1].shape, values, first + 1) : "null";
   if (!isLeaf(shape)) {
     const fields = shape.members
       .slice(0, 8)

@@ -121,8 +121,16 @@ static void add(void *is_users, IrBuilder *builder, IrInstruction *instruction)
         emit_probe_call(builder, probe_allocation, (IrOperand[]){ir_variable(instruction->result)}, 1);
 }
 
+/* What the ToString of a record or an anonymous type makes on the way is as little the user's as the library's is. */
+static bool allocates_for_user(const Method *method)
+{
+    const UserMethod *user = is_users_method(method) ? user_method_find(method) : NULL;
+    return user &&
+           (user->has_steps || (strcmp(method->name, "ToString") != 0 && strcmp(method->name, "PrintMembers") != 0));
+}
+
 void marks_add(IrFunction *function)
 {
-    bool is_users = is_users_method(function->method);
+    bool is_users = allocates_for_user(function->method);
     ir_rewrite(function, add, &is_users);
 }
