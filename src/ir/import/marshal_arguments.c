@@ -88,9 +88,23 @@ static void copy_in(Marshaller *marshaller, const Argument *argument)
         pointer_allocate_native(marshaller, argument->pair);
 }
 
+/* A delegate's thunk is good only while the delegate lives, and a critical handle likewise. */
+static void keep_contents_alive(Marshaller *marshaller, const Argument *argument)
+{
+    const Type *type = argument->pair.form->type;
+    if (type->storage == STORAGE_REFERENCE)
+        keep_alive(marshaller, load_object(marshaller, argument));
+    for (uint32_t index = 0; type->storage == STORAGE_STRUCT && index < type->references.count; index++) {
+        IrOperand address = ir_displace(marshaller->builder, argument->pair.managed, type->references.offsets[index]);
+        keep_alive(marshaller, marshal_load(marshaller, STORAGE_REFERENCE, address));
+    }
+}
+
 static void copy_out(Marshaller *marshaller, const Argument *argument)
 {
     const NativeParameter *parameter = argument->parameter;
+    if (parameter->is_in)
+        keep_contents_alive(marshaller, argument);
     if (parameter->is_out && parameter->is_byref) {
         if (parameter->is_in)
             pointer_discard_managed(marshaller, argument->pair);
@@ -112,21 +126,6 @@ static void point_at_copy(Marshaller *marshaller, const Argument *argument)
         return;
     marshal_store(marshaller, STORAGE_I64, argument->pair.native, argument->state);
     pointer_fill_native(marshaller, argument->pair);
-}
-
-/* A delegate's thunk is good only while the delegate lives. */
-
-static void hold_delegate(Marshaller *marshaller, const Argument *argument)
-{
-    if (argument->parameter->is_in)
-        marshal_store_object(marshaller, argument->state, load_object(marshaller, argument));
-    copy_in(marshaller, argument);
-}
-
-static void let_go_of_delegate(Marshaller *marshaller, const Argument *argument)
-{
-    keep_alive(marshaller, marshal_load(marshaller, STORAGE_REFERENCE, argument->state));
-    copy_out(marshaller, argument);
 }
 
 /* Short UTF-8 goes in the frame. */
@@ -338,7 +337,6 @@ static const Passing pinned_at_offset = {pin_array_with_offset, unpin, NULL};
 static const Passing copied = {copy_in, copy_out, NULL};
 static const Passing copied_and_released = {copy_in, copy_out, release};
 static const Passing as_pointer_to_copy = {point_at_copy, copy_out, NULL};
-static const Passing as_thunk = {hold_delegate, let_go_of_delegate, NULL};
 static const Passing as_short_text = {copy_text_in, NULL, release_text};
 static const Passing as_instance = {convert_instance_in, convert_instance_out, release_instance};
 static const Passing as_safe_handle = {lend_handle, take_handle, release_handle};
@@ -369,7 +367,6 @@ static const Passing *choose_passing(const NativeParameter *parameter)
     const Passing *special = parameter->is_byref ? NULL : choose_by_value(form);
     switch (form->kind) {
     case FORM_SAME: return parameter->is_byref ? &pinned_referent : &as_it_is;
-    case FORM_DELEGATE: return &as_thunk;
     case FORM_SAFE_HANDLE: return &as_safe_handle;
     case FORM_CRITICAL_HANDLE: return &as_critical_handle;
     case FORM_HANDLE_REFERENCE: return &as_handle_reference;
@@ -394,7 +391,7 @@ static void make_state(Marshaller *marshaller, Argument *argument)
         argument->state = marshal_new_native(marshaller, argument->pair.form->element->size);
     } else if (passing == &as_any) {
         argument->state = marshal_new_variable(marshaller, core_type(ANY_MARSHALER));
-    } else if (passing == &as_thunk || passing->before == lend_handle) {
+    } else if (passing->before == lend_handle) {
         argument->state = marshal_new_variable(marshaller, core.object);
     }
     if (passing->before == lend_handle) {

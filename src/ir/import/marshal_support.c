@@ -64,7 +64,7 @@ IrOperand marshal_new_native(Marshaller *marshaller, uint32_t size)
 
 Pair marshal_new_pair(Marshaller *marshaller, const NativeParameter *parameter)
 {
-    Pair pair = {.form = &parameter->form, .is_parameter = true, .row = parameter->row};
+    Pair pair = {.form = &parameter->form, .row = parameter->row};
     if (parameter->form.kind == FORM_ARRAY)
         pair.count = marshal_new_variable(marshaller, core.int64);
     return pair;

@@ -36,7 +36,8 @@ static void each_member(Marshaller *marshaller, Conversion *convert, Pair pair)
     }
 }
 
-static void copy_elements(Marshaller *marshaller, IrOperand destination, IrOperand source, IrOperand count, uint32_t size)
+static void copy_elements(Marshaller *marshaller, IrOperand destination, IrOperand source, IrOperand count,
+                          uint32_t size)
 {
     IrOperand bytes = ir_binary(marshaller->builder, IR_MULTIPLY, count, ir_int64(size));
     IR_CALL_HELPER(marshaller->builder, HELPER_COPY_BYTES, STORAGE_VOID, destination, source, bytes);
@@ -76,9 +77,11 @@ static void convert_embedded(Marshaller *marshaller, Conversion *convert, Pair p
 {
     const NativeForm *form = pair.form;
     if (form->kind == FORM_INNER_OBJECT)
-        convert(marshaller, (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pair.native});
+        convert(marshaller,
+                (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pair.native});
     else
-        marshal_each(marshaller, convert, (Pair){form->element, array_elements(marshaller, object, form->type), .native = pair.native},
+        marshal_each(marshaller, convert,
+                     (Pair){form->element, array_elements(marshaller, object, form->type), .native = pair.native},
                      ir_int64(form->count));
 }
 
@@ -102,8 +105,9 @@ static void embedded_to_native(Marshaller *marshaller, Pair pair)
 static void embedded_to_managed(Marshaller *marshaller, Pair pair)
 {
     const NativeForm *form = pair.form;
-    IrOperand object = form->kind == FORM_INNER_OBJECT ? new_object(marshaller->importer, form->type)
-                                                       : new_vector(marshaller->importer, form->type, ir_int64(form->count));
+    IrOperand object = form->kind == FORM_INNER_OBJECT
+                           ? new_object(marshaller->importer, form->type)
+                           : new_vector(marshaller->importer, form->type, ir_int64(form->count));
     marshal_store_object(marshaller, pair.managed, object);
     convert_embedded(marshaller, marshal_to_managed, pair, object);
 }
@@ -116,7 +120,8 @@ static void fixed_text_to_native(Marshaller *marshaller, Pair pair)
     if (pair.form->is_wide)
         MARSHAL_CALL(marshaller, STUB_HELPERS "FixedWSTRMarshaler", "ConvertToNative", text, pair.native, count);
     else
-        MARSHAL_CALL(marshaller, STUB_HELPERS "CSTRMarshaler", "ConvertFixedToNative", ir_int32(0), text, pair.native, count);
+        MARSHAL_CALL(marshaller, STUB_HELPERS "CSTRMarshaler", "ConvertFixedToNative", ir_int32(0), text, pair.native,
+                     count);
 }
 
 static IrOperand fixed_text_from_native(Marshaller *marshaller, Pair pair)
@@ -129,15 +134,6 @@ static IrOperand fixed_text_from_native(Marshaller *marshaller, Pair pair)
 
 /* Delegates and handles */
 
-static void keep_alive_in_list(Marshaller *marshaller, IrOperand object)
-{
-    marshaller->uses_cleanup_list = true;
-    IrBlock *end = marshal_unless_null(marshaller, marshaller->cleanup_list);
-    MARSHAL_CALL(marshaller, STUB_HELPERS "StubHelpers", "KeepAliveViaCleanupList", marshaller->cleanup_list, object);
-    marshal_end(marshaller, end);
-}
-
-/* A stub keeps its own parameters alive, so only a field needs the list. */
 static void delegate_to_native(Marshaller *marshaller, Pair pair)
 {
     IrOperand delegate = marshal_load(marshaller, STORAGE_REFERENCE, pair.managed);
@@ -146,8 +142,6 @@ static void delegate_to_native(Marshaller *marshaller, Pair pair)
     Method *convert = find_overload(marshaller->importer, core_type(MARSHAL), "GetFunctionPointerForDelegateInternal",
                                     (TypeList){&core.multicast_delegate->parent, 1});
     marshal_store(marshaller, STORAGE_I64, pair.native, marshal_call(marshaller, convert, &delegate, 1));
-    if (!pair.is_parameter)
-        keep_alive_in_list(marshaller, delegate);
     marshal_end(marshaller, end);
 }
 
@@ -164,8 +158,8 @@ static void delegate_to_managed(Marshaller *marshaller, Pair pair)
 
 IrOperand marshal_handle_word(Marshaller *marshaller, const NativeForm *form, IrOperand object)
 {
-    return marshal_field(marshaller, object, form->kind == FORM_SAFE_HANDLE ? INTEROP "SafeHandle" : INTEROP "CriticalHandle",
-                         "handle");
+    return marshal_field(marshaller, object,
+                         form->kind == FORM_SAFE_HANDLE ? INTEROP "SafeHandle" : INTEROP "CriticalHandle", "handle");
 }
 
 static IrOperand load_handle(Marshaller *marshaller, Pair pair)
@@ -177,11 +171,9 @@ static IrOperand load_handle(Marshaller *marshaller, Pair pair)
 
 static IrOperand handle_field_for_native(Marshaller *marshaller, Pair pair)
 {
-    IrOperand object = marshal_load(marshaller, STORAGE_REFERENCE, pair.managed);
-    if (pair.form->kind == FORM_CRITICAL_HANDLE) {
-        keep_alive_in_list(marshaller, object);
+    if (pair.form->kind == FORM_CRITICAL_HANDLE)
         return load_handle(marshaller, pair);
-    }
+    IrOperand object = marshal_load(marshaller, STORAGE_REFERENCE, pair.managed);
     marshaller->uses_cleanup_list = true;
     return MARSHAL_CALL(marshaller, STUB_HELPERS "HandleMarshaler", "ConvertSafeHandleToNative", object,
                         marshaller->cleanup_list);
@@ -192,9 +184,11 @@ static void check_handle_field(Marshaller *marshaller, Pair pair)
 {
     IrBlock *end = ir_new_block(marshaller->builder);
     IrBlock *changed = marshal_unless_null(marshaller, marshal_load(marshaller, STORAGE_REFERENCE, pair.managed));
-    leave_if(marshaller->importer, IR_EQUAL, load_handle(marshaller, pair), marshal_load(marshaller, STORAGE_I64, pair.native), end);
+    leave_if(marshaller->importer, IR_EQUAL, load_handle(marshaller, pair),
+             marshal_load(marshaller, STORAGE_I64, pair.native), end);
     marshal_end(marshaller, changed);
-    const char *thrower = pair.form->kind == FORM_SAFE_HANDLE ? "ThrowSafeHandleFieldChanged" : "ThrowCriticalHandleFieldChanged";
+    const char *thrower =
+        pair.form->kind == FORM_SAFE_HANDLE ? "ThrowSafeHandleFieldChanged" : "ThrowCriticalHandleFieldChanged";
     marshal_call(marshaller, core_method(STUB_HELPERS "HandleMarshaler", thrower, 0), NULL, 0);
     marshal_end(marshaller, end);
 }
@@ -227,10 +221,12 @@ void marshal_to_native(Marshaller *marshaller, Pair pair)
                                    marshal_load(marshaller, STORAGE_U16, pair.managed), no, no));
         break;
     case FORM_DATE:
-        marshal_store(marshaller, STORAGE_F64, native, convert_struct(marshaller, pair, STUB_HELPERS "DateMarshaler", "ConvertToNative"));
+        marshal_store(marshaller, STORAGE_F64, native,
+                      convert_struct(marshaller, pair, STUB_HELPERS "DateMarshaler", "ConvertToNative"));
         break;
     case FORM_CURRENCY:
-        marshal_store(marshaller, STORAGE_I64, native, convert_struct(marshaller, pair, "System.Decimal", "ToOACurrency"));
+        marshal_store(marshaller, STORAGE_I64, native,
+                      convert_struct(marshaller, pair, "System.Decimal", "ToOACurrency"));
         break;
     case FORM_STRUCTURE: each_member(marshaller, marshal_to_native, pair); break;
     case FORM_INNER_OBJECT:
@@ -238,7 +234,9 @@ void marshal_to_native(Marshaller *marshaller, Pair pair)
     case FORM_FIXED_TEXT: fixed_text_to_native(marshaller, pair); break;
     case FORM_DELEGATE: delegate_to_native(marshaller, pair); break;
     case FORM_SAFE_HANDLE:
-    case FORM_CRITICAL_HANDLE: marshal_store(marshaller, STORAGE_I64, native, handle_field_for_native(marshaller, pair)); break;
+    case FORM_CRITICAL_HANDLE:
+        marshal_store(marshaller, STORAGE_I64, native, handle_field_for_native(marshaller, pair));
+        break;
     default: pointer_allocate_native(marshaller, pair); pointer_fill_native(marshaller, pair);
     }
 }
@@ -250,7 +248,9 @@ void marshal_to_managed(Marshaller *marshaller, Pair pair)
     IrOperand managed = pair.managed, native = pair.native;
     switch (pair.form->kind) {
     case FORM_SAME: store_place(importer, managed_place(pair), load_place(importer, native_place(pair))); break;
-    case FORM_BOOLEAN: marshal_store(marshaller, STORAGE_U8, managed, test_truth(marshaller, boolean_storage(pair.form), native)); break;
+    case FORM_BOOLEAN:
+        marshal_store(marshaller, STORAGE_U8, managed, test_truth(marshaller, boolean_storage(pair.form), native));
+        break;
     case FORM_NARROW_CHARACTER:
         marshal_store(marshaller, STORAGE_U16, managed,
                       MARSHAL_CALL(marshaller, STUB_HELPERS "AnsiCharMarshaler", "ConvertToManaged",

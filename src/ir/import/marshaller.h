@@ -23,7 +23,6 @@ typedef struct {
     const NativeForm *form;
     IrOperand managed, native; /* Addresses. */
     IrOperand count;           /* FORM_ARRAY: the address of the native array's length, an I64. */
-    bool is_parameter; /* Rather than a part of one. */
     Token row;                 /* FORM_CUSTOM. */
 } Pair;
 
@@ -32,16 +31,16 @@ Marshaller marshaller_start(Importer *importer, Method *declaration);
 
 /* Calls CoreLib's method with scalars. Gives a scalar result, or a struct's address. */
 IrOperand marshal_call(Marshaller *marshaller, Method *method, const IrOperand *arguments, uint32_t count);
-#define MARSHAL_CALL(marshaller, type, name, ...)                                                                    \
-    marshal_call(marshaller, core_method(type, name, COUNT_OF(((IrOperand[]){__VA_ARGS__}))), (IrOperand[]){__VA_ARGS__}, \
-                 COUNT_OF(((IrOperand[]){__VA_ARGS__})))
+#define MARSHAL_CALL(marshaller, type, name, ...)                                             \
+    marshal_call(marshaller, core_method(type, name, COUNT_OF(((IrOperand[]){__VA_ARGS__}))), \
+                 (IrOperand[]){__VA_ARGS__}, COUNT_OF(((IrOperand[]){__VA_ARGS__})))
 
 IrOperand marshal_load(Marshaller *marshaller, Storage storage, IrOperand address);
 void marshal_store(Marshaller *marshaller, Storage storage, IrOperand address, IrOperand value); /* Not a reference. */
 void marshal_store_object(Marshaller *marshaller, IrOperand address, IrOperand object);
 IrOperand marshal_field(Marshaller *marshaller, IrOperand data, const char *type, const char *name); /* Its address. */
 
-Type *marshal_room_for(Marshaller *marshaller, uint32_t size); /* A type of whole words that is that large. */
+Type *marshal_room_for(Marshaller *marshaller, uint32_t size);       /* A type of whole words that is that large. */
 IrOperand marshal_new_variable(Marshaller *marshaller, Type *type);  /* The address of zeroed memory in the frame. */
 IrOperand marshal_new_native(Marshaller *marshaller, uint32_t size); /* The same, padded to whole words. */
 Pair marshal_new_pair(Marshaller *marshaller, const NativeParameter *parameter); /* It lacks both addresses. */
@@ -72,6 +71,7 @@ void pointer_allocate_native(Marshaller *marshaller, Pair pair); /* Enough zeroe
 void pointer_allocate_managed(Marshaller *marshaller, Pair pair);
 void pointer_fill_native(Marshaller *marshaller, Pair pair); /* These two change no pointer and no reference. */
 void pointer_fill_managed(Marshaller *marshaller, Pair pair);
-void pointer_discard_managed(Marshaller *marshaller, Pair pair); /* Tells a custom marshaler of a value that is done with. */
+void pointer_discard_managed(Marshaller *marshaller,
+                             Pair pair); /* Tells a custom marshaler of a value that is done with. */
 void pointer_release(Marshaller *marshaller, Pair pair);
 IrOperand array_elements(Marshaller *marshaller, IrOperand array, const Type *type);
