@@ -65,6 +65,13 @@ typedef struct {
     uint32_t offset;
 } IrOrigin;
 
+/* Callees that a back end may replace. Their arguments are two byrefs and a number of bytes. */
+typedef enum __attribute__((packed)) {
+    ROUTINE_NONE,
+    ROUTINE_MOVE,    /* To the first from the second, which may overlap. */
+    ROUTINE_COMPARE, /* Gives 1 if they are equal. */
+} IrRoutine;
+
 typedef struct {
     IrOperand *arguments;
     uint32_t argument_count;
@@ -76,6 +83,7 @@ typedef struct {
     /* A jump, once the frame is gone. It has the function's results and no stack arguments, counts as a leaf, and is
      * followed by UNREACHABLE. */
     bool is_tail;
+    IrRoutine routine;
     Method *callee; /* If known. */
 } IrCall;
 

@@ -36,7 +36,8 @@
     X(PrintValueToString) X(RunPasses) X(SetAlignment) X(SetCleanup) X(SetMetadata) X(SetModuleDataLayout) \
     X(SetOrdering) X(SetTailCall) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
     X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext) \
-    X(BuildInsertElement) X(BuildNot) X(BuildSelect) X(BuildShuffleVector) X(ConstVector) X(GetPoison) X(VectorType)
+    X(BuildInsertElement) X(BuildNot) X(BuildSelect) X(BuildShuffleVector) X(ConstVector) X(GetPoison) X(VectorType) \
+    X(ConstIntGetZExtValue) X(IsAConstantInt) X(ReplaceAllUsesWith)
 /* clang-format on */
 
 #define LLVM_AS_MEMBER(name) __typeof__(LLVM##name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -192,7 +192,9 @@ void translate_call(Translator *translator, const IrInstruction *instruction)
     LinkSite site = site_of(translator, instruction, instruction->a);
     if (site.kind == SITE_INDIRECT)
         call.arguments[call.count++] = target_of(translator, instruction);
-    assign_results(translator, instruction, call_safepoint(translator, site, &call));
+    LLVMValueRef value = call_safepoint(translator, site, &call);
+    routine_note(translator, value, source->routine);
+    assign_results(translator, instruction, value);
 }
 
 static bool throw_matches(const void *item, const void *key)

@@ -43,6 +43,7 @@ static const char looping_pipeline[] =
     "simplifycfg,gvn," COMBINE ",loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,"
     "loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE ",loop-vectorize," COMBINE
     ",loop-mssa(licm),simplifycfg,adce)";
+static const char tidying_pipeline[] = "function(early-cse," COMBINE ",simplifycfg)";
 /* For the components of points and vectors. On other code it costs more time than it wins. */
 static const char packing_pipeline[] = "function(slp-vectorizer," COMBINE ")";
 
@@ -164,6 +165,8 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     run_passes(translator, splitting_pipeline);
     keep_alive_complete(translator);
     run_passes(translator, has_loop(translator->source) ? looping_pipeline : straight_pipeline);
+    if (routines_unroll(translator))
+        run_passes(translator, tidying_pipeline);
     if (computes_floats(translator->source))
         run_passes(translator, packing_pipeline);
     keep_alive_after_passes(translator);

@@ -55,21 +55,21 @@ static LLVMTypeRef type_of(const Operation *operation, Lane lane, uint32_t size)
     return vector_type(operation->translator, lane_storage(lane), size);
 }
 
-static LLVMValueRef vector_access(Translator *translator, LLVMValueRef access)
+static LLVMValueRef as_unaligned_data(Translator *translator, LLVMValueRef access)
 {
     llvm.SetAlignment(access, 1);
     translate_alias(translator, access, ALIAS_DATA);
     return access;
 }
 
-static LLVMValueRef load_vector(Translator *translator, LLVMTypeRef type, LLVMValueRef address)
+LLVMValueRef translate_load_bytes(Translator *translator, LLVMTypeRef type, LLVMValueRef address)
 {
-    return vector_access(translator, llvm.BuildLoad2(translator->builder, type, address, ""));
+    return as_unaligned_data(translator, llvm.BuildLoad2(translator->builder, type, address, ""));
 }
 
-static void store_vector(Translator *translator, LLVMValueRef address, LLVMValueRef value)
+void translate_store_bytes(Translator *translator, LLVMValueRef address, LLVMValueRef value)
 {
-    vector_access(translator, llvm.BuildStore(translator->builder, value, address));
+    as_unaligned_data(translator, llvm.BuildStore(translator->builder, value, address));
 }
 
 /* Operand a, b or c. */
@@ -79,8 +79,8 @@ static LLVMValueRef operand(const Operation *operation, uint32_t index, Lane lan
     uint32_t size = operation->simd.sizes[index];
     if (!size)
         return translate_operand(operation->translator, source, source.storage);
-    return load_vector(operation->translator, type_of(operation, lane, size),
-                       translate_operand(operation->translator, source, STORAGE_BYREF));
+    return translate_load_bytes(operation->translator, type_of(operation, lane, size),
+                                translate_operand(operation->translator, source, STORAGE_BYREF));
 }
 
 static LLVMValueRef broadcast(const Operation *operation, LLVMValueRef scalar)
@@ -319,7 +319,7 @@ LLVMValueRef translate_simd(Translator *translator, const IrInstruction *instruc
 {
     LLVMValueRef value = compute(&(Operation){translator, translator->builder, instruction, instruction->simd});
     if (instruction->simd.sizes[0])
-        store_vector(translator, translate_operand(translator, instruction->a, STORAGE_BYREF), value);
+        translate_store_bytes(translator, translate_operand(translator, instruction->a, STORAGE_BYREF), value);
     return value;
 }
 
@@ -348,6 +348,6 @@ void translate_vector_copy(Translator *translator, const IrInstruction *instruct
     uint32_t written = size_at(type, instruction->a, true),
              read = source ? size_at(type, instruction->b, false) : written;
     LLVMTypeRef lanes = vector_type(translator, type->lane_storage, read);
-    LLVMValueRef value = source ? load_vector(translator, lanes, source) : llvm.ConstNull(lanes);
-    store_vector(translator, destination, read == written ? value : resize(translator, value, written));
+    LLVMValueRef value = source ? translate_load_bytes(translator, lanes, source) : llvm.ConstNull(lanes);
+    translate_store_bytes(translator, destination, read == written ? value : resize(translator, value, written));
 }

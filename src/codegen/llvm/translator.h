@@ -22,6 +22,11 @@ typedef struct {
 } VariableState;
 
 typedef struct {
+    LLVMValueRef callee;
+    IrRoutine routine;
+} RoutineSite;
+
+typedef struct {
     IrFunction *source;
     LLVMContextRef context;
     LLVMModuleRef module;
@@ -36,7 +41,8 @@ typedef struct {
     LLVMBasicBlockRef *landings; /* By region, once needed. */
     Table symbols, throws, alias_tags;
     VECTOR(LLVMValueRef) collectors; /* The callees of keep_memory_across(). */
-    bool may_fault;                  /* It goes through a byref or pointer that nothing has checked for null. */
+    VECTOR(RoutineSite) routines;
+    bool may_fault; /* It goes through a byref or pointer that nothing has checked for null. */
 } Translator;
 
 /* translate.c */
@@ -75,7 +81,13 @@ void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias
 LLVMMetadataRef translate_header_scope(Translator *translator);
 enum { ALIAS_MUTABLE = INT32_MAX }; /* Overlaps every class but ALIAS_HEADER. */
 
+/* routines.c */
+void routine_note(Translator *translator, LLVMValueRef call, IrRoutine routine);
+bool routines_unroll(Translator *translator); /* Whether it has replaced any call. */
+
 /* simd.c */
+LLVMValueRef translate_load_bytes(Translator *translator, LLVMTypeRef type, LLVMValueRef address); /* Unaligned data. */
+void translate_store_bytes(Translator *translator, LLVMValueRef address, LLVMValueRef value);
 LLVMValueRef translate_simd(Translator *translator, const IrInstruction *instruction);
 /* A COPY, or without a source a ZERO, of a type with lanes. */
 void translate_vector_copy(Translator *translator, const IrInstruction *instruction, LLVMValueRef destination,

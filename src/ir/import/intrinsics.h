@@ -28,6 +28,7 @@ typedef struct {
     X(enum, "System", "Enum")                                               \
     X(argument_null, "System", "ArgumentNullException")                     \
     X(string, "System", "String")                                           \
+    X(span_helpers, "System", "SpanHelpers")                                \
     X(math, "System", "Math")                                               \
     X(math, "System", "MathF")                                              \
     X(float, "System", "Double")                                            \
