@@ -106,6 +106,11 @@ static IrOperand static_address(Importer *importer, Field *field)
         ensure_initialized(importer, owner);
         return image_data_address(importer, field);
     }
+    if (field->home == FIELD_LITERAL) {
+        error_set(importer->error, ERROR_MISSING_FIELD, "Field not found: '%s%s%s.%s'.", owner->namespace,
+                  *owner->namespace ? "." : "", owner->name, field->name);
+        import_fail(importer);
+    }
     require(importer, field->home == FIELD_STATIC || field->home == FIELD_THREAD_STATIC);
     if (!type_statics_layout(owner, field->home, importer->error))
         import_fail(importer);

@@ -120,6 +120,10 @@ il.DeclareLocal(typeof(Span<int>));
 il.Then(Ldloc_0).Emit(Box, typeof(Span<int>));
 il.Then(Pop, Ldarg_0, Ret);
 
+il = Case("a constant read as a field");
+il.Emit(Ldsfld, typeof(int).GetField("MaxValue"));
+il.Then(Ret);
+
 il = Case("a call of an abstract method", Ldnull);
 il.Emit(Call, typeof(Stream).GetMethod("get_CanRead"));
 il.Then(Ret);
