@@ -67,6 +67,8 @@ FieldBuilder data = holder.DefineInitializedData("data", [1, 0, 0, 0], FieldAttr
 il = holder.DefineTypeInitializer().GetILGenerator();
 il.Emit(Ldsflda, data);
 il.Then(Ldc_I4_5, Stind_I4, Ret);
+FieldBuilder constant = holder.DefineField("constant", typeof(int), FieldAttributes.Public | FieldAttributes.Static | FieldAttributes.Literal);
+constant.SetConstant(3);
 holder.CreateType();
 il = Case("a field in the image runs its class constructor");
 il.Emit(Ldsflda, data);
@@ -121,7 +123,7 @@ il.Then(Ldloc_0).Emit(Box, typeof(Span<int>));
 il.Then(Pop, Ldarg_0, Ret);
 
 il = Case("a constant read as a field");
-il.Emit(Ldsfld, typeof(int).GetField("MaxValue"));
+il.Emit(Ldsfld, constant);
 il.Then(Ret);
 
 il = Case("a call of an abstract method", Ldnull);
