@@ -189,9 +189,11 @@ static bool write_report(void)
     bool succeeded = output_write(&show.output, &report, &error);
     free(report.bytes);
     say(error.message);
-    if (succeeded && is_page && show.output.path) {
+    if (is_page) {
         say(recording_symbols_notice());
         say(recording_stop_notice());
+    }
+    if (succeeded && is_page && show.output.path) {
         say(text_printf("wrote %u step%s to %s", recording.step_count, recording.step_count == 1 ? "" : "s",
                         show.output_options.path));
         open_in_browser(show.output.path);

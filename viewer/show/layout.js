@@ -2,8 +2,7 @@
 //
 // A small run is planned as a whole, so that each object has one place from the start, which suits what it will be
 // linked to. In a large run, an object keeps its place for as long as it stays in the picture.
-import { things } from "#viewer/show/data.js";
-import { buildScene } from "#viewer/show/scene.js";
+import { IS_SMALL, buildScene } from "#viewer/show/scene.js";
 import { seek, steps } from "#viewer/show/timeline.js";
 
 /** @import { Card } from "#viewer/show/cards.js" */
@@ -33,7 +32,7 @@ const TOP = 46;
 /** A root stays in sight of the stack, however tall its tree is. */
 const MOST_ROOT_DROP = 260;
 const [MOST_COLUMNS, LONGEST_CHAIN] = [12, 4];
-const [MOST_PLANNED_THINGS, MOST_PLANNED_OBJECTS, MOST_SAMPLES] = [5000, 110, 160];
+const [MOST_PLANNED_OBJECTS, MOST_SAMPLES] = [110, 160];
 
 /** @param {Card[]} roots */
 function stackRoots(roots) {
@@ -176,7 +175,7 @@ export class Layout {
     /** @type {number[]} By column. They never shrink while objects stay where they are. */
     this.widths = [180];
     this.height = 0;
-    if (things.length <= MOST_PLANNED_THINGS) this.plan();
+    if (IS_SMALL) this.plan();
   }
 
   plan() {

@@ -23,7 +23,10 @@ import { shortName, shorten, targetName } from "#viewer/show/words.js";
  * @property {Happenings} happenings
  */
 
-const MOST_OBJECTS = 64;
+/** A small run is drawn more nearly whole. */
+export const IS_SMALL = things.length <= 5000;
+
+const MOST_OBJECTS = IS_SMALL ? 64 : 40;
 const MORE_OBJECTS = 16;
 const MOST_LOOSE_OBJECTS = 12;
 const MOST_CHANGED_OBJECTS = 4;

@@ -32,6 +32,7 @@ static IrOperand as_number(IrBuilder *builder, IrOperand address)
 static void mark(IrBuilder *builder, IrOperand address, bool is_wide)
 {
     IrOperand card = ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, as_number(builder, address), ir_int32(CARD_SHIFT));
+    card = ir_binary(builder, IR_ADD, card, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, card, ir_int32(CARD_SKEW)));
     card = ir_binary(builder, IR_AND, card, ir_int64(CARD_COUNT - 1));
     ir_store(builder, STORAGE_U8, ir_index(builder, ir_symbol(signals->cards[is_wide]), card, 1), ir_int32(1),
              ALIAS_COLLECTOR);

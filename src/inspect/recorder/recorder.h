@@ -36,11 +36,13 @@ static inline uint32_t known_id(const Object *object)
 
 /* Addresses that are far apart may share a card. There are two tables: a mark in the first stands for a store that
  * starts on the card and is at most CARD_REACH bytes long; one in the second, for any change to what lies there. */
-enum { CARD_SHIFT = 9, CARD_COUNT = 1 << 21, CARD_REACH = 64 };
+enum { CARD_SHIFT = 9, CARD_COUNT = 1 << 21, CARD_REACH = 64, CARD_SIZE = 1 << CARD_SHIFT, CARD_SKEW = 6 };
 
+/* Without the skew the nursery would share its cards with the large objects, which start a power of two further on. */
 static inline uint32_t card_index(const void *address)
 {
-    return ((uintptr_t)address >> CARD_SHIFT) % CARD_COUNT;
+    uintptr_t number = (uintptr_t)address >> CARD_SHIFT;
+    return (number + (number >> CARD_SKEW)) % CARD_COUNT;
 }
 
 /* What compiled code reads and writes. Near. */

@@ -375,7 +375,7 @@ static void add_marked_frames(Stack *stack)
         return;
     uintptr_t low = (uintptr_t)stack->frames.items[stack->first_stale].machine.base >> CARD_SHIFT;
     for (uintptr_t card = (uintptr_t)stack->frames.items[0].machine.base >> CARD_SHIFT; card >= low; card--) {
-        uint32_t index = card % CARD_COUNT;
+        uint32_t index = card_index((const void *)(card << CARD_SHIFT));
         if (!(signals->cards[0][index] | signals->cards[1][index]))
             continue;
         size_t marked = frame_above(stack, (const uint8_t *)(((card + 1) << CARD_SHIFT) + CARD_REACH));

@@ -11,6 +11,7 @@ enum { MOST_LEAVES = 10000, MOST_LEAVES_OF_A_MOMENT = 1000000 };
 
 typedef struct {
     uint32_t id, next;
+    int32_t offset; /* Of the card, from the thing's data. */
 } Link;
 
 /* The things that lie on each card, as lists that end at link 0. */
@@ -72,12 +73,11 @@ static void put_on_cards(uint32_t id)
     uintptr_t start = thing->object ? (uintptr_t)object_header(thing->object) : (uintptr_t)thing->data;
     if (!links.count)
         VECTOR_PUSH(&links, (Link){0});
-    for (uintptr_t card = start >> CARD_SHIFT; card <= ((uintptr_t)thing->data + thing->data_size) >> CARD_SHIFT;
-         card++) {
-        uint32_t *first = &first_links[card % CARD_COUNT];
+    for (start -= start % CARD_SIZE; start <= (uintptr_t)thing->data + thing->data_size; start += CARD_SIZE) {
+        uint32_t card = card_index((const void *)start), *first = &first_links[card];
         if (!*first)
-            VECTOR_PUSH(&used_cards, card % CARD_COUNT);
-        VECTOR_PUSH(&links, (Link){id, *first});
+            VECTOR_PUSH(&used_cards, card);
+        VECTOR_PUSH(&links, (Link){id, *first, (int32_t)(start - (uintptr_t)thing->data)});
         *first = (uint32_t)links.count - 1;
     }
 }
@@ -303,15 +303,9 @@ void things_read_new(void)
     unread.count = 0;
 }
 
-static void read_on_card(uint32_t id, uint32_t card)
+static void read_on_card(Link link)
 {
-    enum { CARD_SIZE = 1 << CARD_SHIFT };
-    const Thing *thing = thing_at(id);
-    size_t cards_in = (card - card_index(thing->data)) % CARD_COUNT, lead = (uintptr_t)thing->data % CARD_SIZE;
-    if (cards_in == CARD_COUNT - 1)
-        read_part(id, 0, CARD_REACH); /* Only its header lies there. */
-    else
-        read_part(id, cards_in ? cards_in * CARD_SIZE - lead : 0, (cards_in + 1) * CARD_SIZE - lead + CARD_REACH);
+    read_part(link.id, link.offset > 0 ? (size_t)link.offset : 0, (size_t)link.offset + CARD_SIZE + CARD_REACH);
 }
 
 void things_read_marked(void)
@@ -326,7 +320,7 @@ void things_read_marked(void)
             if (is_wide)
                 thing_read_all(links.items[link].id);
             else
-                read_on_card(links.items[link].id, card);
+                read_on_card(links.items[link]);
         }
     }
 }
