@@ -65,13 +65,15 @@ static bool check_members(const Type *type, Error *error)
             return refuse_plainly(fault, error);
     }
     FieldList fields = type_fields(type);
+    uint32_t instance_count = 0;
     for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
+        instance_count += field->home == FIELD_INSTANCE;
         if ((field->attributes & ACCESS_INVALID) == ACCESS_INVALID)
             return refuse_plainly("Invalid Field Access Flags.", error);
         if (field->home == FIELD_INSTANCE && type_is_interface(type))
             return refuse_plainly("Instance Field in an Interface.", error);
     }
-    return true;
+    return instance_count <= UINT16_MAX || refuse_plainly("Internal limitation: too many fields.", error);
 }
 
 /* Variance (II.9.7). A position is VARIABLE_COVARIANT, VARIABLE_CONTRAVARIANT, or 0 where it is both. */

@@ -28,6 +28,7 @@ Try("an abstract method in a concrete class", a => { a.Type("Subject"); a.Method
 Try("abstract but not virtual", a => { a.Type("Subject", T.Abstract); a.Method("Run", M.Public | M.Abstract); });
 Try("static and virtual", a => { a.Type("Subject"); a.Method("Run", Virtual | M.Static); });
 Try("an instance field in an interface", a => { a.Type("Subject", Interface); a.Field(t => t.Int32()); });
+Try("too many fields", a => { a.Type("Subject"); for (int count = 0; count < 65536; count++) a.Field(t => t.Byte()); });
 Try("a method in an enum", a => { a.Type("Subject", T.Sealed, a.Core("Enum")); a.Field(t => t.Int32()); a.Method("Run", M.Public); });
 
 Try("a final method overridden", a => { var b = a.Type("Base"); a.Method("Run", Virtual | M.Final); a.Type("Subject", 0, b); a.Method("Run", Virtual); });

@@ -141,11 +141,12 @@ sealed partial class Writer
         };
     }
 
+    // Min and Max get no constant: CoreCLR 10 gives +0 for Min(-0.0, +0.0) where the first is one.
     string Floating(Shape shape, int depth) => random.Next(10) switch
     {
         < 5 => $"({Value(shape, depth)} {Pick("+", "-", "*", "/", "+", "*", "%")} {Value(shape, depth)})",
         5 => $"{shape}.{Pick("Abs", "Sqrt", "Floor", "Ceiling", "Round", "Truncate")}({Value(shape, depth)})",
-        6 => Chance(50) ? $"(-{Value(shape, depth)})" : $"{shape}.{Pick("Min", "Max")}({Value(shape, depth)}, {Value(shape, depth)})",
+        6 => Chance(50) ? $"(-{Value(shape, depth)})" : $"{shape}.{Pick("Min", "Max")}(Opaque({Value(shape, depth)}), Opaque({Value(shape, depth)}))",
         _ => $"(({shape}){Value(AnyNumber(), depth)})",
     };
 
