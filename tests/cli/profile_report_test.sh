@@ -85,7 +85,7 @@ test_a_report_that_cannot_be_written_goes_to_stderr() {
 
 test_text_fills_one_screen() {
     run profile --copies "$(build_once cases)"
-    diff stdout "$top/tests/profile/cases.out"
+    diff stdout "$top/tests/allocations/cases.out"
     (($(wc -l <stderr) <= 40 && $(wc -L <stderr) <= 120)) || fail "it is larger than a screen"
     expect_text stderr 'public static void UninitializedArray()' 'Fix: ' 'alive at the peak' 'copy of'
     expect_no_text stderr $'\033'

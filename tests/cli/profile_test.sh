@@ -8,14 +8,14 @@ readonly tiers=(tiered baseline optimized)
 test_cases_are_those_of_coreclr() {
     DOTNET_TieredCompilation=0 DOTNET_ReadyToRun=0 DOTNET_JitObjectStackAllocation=0 \
         capture "$("$top/scripts/dotnet-path" root)/dotnet" "$(build_once cases)"
-    diff stdout "$top/tests/profile/cases.out"
+    diff stdout "$top/tests/allocations/cases.out"
 }
 
 test_cases_allocate_alike_in_every_tier() {
     local tier
     for tier in "${tiers[@]}"; do
         run profile --tier "$tier" --verify-ir -o profile.json "$(build_once cases)"
-        diff stdout "$top/tests/profile/cases.out"
+        diff stdout "$top/tests/allocations/cases.out"
         expect_sums_agree
         jq '.sites[] | [.line, .type, .count, .bytes, .library, .removable, .cause]' profile.json >"$tier.sites"
         diff tiered.sites "$tier.sites"
@@ -24,12 +24,13 @@ test_cases_allocate_alike_in_every_tier() {
 
 test_each_case_and_box_is_charged_to_its_line() {
     run profile -o profile.json "$(build_once cases)"
-    expect_json '[.sites[] | select(.kind == "box" and .library == null and .count > 10000) | .line] | unique[]' \
-        "$(grep -n '// box$' "$top/tests/profile/cases.cs" | grep -v NullableWithoutValue | cut -d : -f 1)"
+    expect_json '[.sites[] | select(.kind == "box" and .library == null and .count > 10000) |
+        "\(.file | sub(".*/"; "")):\(.line)"] | unique[]' \
+        "$(cd "$top/tests/allocations" && grep -n '// box$' -- *.cs | grep -v WithoutValue | cut -d : -f 1,2 | sort)"
     # A first call may also fill caches, so only the paths that every call took are added up.
     expect_json '[.paths[] | select(.count >= 10000) | {bytes, name: ([.call | methods][-2] | ltrimstr("Cases."))}] |
         group_by(.name)[] | "\(.[0].name) \(map(.bytes) | add / 10001 | round)"' \
-        "$(grep -v ' 0$' "$top/tests/profile/cases.out" | sort)"
+        "$(grep -v ' 0$' "$top/tests/allocations/cases.out" | sort)"
     expect_json '.sites[] | select(.method == "Cases.KeyWithoutEquatable" and .kind == "box") |
         [.count, .called, (.cause | test("IEquatable<Plain>")), (.fix | test("IEquatable<Plain>"))]' \
         '[30003,"Dictionary<Plain, int>.ContainsKey",true,true]'

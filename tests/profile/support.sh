@@ -3,11 +3,12 @@
 
 # Compiled once for all tests. Two that race each move a whole folder into place.
 build_once() {
-    local source=$top/tests/profile/$1.cs folder
-    folder=$top/build/tests/profile/$1-$(cksum "$source" | cut -d ' ' -f 1)
+    local sources=("$top/tests/profile/$1.cs") folder
+    [[ $1 != cases ]] || sources=("$top"/tests/allocations/{cases,more_cases}.cs)
+    folder=$top/build/tests/profile/$1-$(cat "${sources[@]}" | cksum | cut -d ' ' -f 1)
     if [[ ! -d $folder ]]; then
         mkdir -p built "$(dirname "$folder")"
-        "$top/scripts/csc" -shared -keepalive:20 -nowarn:649 -out:"built/$1.dll" "$source" >&2
+        "$top/scripts/csc" -shared -keepalive:20 -nowarn:649 -out:"built/$1.dll" "${sources[@]}" >&2
         echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}' \
             >"built/$1.runtimeconfig.json"
         mv -T built "$folder" 2>/dev/null || true

@@ -5,8 +5,8 @@
 enum {
     MOST_SAMPLES = 1024,
     SMALLEST_MARGIN = 16 << 10,
-    /* The margin's part of the peak grows with the objects that a census must visit: by one half for so many. */
-    OBJECTS_FOR_HALF = 1 << 18,
+    /* The margin's part of the peak grows with the objects that a census must visit: to the whole for so many. */
+    OBJECTS_FOR_WHOLE = 1 << 19,
     SMALLEST_MARGIN_PARTS = 16,
     /* How many objects the censuses that find no new peak may visit: so many, and one for so many bytes allocated. */
     FREE_VISITS = 1 << 18,
@@ -115,7 +115,7 @@ static void keep_as_peak(void)
 static uint64_t next_goal(void)
 {
     uint64_t peak = history.peak.bytes;
-    uint64_t margin = peak * smaller(history.peak.count, OBJECTS_FOR_HALF) / OBJECTS_FOR_HALF / 2;
+    uint64_t margin = peak * smaller(history.peak.count, OBJECTS_FOR_WHOLE) / OBJECTS_FOR_WHOLE;
     return peak + larger(margin, larger(SMALLEST_MARGIN, peak / SMALLEST_MARGIN_PARTS));
 }
 

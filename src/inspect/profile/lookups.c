@@ -2,12 +2,13 @@
 
 #include "vm/machine.h"
 
-static Code enter, count_object;
+static Code enter, count_object, count_own_object;
 
 void lookups_start(void)
 {
     enter = machine_foreign_stub((const void *)tally_enter, CALL_LEAF, 0);
     count_object = machine_foreign_stub((const void *)tally_object, CALL_LEAF, 0);
+    count_own_object = machine_foreign_stub((const void *)tally_own_object, CALL_LEAF, 0);
 }
 
 static bool is_worth_inlining(const IrBuilder *builder)
@@ -27,6 +28,14 @@ static void add_to_member(IrBuilder *builder, IrOperand entry, size_t offset, Ir
     ir_store(builder, STORAGE_I64, ir_displace(builder, entry, (int64_t)offset), sum, ALIAS_RUNTIME);
 }
 
+static void require_member(IrBuilder *builder, Storage storage, IrOperand entry, size_t offset, IrOperand wanted,
+                           IrBlock *missed)
+{
+    IrBlock *equal = ir_new_block(builder);
+    ir_branch(builder, IR_NOT_EQUAL, load_member(builder, storage, entry, offset), wanted, missed, equal);
+    ir_enter_block(builder, equal);
+}
+
 /* Goes on where the key's entry is the first that is looked at, and gives that entry. */
 static IrOperand find_entry(IrBuilder *builder, IrOperand context, IrOperand probe, IrBlock *missed)
 {
@@ -38,13 +47,9 @@ static IrOperand find_entry(IrBuilder *builder, IrOperand context, IrOperand pro
                                  ir_int64(sizeof(TallyEntry)));
     IrOperand entry = ir_binary(builder, IR_ADD,
                                 ir_load(builder, STORAGE_I64, ir_thread_local(&tally.entries), ALIAS_RUNTIME), offset);
-    IrOperand difference = ir_binary(
-        builder, IR_OR,
-        ir_binary(builder, IR_XOR, load_member(builder, STORAGE_I64, entry, offsetof(TallyEntry, context)), context),
-        ir_binary(builder, IR_XOR, load_member(builder, STORAGE_I32, entry, offsetof(TallyEntry, probe)), probe));
-    IrBlock *found = ir_new_block(builder);
-    ir_branch(builder, IR_NOT_EQUAL, difference, ir_int64(0), missed, found);
-    ir_enter_block(builder, found);
+    require_member(builder, STORAGE_I64, entry, offsetof(TallyEntry, context), context, missed);
+    if (!ir_is_integer(probe, TALLY_SHORT))
+        require_member(builder, STORAGE_I32, entry, offsetof(TallyEntry, probe), probe, missed);
     return entry;
 }
 
@@ -60,7 +65,8 @@ IrOperand emit_entering(IrBuilder *builder, IrOperand context)
         return ir_call_leaf(builder, enter, STORAGE_I64, &context, 1);
     IrVariable *node = ir_new_variable(builder->function, STORAGE_I64);
     IrBlock *missed = ir_new_cold_block(builder), *done = ir_new_block(builder);
-    IrOperand entry = find_entry(builder, context, ir_int64(TALLY_ENTERING), missed);
+    IrOperand entry = find_entry(builder, ir_binary(builder, IR_ADD, context, ir_int64(TALLY_ENTERING)),
+                                 ir_int64(TALLY_SHORT), missed);
     ir_move(builder, node,
             ir_binary(builder, IR_SHIFT_LEFT, load_member(builder, STORAGE_I32, entry, offsetof(TallyEntry, value)),
                       ir_int32(32)));
@@ -71,11 +77,9 @@ IrOperand emit_entering(IrBuilder *builder, IrOperand context)
 }
 
 /* The allocation's operand may have been its result's variable, so the length is read from the object. */
-static IrOperand size_of_new(IrBuilder *builder, const IrInstruction *allocation)
+static IrOperand size_of_vector(IrBuilder *builder, const IrInstruction *allocation)
 {
     const Type *type = allocation->type;
-    if (allocation->op == IR_NEW_OBJECT)
-        return ir_int64(type->base_size);
     IrOperand length =
         ir_load(builder, STORAGE_I32, ir_displace(builder, ir_variable(allocation->result), offsetof(Array, length)),
                 ALIAS_HEADER);
@@ -97,19 +101,23 @@ static void set_tag(IrBuilder *builder, const IrInstruction *allocation, IrOpera
     ir_store(builder, STORAGE_I32, header, bits, ALIAS_COLLECTOR);
 }
 
-void emit_counting(IrBuilder *builder, const IrInstruction *allocation, IrOperand context, const Probe *probe)
+void emit_counting(IrBuilder *builder, const IrInstruction *allocation, IrOperand context, bool is_node,
+                   const Probe *probe)
 {
+    if (is_node)
+        context = ir_binary(builder, IR_ADD, context, ir_symbol(probe));
     IrOperand arguments[] = {ir_variable(allocation->result), context, ir_symbol(probe)};
-    if (!is_worth_inlining(builder)) {
-        ir_call_leaf(builder, count_object, STORAGE_VOID, arguments, 3);
-        return;
+    IrBlock *done = is_worth_inlining(builder) ? ir_new_block(builder) : NULL;
+    if (done) {
+        IrBlock *missed = ir_new_cold_block(builder);
+        IrOperand entry = find_entry(builder, context, is_node ? ir_int64(TALLY_SHORT) : ir_symbol(probe), missed);
+        add_to_member(builder, entry, offsetof(TallyEntry, amount.count), ir_int64(1));
+        if (allocation->op == IR_NEW_VECTOR)
+            add_to_member(builder, entry, offsetof(TallyEntry, amount.bytes), size_of_vector(builder, allocation));
+        set_tag(builder, allocation, entry);
+        pass_to(builder, done, missed);
     }
-    IrBlock *missed = ir_new_cold_block(builder), *done = ir_new_block(builder);
-    IrOperand entry = find_entry(builder, context, ir_symbol(probe), missed);
-    add_to_member(builder, entry, offsetof(TallyEntry, amount.count), ir_int64(1));
-    add_to_member(builder, entry, offsetof(TallyEntry, amount.bytes), size_of_new(builder, allocation));
-    set_tag(builder, allocation, entry);
-    pass_to(builder, done, missed);
-    ir_call_leaf(builder, count_object, STORAGE_VOID, arguments, 3);
-    pass_to(builder, done, done);
+    ir_call_leaf(builder, is_node ? count_own_object : count_object, STORAGE_VOID, arguments, is_node ? 2 : 3);
+    if (done)
+        pass_to(builder, done, done);
 }

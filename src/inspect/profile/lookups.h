@@ -6,6 +6,7 @@
 
 void lookups_start(void); /* Needs vm_start(). */
 
-/* These may enter new blocks. */
+/* These may enter new blocks. `is_node` says that the context came from emit_entering(), which allows a shorter key. */
 IrOperand emit_entering(IrBuilder *builder, IrOperand context);
-void emit_counting(IrBuilder *builder, const IrInstruction *allocation, IrOperand context, const Probe *probe);
+void emit_counting(IrBuilder *builder, const IrInstruction *allocation, IrOperand context, bool is_node,
+                   const Probe *probe);

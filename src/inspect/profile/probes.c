@@ -199,8 +199,10 @@ static void announce_call(Instrumenter *instrumenter, IrBuilder *builder, IrOrig
 
 static void count_object(Instrumenter *instrumenter, IrBuilder *builder, const IrInstruction *allocation)
 {
-    IrOperand context = instrumenter->base ? kept(builder, instrumenter->base) : load_context(builder);
-    emit_counting(builder, allocation, context, probe_at(instrumenter, allocation->origin, allocation->type));
+    bool has_node = instrumenter->node && instrumenter->has_node;
+    IrVariable *context = has_node ? instrumenter->node : instrumenter->base;
+    emit_counting(builder, allocation, context ? kept(builder, context) : load_context(builder), has_node,
+                  probe_at(instrumenter, allocation->origin, allocation->type));
 }
 
 static void add_prologue(Instrumenter *instrumenter, IrBuilder *builder)

@@ -125,6 +125,9 @@ void tally_gather(void)
     pthread_mutex_lock(&lock);
     for (Tally *table = tallies; table; table = table->next)
         hand_over(table);
+    VECTOR_EACH (site, call_tree_sites())
+        if (!((*site)->type->flags & TYPE_HAS_COMPONENTS))
+            (*site)->amounts.made.bytes = (*site)->amounts.made.count * (*site)->type->base_size;
     pthread_mutex_unlock(&lock);
 }
 
@@ -158,14 +161,14 @@ static const CallNode *node_of(Context context)
 static __attribute__((noinline)) TallyEntry *insert_node(Context context)
 {
     int saved = errno;
-    TallyEntry *entry = insert(context, TALLY_ENTERING, node_of(context));
+    TallyEntry *entry = insert(context + TALLY_ENTERING, TALLY_SHORT, node_of(context));
     errno = saved;
     return entry;
 }
 
 Context tally_enter(Context context)
 {
-    const TallyEntry *entry = find(context, TALLY_ENTERING);
+    const TallyEntry *entry = find(context + TALLY_ENTERING, TALLY_SHORT);
     return (Context)(entry->probe ? entry : insert_node(context))->value << 32;
 }
 
@@ -184,22 +187,32 @@ Context tally_resume_own(const Object *work, Context context)
 
 /* Counting */
 
-static __attribute__((noinline)) TallyEntry *insert_site(Context context, const Probe *probe)
+static __attribute__((noinline)) TallyEntry *insert_site(Context context, uint32_t key, const Probe *probe)
 {
     int saved = errno;
-    PathSite *site = call_tree_site(node_after(node_of(context), probe), probe->type, probe->place);
-    TallyEntry *entry = insert(context, near_address(probe), site);
+    const CallNode *node = key == TALLY_SHORT ? outer_node(context) : node_of(context);
+    TallyEntry *entry = insert(context, key, call_tree_site(node_after(node, probe), probe->type, probe->place));
     errno = saved;
     return entry;
 }
 
-void tally_object(Object *object, Context context, const Probe *probe)
+static inline void count_object(Object *object, Context context, uint32_t key, const Probe *probe)
 {
-    TallyEntry *entry = find(context, near_address(probe));
+    TallyEntry *entry = find(context, key);
     if (!entry->probe)
-        entry = insert_site(context, probe);
+        entry = insert_site(context, key, probe);
     amount_add(&entry->amount, (Amount){1, object_size(object)});
     gc_set_tag(object, entry->value / SITE_ALIGNMENT);
+}
+
+void tally_object(Object *object, Context context, const Probe *probe)
+{
+    count_object(object, context, near_address(probe), probe);
+}
+
+void tally_own_object(Object *object, Context node_and_probe)
+{
+    count_object(object, node_and_probe, TALLY_SHORT, inner_probe(node_and_probe));
 }
 
 void tally_event(Amount *near_total)

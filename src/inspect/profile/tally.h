@@ -24,13 +24,17 @@ typedef struct {
     Context context;
     uint32_t probe; /* A near address, as `value` is. Zero in a free entry. */
     uint32_t value; /* The PathSite, the CallNode or the Amount that the key stands for. */
-    Amount amount;
+    Amount amount;  /* Optimised code leaves out the bytes of a type that has one size. */
 } TallyEntry;
 
 /* An entry's search starts at the index `(context + (probe << TALLY_PROBE_SHIFT)) * TALLY_MULTIPLIER >> Tally.shift`.
  * Probes lie at even strides, so without their shift many keys would have the same sum. */
 static const uint64_t TALLY_MULTIPLIER = 0x9E3779B97F4A7C15U;
-enum { TALLY_PROBE_SHIFT = 19, TALLY_ENTERING = 8 /* The `probe` of the entries that tally_enter() makes. */ };
+enum { TALLY_PROBE_SHIFT = 19 };
+
+/* Two kinds of entry are told by their context alone, and have TALLY_SHORT for a probe: tally_enter()'s, under the
+ * context plus TALLY_ENTERING, and tally_own_object()'s. */
+enum { TALLY_SHORT = 8, TALLY_ENTERING = 1 };
 
 typedef struct Tally {
     Context context;
@@ -47,6 +51,7 @@ void tally_start(void);
 /* Compiled code calls these as leaves. They keep errno. */
 Context tally_enter(Context context); /* The same path, as a node alone. */
 void tally_object(Object *object, Context context, const Probe *probe);
+void tally_own_object(Object *object, Context node_and_probe); /* The allocation's probe stands for a call's. */
 void tally_event(Amount *near_total);
 
 /* The context in which `work` was made if that was the user's, else `context`. The second takes only what the user's

@@ -1,4 +1,4 @@
-// Bytes allocated per call by everyday constructs. A line ending in "// box" boxes in its own code.
+// Compiled with cases.cs. cases.out is what the two print on CoreCLR with its stack allocation off.
 using System;
 using System.Buffers;
 using System.Collections;
@@ -9,22 +9,8 @@ using System.Runtime.CompilerServices;
 using System.Text;
 using System.Threading.Tasks;
 
-public static class Cases
+public static partial class Cases
 {
-    static object kept;
-    static int number = 1234;
-    static int? some = 7, none = null;
-    static bool flag;
-    static Access access = Access.Read | Access.Write;
-    static Plain plain = new Plain { X = 1, Y = 2 };
-    static Keyed keyed = new Keyed(1, 2);
-    static readonly List<int> list = new List<int> { 1, 2, 3 };
-    static IEnumerable<int> sequence = list;
-    static readonly Holder holder = new Holder(plain), twin = new Holder(plain);
-    static readonly ArrayList untyped = new ArrayList { 0 };
-    static readonly Dictionary<Plain, int> byPlain = new() { [plain] = 1 };
-    static readonly Dictionary<Keyed, int> byKeyed = new() { [keyed] = 1 };
-    static readonly Dictionary<Access, int> byEnum = new() { [access] = 1 };
     static readonly Dictionary<(int, int), int> byTuple = new() { [(1234, 2)] = 1 };
     static readonly Dictionary<string, object> bag = new();
     static readonly Hashtable table = new() { [1] = 1 };
@@ -37,39 +23,6 @@ public static class Cases
     static decimal price = 9.95m;
     static string text = "one two three";
     static Square square = new() { Side = 3 };
-
-    public static void ToObject() => kept = number; // box
-    public static void ToInterface() => kept = (IComparable)number; // box
-    public static void IntoArrayList() => untyped[0] = number; // box
-    public static void WideStruct() => kept = Guid.Empty; // box
-    public static void NullableWithValue() => kept = some; // box
-    public static void NullableWithoutValue() => kept = none; // box
-    public static void StringFormat() => kept = string.Format("{0}", number); // box
-    public static void Interpolation() => kept = $"n={number}";
-    public static void Concatenation() => kept = "n=" + number;
-    public static void ParamsArray() => Keep(number, number); // box
-    public static void InheritedToString() => kept = plain.ToString(); // box
-    public static void OverriddenHashCode() => flag = keyed.GetHashCode() > 0;
-    public static void DelegateOverStruct() => kept = new Func<int>(plain.Sum); // box
-    public static void EnumHasFlag() => flag = access.HasFlag(Access.Read);
-    public static void GenericNullCheck() => flag = IsNull(number);
-    public static void GenericTypeTest() => flag = AsInt(number) > 0;
-    public static void KeyWithoutEquatable() => flag = byPlain.ContainsKey(plain);
-    public static void KeyWithEquatable() => flag = byKeyed.ContainsKey(keyed);
-    public static void EnumKey() => flag = byEnum.ContainsKey(access);
-    public static void ForeachOverList() { foreach (int item in list) flag = item > 0; }
-    public static void ForeachOverInterface() { foreach (int item in sequence) flag = item > 0; }
-    public static void CapturingLambda() { int local = number; kept = (Func<int>)(() => local); }
-    public static void StaticLambda() => kept = (Func<int>)(() => 1);
-    public static void Iterator() => kept = Upto(number);
-    public static void LinqPipeline() => kept = list.Where(x => x > 1).Select(x => x * 2).ToArray();
-    public static void GrowingList() { var grown = new List<long>(); for (int i = 0; i < 20; i++) grown.Add(i); kept = grown; }
-    public static void ArrayOfStructs() => kept = new Plain[10];
-    public static void Substring() => kept = "allocation".Substring(number % 4);
-    public static void CompletedTask() => kept = Answer();
-    public static void ForeachOverString() { foreach (char c in "text") flag = c > 'a'; }
-    public static void RecordHoldingPlainStruct() => flag = holder.Equals(twin);
-    public static void CaptureInBranchNotTaken() => KeepIfNegative(number);
 
     // More ways to box.
     public static void EnumToObject() => kept = access; // box
@@ -163,36 +116,8 @@ public static class Cases
     static T Make<T>() where T : new() => new T();
     static async ValueTask<int> QuickAnswer() { await Task.CompletedTask; return number; }
     static async Task After(Task task) => await task;
-    static void KeepIfNegative(int value) { if (value < 0) kept = (Func<int>)(() => value); }
-    static void Keep(params object[] values) => kept = values;
-    static bool IsNull<T>(T value) => value == null;
-    static int AsInt<T>(T value) => value is int i ? i : 0;
-    static IEnumerable<int> Upto(int last) { for (int i = 0; i < last; i++) yield return i; }
-    static async Task<int> Answer() { await Task.CompletedTask; return number; }
 }
 
-[Flags] enum Access { Read = 1, Write = 2 }
-struct Plain { public int X, Y; public int Sum() => X + Y; }
-record struct Keyed(int X, int Y);
-record Holder(Plain Value);
 interface IShape { int Area(); }
 struct Square : IShape { public int Side; public int Area() => Side * Side; }
 class Counter { int steps; public void Step() => steps++; public Counter Copy() => (Counter)MemberwiseClone(); }
-
-static class Program
-{
-    const int Calls = 10_000;
-
-    static void Main()
-    {
-        foreach (MethodInfo method in typeof(Cases).GetMethods(BindingFlags.Public | BindingFlags.Static))
-        {
-            var run = method.CreateDelegate<Action>();
-            run();
-            long before = GC.GetAllocatedBytesForCurrentThread();
-            for (int i = 0; i < Calls; i++) run();
-            long bytes = GC.GetAllocatedBytesForCurrentThread() - before;
-            Console.WriteLine($"{method.Name} {bytes / Calls}");
-        }
-    }
-}
