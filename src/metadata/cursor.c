@@ -77,10 +77,3 @@ Token cursor_type_token(Cursor *cursor)
     uint32_t coded = cursor_compressed(cursor), tag = coded & 3, row = coded >> 2;
     return tag < sizeof tables && row && row == token_row(row) ? token_make(tables[tag], row) : cursor_fail(cursor);
 }
-
-Cursor cursor_at(Blob blob, size_t offset)
-{
-    Cursor cursor = cursor_of(blob);
-    cursor_bytes(&cursor, offset);
-    return cursor;
-}

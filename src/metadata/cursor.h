@@ -65,4 +65,8 @@ uint32_t cursor_count(Cursor *cursor);
 Token cursor_type_token(Cursor *cursor);
 
 /* The part of `blob` from `offset`; a failed cursor if that is past its end. */
-Cursor cursor_at(Blob blob, size_t offset);
+static inline Cursor cursor_at(Blob blob, size_t offset)
+{
+    bool is_past = offset > blob.size;
+    return (Cursor){blob.bytes + (is_past ? blob.size : offset), blob.bytes + blob.size, is_past};
+}

@@ -35,13 +35,14 @@ static void print_cause(const siginfo_t *signal, const ucontext_t *context, bool
 /* The process is ending, so this calls more than a signal handler may. */
 static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, FrameLink *interrupted_or_null)
 {
+    /* Printing the trace can fail in turn, as when near memory has run out. */
+    sigaction(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     print_cause(signal, context, interrupted_or_null);
     Trace trace = {0};
     if (interrupted_or_null)
         trace_add_stretch(&trace, interrupted_or_null);
     trace_current_thread(&trace);
     trace_print(&trace);
-    sigaction(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     abort();
 }
 
