@@ -3,6 +3,8 @@
 
 #include "base/check.h"
 
+#include <math.h>
+
 static const struct {
     LLVMOpcode on_integers, on_floats;
 } binary_opcodes[IR_OP_COUNT] = {
@@ -37,7 +39,6 @@ static const struct {
     [IR_CEILING] = {.name = "llvm.ceil"},
     [IR_TRUNCATE] = {.name = "llvm.trunc"},
     [IR_ROUND] = {.name = "llvm.roundeven"},
-    [IR_FLOAT_TO_INTEGER] = {"llvm.fptosi.sat", "llvm.fptoui.sat"},
 };
 
 static const struct {
@@ -152,11 +153,32 @@ static LLVMValueRef extend(Translator *translator, const IrInstruction *instruct
     return resize(translator, low, instruction->result->storage, is_signed);
 }
 
+/* Spelled out, since LLVM takes its own saturating conversion of a vector apart lane by lane. */
+LLVMValueRef translate_saturation(Translator *translator, LLVMValueRef real, LLVMTypeRef integer, uint32_t size,
+                                  bool is_unsigned)
+{
+    LLVMBuilderRef builder = translator->builder;
+    LLVMValueRef most = llvm.BuildNot(builder, llvm.ConstNull(integer), "");
+    if (!is_unsigned) /* By one, which the API cannot write as a vector. */
+        most = llvm.BuildBinOp(builder, LLVMLShr, most, llvm.BuildNeg(builder, most, ""), "");
+    double limit = ldexp(1, (int)size * 8 - !is_unsigned);
+    LLVMValueRef least = llvm.ConstReal(llvm.TypeOf(real), is_unsigned ? 0 : -limit);
+    LLVMValueRef raised =
+        llvm.BuildSelect(builder, llvm.BuildFCmp(builder, LLVMRealOGT, real, least, ""), real, least, "");
+    LLVMValueRef result = llvm.BuildCast(builder, is_unsigned ? LLVMFPToUI : LLVMFPToSI, raised, integer, "");
+    LLVMValueRef is_large = llvm.BuildFCmp(builder, LLVMRealOGE, real, llvm.ConstReal(llvm.TypeOf(real), limit), "");
+    result = llvm.BuildSelect(builder, is_large, most, result, "");
+    if (is_unsigned)
+        return result;
+    return llvm.BuildSelect(builder, llvm.BuildFCmp(builder, LLVMRealORD, real, real, ""), result,
+                            llvm.ConstNull(integer), "");
+}
+
 static LLVMValueRef float_to_integer(Translator *translator, const IrInstruction *instruction)
 {
-    LLVMValueRef value = number(translator, instruction->a);
-    LLVMTypeRef types[] = {translator->types[as_number(instruction->result->storage)], llvm.TypeOf(value)};
-    return translate_intrinsic(translator, intrinsic_name(instruction), types, 2, &value, 1);
+    Storage storage = as_number(instruction->result->storage);
+    return translate_saturation(translator, number(translator, instruction->a), translator->types[storage],
+                                storage_size(storage), instruction->flags & IR_UNSIGNED);
 }
 
 static LLVMValueRef index_address(Translator *translator, const IrInstruction *instruction)

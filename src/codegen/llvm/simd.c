@@ -12,9 +12,9 @@ static const struct {
     LLVMOpcode on_integers, on_floats;
     const char *name, *unsigned_name;
 } meanings[SIMD_OP_COUNT] = {
-    [SIMD_ADD] = {LLVMAdd, LLVMFAdd},
-    [SIMD_SUBTRACT] = {LLVMSub, LLVMFSub},
-    [SIMD_MULTIPLY] = {LLVMMul, LLVMFMul},
+    [SIMD_ADD] = {.on_integers = LLVMAdd, LLVMFAdd},
+    [SIMD_SUBTRACT] = {.on_integers = LLVMSub, LLVMFSub},
+    [SIMD_MULTIPLY] = {.on_integers = LLVMMul, LLVMFMul},
     [SIMD_DIVIDE] = {.on_floats = LLVMFDiv},
     [SIMD_AND] = {.on_integers = LLVMAnd},
     [SIMD_AND_NOT] = {.on_integers = LLVMAnd},
@@ -34,7 +34,6 @@ static const struct {
     [SIMD_TRUNCATE] = {.name = "llvm.trunc"},
     [SIMD_ROUND] = {.name = "llvm.roundeven"},
     [SIMD_MULTIPLY_ADD] = {.name = "llvm.fma"},
-    [SIMD_TO_INTEGER] = {.name = "llvm.fptosi.sat", "llvm.fptoui.sat"},
 };
 
 typedef struct {
@@ -178,10 +177,9 @@ static LLVMValueRef convert(const Operation *operation)
     bool is_unsigned = lane_is_unsigned(simd.lane);
     Lane real = lane_size(simd.lane) == sizeof(float) ? LANE_F32 : LANE_F64;
     LLVMValueRef source = operand(operation, 1, simd.op == SIMD_TO_INTEGER ? real : simd.lane);
-    if (simd.op == SIMD_TO_INTEGER) {
-        LLVMTypeRef types[] = {type_of(operation, simd.lane, simd.sizes[0]), llvm.TypeOf(source)};
-        return translate_intrinsic(operation->translator, intrinsic_name(simd), types, 2, &source, 1);
-    }
+    if (simd.op == SIMD_TO_INTEGER)
+        return translate_saturation(operation->translator, source, type_of(operation, simd.lane, simd.sizes[0]),
+                                    lane_size(simd.lane), is_unsigned);
     if (simd.op == SIMD_TO_FLOAT)
         return llvm.BuildCast(operation->builder, is_unsigned ? LLVMUIToFP : LLVMSIToFP, source,
                               type_of(operation, real, simd.sizes[0]), "");

@@ -71,6 +71,9 @@ void translate_annotate(Translator *translator, LLVMValueRef instruction, const 
 
 /* arithmetic.c: the operations without effects. */
 LLVMValueRef translate_arithmetic(Translator *translator, const IrInstruction *instruction);
+/* FLOAT_TO_INTEGER of a scalar or a vector, to integers of `size` bytes. */
+LLVMValueRef translate_saturation(Translator *translator, LLVMValueRef real, LLVMTypeRef integer, uint32_t size,
+                                  bool is_unsigned);
 LLVMValueRef translate_condition(Translator *translator, const IrInstruction *instruction);
 
 /* access.c: the operations with EFFECT_MEMORY. */
