@@ -95,7 +95,7 @@ static char *absolute_path(const char *path)
     char *resolved = realpath(path, NULL);
     if (resolved || errno != ENOENT || !*path)
         return resolved;
-    char *directory = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *directory = path[0] == '/' ? NULL : realpath(".", NULL);
     resolved = directory ? text_printf("%s/%s", directory, path) : path[0] == '/' ? text_printf("%s", path) : NULL;
     free(directory);
     return resolved;
@@ -133,7 +133,7 @@ bool output_open(Output *output, const char *path_or_null, int descriptor, Forma
     if (path_or_null && strcmp(path_or_null, "-") != 0 && !choose_file(output, path_or_null))
         return cannot_write(path_or_null, error);
     const char *no_colour = getenv("NO_COLOR");
-    output->has_colour = is_terminal(output->descriptor) && !(no_colour && *no_colour);
+    output->has_colour = output->descriptor >= 0 && is_terminal(output->descriptor) && !(no_colour && *no_colour);
     return true;
 }
 
@@ -222,7 +222,9 @@ void json_append(Text *text, json_t *value, size_t flags)
 
 json_t *json_from_text(const char *text_or_null)
 {
-    json_t *string = text_or_null ? json_string(text_or_null) : json_null();
+    if (!text_or_null)
+        return json_null();
+    json_t *string = json_string(text_or_null);
     if (string)
         return string;
     uint16_t *units = text_to_utf16(text_or_null, strlen(text_or_null), NULL);

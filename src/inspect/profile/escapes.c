@@ -173,7 +173,8 @@ static bool gives_object(const IrInstruction *instruction, const Type *type, boo
 {
     if (instruction->op == IR_NEW_VECTOR)
         return instruction->type == type && instruction->a.kind == OPERAND_INTEGER &&
-               (uint64_t)instruction->a.integer <= LARGEST_ON_STACK / type_component_size(type);
+               (uint64_t)instruction->a.integer <= LARGEST_ON_STACK &&
+               (uint64_t)instruction->a.integer * type_component_size(type) <= LARGEST_ON_STACK;
     if (instruction->op == IR_CALL)
         return is_call && instruction->result && instruction->result->storage == STORAGE_REFERENCE;
     return instruction->op == IR_NEW_OBJECT && instruction->type == type;

@@ -27,6 +27,7 @@ static HeapHistory history;
 static uint64_t alive_bytes, retained_bytes, bytes_after_collection;
 static Meter allocation = {.wait = SMALLEST_MARGIN}, retention = {.wait = SMALLEST_MARGIN};
 static uint64_t wasted_visits, allocated_at_rise; /* Since the peak last rose by much. */
+static bool is_rising = true;                     /* The live heap had grown when it was last known. */
 static uint32_t events_per_sample = 1, events_in_last_sample;
 
 static PathSites reached_sites, peak_sites;
@@ -121,7 +122,8 @@ static uint64_t next_goal(void)
 
 static bool can_afford_guess(void)
 {
-    return wasted_visits <= FREE_VISITS + (gc_total_allocated_bytes() - allocated_at_rise) / BYTES_PER_VISIT;
+    uint64_t at_risk = is_rising ? 0 : reached.count;
+    return wasted_visits + at_risk <= FREE_VISITS + (gc_total_allocated_bytes() - allocated_at_rise) / BYTES_PER_VISIT;
 }
 
 static void account_for_census(void)
@@ -141,6 +143,15 @@ static void plan(Meter *meter, uint64_t reading, uint64_t growth, uint64_t most_
     *meter = (Meter){reading, larger(missing, expected < (double)longest ? (uint64_t)expected : longest)};
 }
 
+static void learn_alive_bytes(uint64_t bytes)
+{
+    uint64_t growth = bytes - smaller(bytes, alive_bytes);
+    is_rising = growth > bytes / SMALLEST_MARGIN_PARTS / 2;
+    alive_bytes = bytes;
+    plan(&allocation, gc_total_allocated_bytes(), growth, MOST_ALLOCATED_PER_BYTE);
+    plan(&retention, retained_bytes, growth, MOST_RETAINED_PER_BYTE);
+}
+
 static void take_census(void)
 {
     reached = (Amount){0};
@@ -152,10 +163,8 @@ static void take_census(void)
         (*site)->reached = (Amount){0};
     reached_sites.count = 0;
 
-    uint64_t growth = reached.bytes - smaller(reached.bytes, alive_bytes), size = gc_heap_bytes();
-    alive_bytes = reached.bytes;
-    plan(&allocation, gc_total_allocated_bytes(), growth, MOST_ALLOCATED_PER_BYTE);
-    plan(&retention, retained_bytes, growth, MOST_RETAINED_PER_BYTE);
+    learn_alive_bytes(reached.bytes);
+    uint64_t size = gc_heap_bytes();
     add_sample((HeapSample){.before = size, .after = size, .alive = (int64_t)alive_bytes, .generation = -1});
 }
 
@@ -233,6 +242,8 @@ static void heap_was_collected(const GcRecord *record)
     bytes_after_collection = size;
     if (shows_new_peak(record, size))
         take_census();
+    else if (record->generation == GC_OLDEST_GENERATION)
+        learn_alive_bytes(size);
 }
 
 void heap_history_start(void)

@@ -232,7 +232,8 @@ static int order_shares(const void *first, const void *second)
     return a->used != b->used ? compare_numbers(b->used, a->used) : compare_numbers(a->site->index, b->site->index);
 }
 
-#define SORT(vector, order) qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), order)
+#define SORT(vector, order) \
+    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), order) : (void)0)
 
 /* Explaining */
 

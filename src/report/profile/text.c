@@ -53,11 +53,12 @@ static Lines lines_of(const json_t *document)
     EACH_IN (site, document, "sites") {
         char *key = text_printf("%" PRId64 " %s", number_in(site, "line"),
                                 text_in(site, number_in(site, "line") ? "file" : "method"));
-        if (!json_object_get(indices, key)) {
-            json_object_set_new(indices, key, json_integer((json_int_t)lines.count));
-            VECTOR_PUSH(&lines, (Line){.rank = lines.count});
+        size_t index = json_object_get(indices, key) ? (size_t)number_in(indices, key) : lines.count;
+        if (index >= lines.count) {
+            json_object_set_new(indices, key, json_integer((json_int_t)index));
+            VECTOR_PUSH(&lines, (Line){.rank = index});
         }
-        Line *line = &lines.items[number_in(indices, key)];
+        Line *line = &lines.items[index];
         VECTOR_PUSH(&line->sites, site);
         line->bytes += number_in(site, "bytes");
         line->count += number_in(site, "count");
