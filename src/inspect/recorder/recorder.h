@@ -119,7 +119,7 @@ const Object *literal_at(const uint8_t *address); /* Or NULL. */
 /* stacks.c */
 void stacks_walk(bool is_at_step);
 void stacks_read(void);
-bool stacks_has_thread(uint32_t thread);
+bool stacks_has_thread(uint32_t thread);   /* Whether it has a frame of the user's. */
 bool stacks_reach_user(uintptr_t catcher); /* Whether the calling thread has a user's frame up to that one. */
 /* False if the address is on no stack. `holder` is the thing with the pointer, and `count` how many elements it spans.
  */

@@ -140,16 +140,16 @@ bool stacks_has_thread(uint32_t thread)
 static void walk_thread(Thread *thread, void *is_at_step)
 {
     meet_frames(thread);
-    Stack *stack = thread->is_attached ? find_stack(thread->id) : NULL;
-    if (!stack && !met.count)
+    if (!met.count)
         return;
+    Stack *stack = find_stack(thread->id);
     if (!stack) {
         VECTOR_PUSH(&stacks, (Stack){.thread = thread->id, .low = thread->stack_low, .high = thread->stack_high});
         stack = &stacks.items[stacks.count - 1];
     }
     stack->is_met = true;
     stack->is_at_step = thread == &current_thread && *(bool *)is_at_step;
-    uint32_t known = met.count ? *serial_of(&met.items[met.count - 1]) : 0;
+    uint32_t known = *serial_of(&met.items[met.count - 1]);
     pop_to(stack, known);
     if (known)
         stack->frames.items[stack->frames.count - 1].machine = met.items[--met.count].machine;

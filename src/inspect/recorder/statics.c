@@ -87,7 +87,8 @@ static void add_statics(Type *type)
         VECTOR_PUSH(&with_thread_statics, type);
 }
 
-/* A thread's are found at its own steps. Their memory goes with it. */
+/* A thread's are found at its own steps, and followed only while it has a frame of the user's: they are freed with it.
+ */
 static void update_thread_blocks(void)
 {
     size_t kept = 0, own = 0;
