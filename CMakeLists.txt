@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(vitro VERSION 0.1.0 LANGUAGES C ASM)
+project(vitro VERSION 0.1.0 DESCRIPTION "A .NET runtime whose memory you can see" LANGUAGES C ASM)
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -13,10 +13,13 @@ add_link_options(LINKER:--build-id LINKER:-z,pack-relative-relocs)
 include_directories(src include)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/src/cli/")
+list(FILTER runtime_sources EXCLUDE REGEX "/src/(cli|embed)/")
 add_library(runtime STATIC ${runtime_sources})
-# Each shared library costs start-up time, so the small ones are linked in.
-target_link_libraries(runtime PUBLIC libz.a libnettle.a libunistring.a libjansson.a libprotobuf-c.a m)
+# Each shared library costs start-up time, so programs link the small ones in. Their archives do not suit libvitro.
+set(small_libraries z nettle unistring jansson protobuf-c)
+list(TRANSFORM small_libraries REPLACE ".+" "lib\\0.a" OUTPUT_VARIABLE small_archives)
+add_library(whole_runtime INTERFACE)
+target_link_libraries(whole_runtime INTERFACE runtime ${small_archives} m)
 
 # The messages of pprof's format. They are generated now, so that the linter finds the header before any build.
 set(pprof_schema ${CMAKE_SOURCE_DIR}/src/report/profile/pprof.proto)
@@ -41,12 +44,23 @@ target_sources(runtime PRIVATE ${CMAKE_BINARY_DIR}/viewer_files.s)
 # LLVM is loaded at run time, when a method first gets hot, so only its headers are needed here.
 find_path(llvm_headers llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_PATH REQUIRED)
 target_include_directories(runtime SYSTEM PRIVATE ${llvm_headers})
-target_compile_definitions(runtime PRIVATE LLVM_LIBRARY="libLLVM.so.19.1")
+target_compile_definitions(runtime PUBLIC LLVM_LIBRARY="libLLVM.so.19.1")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vitro ${cli_sources})
 target_compile_definitions(vitro PRIVATE VITRO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vitro PRIVATE runtime)
+target_link_libraries(vitro PRIVATE whole_runtime)
+
+# libvitro. It stays loaded, since its threads never end.
+file(GLOB embed_sources CONFIGURE_DEPENDS src/embed/*.c)
+add_library(library SHARED ${embed_sources})
+set_target_properties(library PROPERTIES OUTPUT_NAME vitro EXPORT_NAME vitro VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_include_directories(library INTERFACE $<INSTALL_INTERFACE:include>)
+target_link_libraries(library PRIVATE runtime ${small_libraries} m)
+target_link_options(library PRIVATE LINKER:--as-needed,--no-undefined,-z,nodelete,-Bsymbolic
+                    LINKER:--version-script=${CMAKE_SOURCE_DIR}/src/embed/exports.map)
+
+include(packaging/install.cmake)
 
 # Unit tests: a cmocka program for each tests/unit/NAME_test.c. They read the class library of the SDK that make uses.
 enable_testing()
@@ -60,7 +74,7 @@ foreach(source ${test_sources})
     add_executable(${name} EXCLUDE_FROM_ALL ${source} ${parts})
     target_compile_definitions(${name} PRIVATE FRAMEWORK_DIRECTORY="${framework_directory}"
                                                SOURCE_DIRECTORY="${CMAKE_SOURCE_DIR}")
-    target_link_libraries(${name} PRIVATE runtime cmocka)
+    target_link_libraries(${name} PRIVATE whole_runtime cmocka)
     add_dependencies(unit_tests ${name})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
@@ -71,7 +85,7 @@ file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
 foreach(source ${fuzzer_sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
-    target_link_libraries(fuzz_${name} PRIVATE runtime -fsanitize=fuzzer)
+    target_link_libraries(fuzz_${name} PRIVATE whole_runtime -fsanitize=fuzzer)
 endforeach()
 
 # A command-line test builds this for itself. Here it gets a line in the compilation database, for the linter.

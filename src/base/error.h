@@ -7,40 +7,41 @@
 
 #include <stdbool.h>
 
-#define ERROR_KINDS(X)                                                             \
-    X(ARGUMENT, "System.ArgumentException")                                        \
-    X(ARGUMENT_NULL, "System.ArgumentNullException")                               \
-    X(ARGUMENT_OUT_OF_RANGE, "System.ArgumentOutOfRangeException")                 \
-    X(AMBIGUOUS_IMPLEMENTATION, "System.Runtime.AmbiguousImplementationException") \
-    X(AMBIGUOUS_MATCH, "System.Reflection.AmbiguousMatchException")                \
-    X(APPLICATION, "System.ApplicationException")                                  \
-    X(ARITHMETIC, "System.ArithmeticException")                                    \
-    X(ARRAY_TYPE_MISMATCH, "System.ArrayTypeMismatchException")                    \
-    X(BAD_IMAGE, "System.BadImageFormatException")                                 \
-    X(CUSTOM_ATTRIBUTE_FORMAT, "System.Reflection.CustomAttributeFormatException") \
-    X(DIVIDE_BY_ZERO, "System.DivideByZeroException")                              \
-    X(DLL_NOT_FOUND, "System.DllNotFoundException")                                \
-    X(ENTRY_POINT_NOT_FOUND, "System.EntryPointNotFoundException")                 \
-    X(FIELD_ACCESS, "System.FieldAccessException")                                 \
-    X(FILE_LOAD, "System.IO.FileLoadException")                                    \
-    X(FILE_NOT_FOUND, "System.IO.FileNotFoundException")                           \
-    X(INDEX_OUT_OF_RANGE, "System.IndexOutOfRangeException")                       \
-    X(INVALID_CAST, "System.InvalidCastException")                                 \
-    X(INVALID_OPERATION, "System.InvalidOperationException")                       \
-    X(INVALID_PROGRAM, "System.InvalidProgramException")                           \
+#define ERROR_KINDS(X)                                                               \
+    X(ARGUMENT, "System.ArgumentException")                                          \
+    X(ARGUMENT_NULL, "System.ArgumentNullException")                                 \
+    X(ARGUMENT_OUT_OF_RANGE, "System.ArgumentOutOfRangeException")                   \
+    X(AMBIGUOUS_IMPLEMENTATION, "System.Runtime.AmbiguousImplementationException")   \
+    X(AMBIGUOUS_MATCH, "System.Reflection.AmbiguousMatchException")                  \
+    X(APPLICATION, "System.ApplicationException")                                    \
+    X(ARITHMETIC, "System.ArithmeticException")                                      \
+    X(ARRAY_TYPE_MISMATCH, "System.ArrayTypeMismatchException")                      \
+    X(BAD_IMAGE, "System.BadImageFormatException")                                   \
+    X(CUSTOM_ATTRIBUTE_FORMAT, "System.Reflection.CustomAttributeFormatException")   \
+    X(DIVIDE_BY_ZERO, "System.DivideByZeroException")                                \
+    X(DLL_NOT_FOUND, "System.DllNotFoundException")                                  \
+    X(ENTRY_POINT_NOT_FOUND, "System.EntryPointNotFoundException")                   \
+    X(FIELD_ACCESS, "System.FieldAccessException")                                   \
+    X(FILE_LOAD, "System.IO.FileLoadException")                                      \
+    X(FILE_NOT_FOUND, "System.IO.FileNotFoundException")                             \
+    X(INDEX_OUT_OF_RANGE, "System.IndexOutOfRangeException")                         \
+    X(INVALID_CAST, "System.InvalidCastException")                                   \
+    X(INVALID_OPERATION, "System.InvalidOperationException")                         \
+    X(INVALID_PROGRAM, "System.InvalidProgramException")                             \
     X(MARSHAL_DIRECTIVE, "System.Runtime.InteropServices.MarshalDirectiveException") \
-    X(MEMBER_ACCESS, "System.MemberAccessException")                               \
-    X(MISSING_FIELD, "System.MissingFieldException")                               \
-    X(MISSING_METHOD, "System.MissingMethodException")                             \
-    X(NOT_SUPPORTED, "System.NotSupportedException")                               \
-    X(NULL_REFERENCE, "System.NullReferenceException")                             \
-    X(OUT_OF_MEMORY, "System.OutOfMemoryException")                                \
-    X(OVERFLOW, "System.OverflowException")                                        \
-    X(PLATFORM_NOT_SUPPORTED, "System.PlatformNotSupportedException")              \
-    X(SYNCHRONIZATION_LOCK, "System.Threading.SynchronizationLockException")       \
-    X(THREAD_INTERRUPTED, "System.Threading.ThreadInterruptedException")           \
-    X(THREAD_STATE, "System.Threading.ThreadStateException")                       \
-    X(TYPE_LOAD, "System.TypeLoadException")                                       \
+    X(MEMBER_ACCESS, "System.MemberAccessException")                                 \
+    X(MISSING_FIELD, "System.MissingFieldException")                                 \
+    X(MISSING_METHOD, "System.MissingMethodException")                               \
+    X(NOT_SUPPORTED, "System.NotSupportedException")                                 \
+    X(NULL_REFERENCE, "System.NullReferenceException")                               \
+    X(OUT_OF_MEMORY, "System.OutOfMemoryException")                                  \
+    X(OVERFLOW, "System.OverflowException")                                          \
+    X(PLATFORM_NOT_SUPPORTED, "System.PlatformNotSupportedException")                \
+    X(STACK_OVERFLOW, "System.StackOverflowException")                               \
+    X(SYNCHRONIZATION_LOCK, "System.Threading.SynchronizationLockException")         \
+    X(THREAD_INTERRUPTED, "System.Threading.ThreadInterruptedException")             \
+    X(THREAD_STATE, "System.Threading.ThreadStateException")                         \
+    X(TYPE_LOAD, "System.TypeLoadException")                                         \
     X(VERIFICATION, "System.Security.VerificationException")
 
 typedef enum {

@@ -10,5 +10,7 @@ int command_il(int count, char **arguments);
 int command_profile(int count, char **arguments);
 int command_diff(int count, char **arguments);
 
+int print_info(void); /* What vitro has found, and what is missing. Gives a status. */
+
 /* Builds and runs PROGRAM, the first operand. Returns only if it cannot, having said why. */
 int program_run(int count, char **operands);

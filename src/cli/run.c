@@ -6,10 +6,14 @@
 
 #include <stdlib.h>
 
+enum { OPTION_INFO = 0x200 };
+
 /* Takes PROGRAM and everything after it, options or not. */
 static error_t parse_program(int key, char *argument, struct argp_state *state)
 {
     (void)argument;
+    if (key == OPTION_INFO)
+        exit(print_info());
     if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "name a PROGRAM to run: a .cs file, a .dll or a project");
     if (key != ARGP_KEY_ARGS)
@@ -19,6 +23,9 @@ static error_t parse_program(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"info", OPTION_INFO, .doc = "Say what vitro has found, and what is missing", .group = -1}, {0}},
     .parser = parse_program,
     .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
     .doc = "Run a .NET 10 program: a C# file, a .dll or a project. What follows PROGRAM is the program's, as are "

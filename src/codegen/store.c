@@ -30,10 +30,22 @@ static const CacheBounds folder_bounds = {.entries = 256, .bytes = 2 << 20};
 static char *root; /* NULL if there is no cache. */
 static Text circumstances;
 
-/* The first object is the executable. The linker's build id, a hash of all of it, is one of its notes. */
+static bool holds_runtime(const struct dl_phdr_info *program)
+{
+    for (int index = 0; index < program->dlpi_phnum; index++) {
+        const ElfW(Phdr) *segment = &program->dlpi_phdr[index];
+        if (segment->p_type == PT_LOAD && (uintptr_t)&root - program->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* The linker's build id, a hash of the whole executable or library, is one of its notes. */
 static int describe_build(struct dl_phdr_info *program, size_t size, void *is_found)
 {
     (void)size;
+    if (!holds_runtime(program))
+        return 0;
     for (int index = 0; index < program->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &program->dlpi_phdr[index];
         const char *note = (const char *)(program->dlpi_addr + segment->p_vaddr), *end = note + segment->p_memsz;

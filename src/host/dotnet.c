@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -141,6 +142,17 @@ static bool try_usual_places(Probe *probe, void *result)
     return home && try_folder(text_printf("%s/.dotnet", home), probe, result);
 }
 
+/* In the build folder, or where `make install` put it for the program and for the library. */
+static bool try_fetched(Probe *probe, void *result)
+{
+    static const char installed[] = "../lib/vitro/dotnet";
+    Dl_info library;
+    return try_beside("/proc/self/exe", "dotnet", probe, result) ||
+           try_beside("/proc/self/exe", installed, probe, result) ||
+           (dladdr(installed, &library) && *library.dli_fname == '/' &&
+            try_beside(library.dli_fname, installed, probe, result));
+}
+
 /* DOTNET_ROOT stands in place of the usual places, as it does for .NET's own executables. Last comes the SDK that make
  * fetches when they have none. */
 static bool find(const char *what, Probe *probe, void *result, Error *error)
@@ -149,7 +161,7 @@ static bool find(const char *what, Probe *probe, void *result, Error *error)
     bool is_chosen = chosen && *chosen;
     if (is_chosen ? try_folder(text_printf("%s", chosen), probe, result) : try_usual_places(probe, result))
         return true;
-    if (try_beside("/proc/self/exe", "dotnet", probe, result))
+    if (try_fetched(probe, result))
         return true;
     if (is_chosen)
         return error_set(error, ERROR_FILE_NOT_FOUND,

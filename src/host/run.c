@@ -1,5 +1,5 @@
-/* host/run.c: a program's life, from its path to its exit status. */
-#include "vitro.h"
+/* A program's life, from its path to its exit status. */
+#include "host/run.h"
 
 #include "base/text.h"
 #include "corelib/internal_calls.h"
@@ -10,6 +10,7 @@
 #include "types/assembly.h"
 #include "types/core.h"
 #include "types/resolve.h"
+#include "vitro.h"
 #include "vm/compile.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
@@ -33,8 +34,14 @@ static const InternalCall *find_internal_call(Method *method)
     return call ? call : component_find_call(method);
 }
 
-static const VmHost host = {find_internal_call, native_library_find_function, unhandled_report,
-                            unhandled_exit,     corelib_write_body,           &corelib_loader};
+const VmHost program_host = {
+    .find_internal_call = find_internal_call,
+    .find_native_function = native_library_find_function,
+    .report_unhandled = unhandled_report,
+    .exit_unhandled = unhandled_exit,
+    .write_body = corelib_write_body,
+    .loader = &corelib_loader,
+};
 
 /* ECMA-335 II.15.4.1.2. The compiler wraps an async Main in one of these forms. */
 static bool is_valid_main(const Method *main, const Signature *signature)
@@ -107,9 +114,11 @@ static char *describe_failure(const Error *error)
 
 char *vitro_run(const VitroProgram *program)
 {
+    if (vm_host)
+        return text_printf("the runtime is already started in this process");
     Error error = {0};
     Launch launch = {.assembly = application_load(program->assembly, &error)};
-    if (launch.assembly && find_main(&launch, &error) && vm_start(&host, &error))
+    if (launch.assembly && find_main(&launch, &error) && vm_start(&program_host, &error))
         run_main(&launch, program);
     char *message = describe_failure(&error);
     error_clear(&error);

@@ -28,6 +28,14 @@ static void leave_callback(Entry *entry)
     thread_turn_native();
 }
 
+void callback_abandon(void)
+{
+    Entry *entry = current_thread.entry;
+    current_thread.exception = NULL;
+    leave_callback(entry);
+    machine_leave_callback(entry);
+}
+
 /* C's way to a static method, or with a key to a delegate's Invoke. */
 static Code make_entrance(Method *target, Error *error)
 {
@@ -55,6 +63,12 @@ Code callback_for_method(Method *method)
     Code entrance = make_entrance(method, &ignored);
     error_clear(&ignored);
     return entrance;
+}
+
+Code callback_for_method_or_error(Method *method, Error *error)
+{
+    Code entrance = make_entrance(method, error);
+    return error_is_set(error) ? NULL : entrance;
 }
 
 /* Delegates. Code is never freed, so the thunk of one that has died serves another of its type. */
@@ -130,7 +144,8 @@ static Thunk *take_thunk(ThunkPool *pool)
         return thunk;
     }
     thunk = near_allocate(sizeof(Thunk));
-    *thunk = (Thunk){gc_handle_new(GC_HANDLE_WEAK_LONG, NULL), machine_keyed_stub(near_address(thunk), pool->entrance), pool, NULL};
+    *thunk = (Thunk){gc_handle_new(GC_HANDLE_WEAK_LONG, NULL), machine_keyed_stub(near_address(thunk), pool->entrance),
+                     pool, NULL};
     table_insert(&by_code, hash_mix(0, (uintptr_t)thunk->code), thunk);
     return thunk;
 }

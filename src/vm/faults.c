@@ -3,12 +3,15 @@
 #include "ir/host.h"
 #include "vm/machine.h"
 #include "vm/trace.h"
+#include "vm/unwind.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { NULL_AREA_SIZE = 64 << 10, GUARD_AREA_SIZE = 256 << 10 };
+
+static struct sigaction host_actions[SIGSEGV + 1];
 
 static bool is_stack_overflow(const uint8_t *address, const ucontext_t *context)
 {
@@ -46,6 +49,30 @@ static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, Fr
     abort();
 }
 
+/* Does what would have happened without the runtime. */
+static void pass_to_host(int number, siginfo_t *signal, void *context)
+{
+    const struct sigaction *action = &host_actions[number];
+    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) {
+        sigaction(number, action, NULL);
+        if (signal->si_code <= 0) /* It was sent, so it will not come again by itself. */
+            (void)raise(number);
+    } else if (action->sa_flags & SA_SIGINFO) {
+        action->sa_sigaction(number, signal, context);
+    } else {
+        action->sa_handler(number);
+    }
+}
+
+static void throw_null_reference(const CompiledCode *code, Code instruction, ucontext_t *context)
+{
+    Code handler = code_null_handler(code, instruction);
+    if (handler)
+        machine_resume_at(context, handler);
+    else
+        machine_redirect(context, ir_host.helpers[HELPER_THROW_NULL_REFERENCE]);
+}
+
 static void handle_fault(int number, siginfo_t *signal, void *context)
 {
     FrameLink interrupted = machine_interrupted_call(context);
@@ -53,13 +80,22 @@ static void handle_fault(int number, siginfo_t *signal, void *context)
     /* The kernel gives no address for one that is not canonical. */
     bool is_near_null =
         number == SIGSEGV && signal->si_code == SEGV_MAPERR && (uintptr_t)signal->si_addr < NULL_AREA_SIZE;
-    if (!code || !is_near_null)
-        die(signal, context, code ? &interrupted : NULL);
-    Code handler = code_null_handler(code, interrupted.return_address - 1);
-    if (handler)
-        machine_resume_at(context, handler);
+    if (code && is_near_null)
+        throw_null_reference(code, interrupted.return_address - 1, context);
+    else if (code && vm_host->is_guest && number == SIGSEGV && is_stack_overflow(signal->si_addr, context))
+        machine_redirect_above(context, current_thread.entry, (Code)unwind_abandon_overflow);
+    else if (!code && vm_host->is_guest)
+        pass_to_host(number, signal, context);
     else
-        machine_redirect(context, ir_host.helpers[HELPER_THROW_NULL_REFERENCE]);
+        die(signal, context, code ? &interrupted : NULL);
+}
+
+static void ignore_unless_handled(int number)
+{
+    struct sigaction inherited;
+    sigaction(number, NULL, &inherited);
+    if (inherited.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 }
 
 void faults_start(void)
@@ -67,9 +103,9 @@ void faults_start(void)
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     struct sigaction action = {.sa_sigaction = handle_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t index = 0; index < COUNT_OF(numbers); index++)
-        sigaction(numbers[index], &action, NULL);
+        sigaction(numbers[index], &action, &host_actions[numbers[index]]);
     /* The class library expects EPIPE instead. */
-    sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    ignore_unless_handled(SIGPIPE);
     /* A cache entry or a report that passes `ulimit -f` must not end the program. */
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    ignore_unless_handled(SIGXFSZ);
 }

@@ -107,8 +107,9 @@ static void helper_construct_delegate(Object *delegate, Object *target, Code add
 
 static void *helper_tail_area(void)
 {
-    static __thread uintptr_t area[TAIL_AREA_SIZE / sizeof(uintptr_t)];
-    return area;
+    if (!current_thread.tail_area)
+        current_thread.tail_area = memory_allocate(TAIL_AREA_SIZE);
+    return current_thread.tail_area;
 }
 
 static int32_t helper_defer_tail_call(const FrameLink *frame, const Method *stub)

@@ -6,12 +6,21 @@
 #include "vm/exception.h"
 #include "vm/frames.h"
 #include "vm/machine.h"
+#include "vm/method_state.h"
 #include "vm/unwind.h"
+
+static Code invoker_of(Method *method, Error *error)
+{
+    MethodState *state = state_of(method);
+    if (!state->invoker && method_signature(method, error))
+        state->invoker = stub_for(STUB_INVOKE, method);
+    return state->invoker ? compile_baseline(state->invoker, error) : NULL;
+}
 
 /* The stub is compiled here, since nothing may move between now and its reading of the arguments. */
 static bool call(Method *method, void *const *arguments, void *result, bool is_outermost, Error *error)
 {
-    Code code = method_signature(method, error) ? compile_baseline(stub_for(STUB_INVOKE, method), error) : NULL;
+    Code code = invoker_of(method, error);
     if (!code)
         return false;
     /* Managed code would throw a pending error at its first runtime call. */
@@ -32,6 +41,10 @@ void invoke_outermost(Method *method, void *const *arguments, void *result)
     Error error = {0};
     if (call(method, arguments, result, true, &error))
         return;
+    if (error.kind == ERROR_THROWN) { /* The unwinder has reported it. */
+        current_thread.exception = NULL;
+        return;
+    }
     vm_host->report_unhandled(exception_from_error(&error));
     vm_host->exit_unhandled();
 }

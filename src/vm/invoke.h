@@ -14,7 +14,7 @@
  * the string. */
 bool invoke(Method *method, void *const *arguments, void *result, Error *error);
 
-/* The same for the bottom of a thread's stack: an exception that gets here is unhandled, and ends the process. */
+/* The same for the bottom of a thread's stack: an exception that gets here is unhandled. */
 void invoke_outermost(Method *method, void *const *arguments, void *result);
 
 /* For C code whose callers do not expect a collection. The first says whether the thread is inside a runtime call. The

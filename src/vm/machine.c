@@ -15,7 +15,7 @@ static const Register general_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
 static const Register vector_arguments[] = {XMM0, XMM1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5, XMM0 + 6, XMM7};
 static const Register results[] = {RAX, RDX, XMM0, XMM1};
 
-static Code enter_stub, leave_stub, land_stub;
+static Code enter_stub, leave_stub, leave_callback_stub, land_stub;
 
 /* Assembling */
 
@@ -157,7 +157,7 @@ static void call_native(Assembler *assembler, const void *function_or_null)
     else
         x64_unary(assembler, X64_CALL, thread_local_place(&current_thread.native_target));
     x64_set(assembler, R11, THREAD_RUNNING);
-    x64_emit(assembler, X64_XCHG, R11, mode);
+    x64_emit(assembler, stops_fence_others ? X64_STORE : X64_XCHG, R11, mode);
     x64_with_immediate(assembler, X64_CMP, near_place((const void *)safepoint_requested), 0);
     uint32_t may_run = x64_skip(assembler, IF_EQUAL);
     TRANSFER(assembler, store, results, SPILL_OFFSET);
@@ -262,9 +262,17 @@ static void call_with_entry(Assembler *assembler, int32_t entry_offset, void (*f
     go_to_c(assembler, X64_CALL, function);
 }
 
+enum { ENTRY_OFFSET = SPILL_OFFSET - (int32_t)sizeof(Entry) };
+
+static void return_from_callback(Assembler *assembler)
+{
+    TRANSFER(assembler, load, results, SPILL_OFFSET);
+    TRANSFER(assembler, load, callee_saved, TRANSITION_OFFSET(roots));
+    close_frame(assembler);
+}
+
 Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)(Entry *), void (*leave)(Entry *))
 {
-    enum { ENTRY_OFFSET = SPILL_OFFSET - (int32_t)sizeof(Entry) };
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
     open_frame(assembler, WORD - ENTRY_OFFSET, stack_words);
@@ -276,9 +284,17 @@ Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)
     x64_unary(assembler, X64_CALL, near_place(cell));
     TRANSFER(assembler, store, results, SPILL_OFFSET);
     call_with_entry(assembler, ENTRY_OFFSET, leave);
-    TRANSFER(assembler, load, results, SPILL_OFFSET);
-    TRANSFER(assembler, load, callee_saved, TRANSITION_OFFSET(roots));
-    close_frame(assembler);
+    return_from_callback(assembler);
+    return finish(&workspace);
+}
+
+/* Takes the Entry. */
+static Code make_leave_callback_stub(void)
+{
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    x64_emit(assembler, X64_LEA, RBP, in_memory(RDI, -ENTRY_OFFSET));
+    return_from_callback(assembler);
     return finish(&workspace);
 }
 
@@ -339,6 +355,7 @@ void machine_start(void)
 {
     enter_stub = make_enter_stub();
     leave_stub = make_leave_stub();
+    leave_callback_stub = make_leave_callback_stub();
     land_stub = make_land_stub();
 }
 
@@ -350,6 +367,13 @@ int64_t machine_enter(Entry *entry, Code code, const void *a, void *b, FrameLink
 void machine_leave_entry(const Entry *entry)
 {
     ((void (*)(uintptr_t))leave_stub)(entry->stack_pointer);
+    __builtin_unreachable();
+}
+
+void machine_leave_callback(Entry *entry)
+{
+    memset((uint8_t *)entry - ENTRY_OFFSET + SPILL_OFFSET, 0, WORD * COUNT_OF(results));
+    ((void (*)(Entry *))leave_callback_stub)(entry);
     __builtin_unreachable();
 }
 
@@ -380,6 +404,12 @@ void machine_redirect(ucontext_t *context, Code thrower)
     *return_slot = machine_interrupted_call(context).return_address;
     registers[REG_RSP] = (greg_t)return_slot;
     machine_resume_at(context, thrower);
+}
+
+void machine_redirect_above(ucontext_t *context, const Entry *entry, Code function)
+{
+    context->uc_mcontext.gregs[REG_RSP] = (greg_t)(entry->stack_pointer ? entry->stack_pointer : (uintptr_t)entry);
+    machine_redirect(context, function);
 }
 
 void machine_resume_at(ucontext_t *context, Code address)

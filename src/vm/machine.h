@@ -34,6 +34,7 @@ enum { MACHINE_LEFT = -1 };
 int64_t machine_enter(Entry *entry, Code code, const void *a, void *b, FrameLink *frame_or_null);
 
 _Noreturn void machine_leave_entry(const Entry *entry);
+_Noreturn void machine_leave_callback(Entry *entry);            /* Its stub returns zero, and does not call `leave`. */
 _Noreturn void machine_land(const StackFrame *frame, Code pad); /* C2. */
 
 /* The interrupted code as if it had just made a call. */
@@ -42,4 +43,7 @@ uint8_t *machine_stack_pointer(const ucontext_t *context);
 
 /* Has the interrupted managed code call `thrower` when the signal handler returns. */
 void machine_redirect(ucontext_t *context, Code thrower);
+
+/* The same, with the frames beneath the Entry dropped first. */
+void machine_redirect_above(ucontext_t *context, const Entry *entry, Code function);
 void machine_resume_at(ucontext_t *context, Code address);

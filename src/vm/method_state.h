@@ -17,6 +17,7 @@ typedef struct MethodState {
     struct ThunkPool *_Atomic thunks;       /* vm/callbacks.c: of a delegate's Invoke. */
     const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */
     struct Heat *heat;                      /* vm/tiering.c */
+    Method *_Atomic invoker;                /* vm/invoke.c */
 } MethodState;
 
 static inline MethodState *state_of(Method *method)

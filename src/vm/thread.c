@@ -6,18 +6,23 @@
 #include "vm/managed_thread.h"
 #include "vm/processor.h"
 
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { SIGNAL_STACK_SIZE = 256 << 10, UNLIMITED_STACK_SIZE = 8 << 20, CACHE_LINE_SIZE = 64 };
 
 __thread Thread current_thread;
 _Atomic uint32_t *safepoint_requested;
+bool stops_fence_others;
 
 /* Held from the start of a stop to its end. */
 static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,7 +56,11 @@ void thread_turn_native(void)
 
 void thread_turn_running(void)
 {
-    current_thread.mode = THREAD_RUNNING;
+    atomic_store_explicit(&current_thread.mode, THREAD_RUNNING, memory_order_relaxed);
+    if (stops_fence_others)
+        atomic_signal_fence(memory_order_seq_cst);
+    else
+        atomic_thread_fence(memory_order_seq_cst);
     if (*safepoint_requested)
         safepoint_block();
 }
@@ -88,6 +97,8 @@ void threads_stop_world(void)
     win_right_to_stop();
     current_thread.has_stopped_world = true;
     pthread_mutex_lock(&threads_lock);
+    if (stops_fence_others && (first_thread != &current_thread || first_thread->next))
+        CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0, "membarrier failed");
     for (Thread *thread = first_thread; thread; thread = thread->next) {
         for (uint32_t attempt = 0; thread != &current_thread && thread->mode == THREAD_RUNNING; attempt++)
             back_off(attempt);
@@ -221,6 +232,8 @@ void thread_detach(void)
     pthread_setspecific(exit_hook, NULL);
     remove_signal_stack();
     error_clear(&thread->error);
+    free(thread->tail_area);
+    thread->tail_area = NULL;
     thread->exception = NULL;
     thread->is_attached = false;
 }
@@ -236,5 +249,6 @@ void threads_start(void)
 {
     /* Every poll reads it, so it shares its cache line with nothing that changes. */
     safepoint_requested = near_allocate_aligned(CACHE_LINE_SIZE, CACHE_LINE_SIZE);
+    stops_fence_others = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
     CHECK(pthread_key_create(&exit_hook, detach_at_exit) == 0, "no thread-specific key is left");
 }

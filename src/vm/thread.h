@@ -34,6 +34,7 @@ typedef struct Thread {
     bool is_attached;
     bool has_stopped_world;
     uint8_t *stack_low, *stack_high;
+    void *tail_area;             /* On the C heap, since dlopen() has little room for thread-local data. */
     struct PinnedFrames *pinned; /* vm/frames.h */
 
     uint32_t id;                   /* Environment.CurrentManagedThreadId. */
@@ -49,9 +50,13 @@ static inline Error *thread_error(void)
     return &current_thread.error;
 }
 
-/* Near memory: nonzero while a collection waits or runs. A thread that turns running, with a full fence, or polls,
- * and then finds it set, calls safepoint_block(). */
+/* Near memory: nonzero while a collection waits or runs. A thread that turns running, or polls, and then finds it set,
+ * calls safepoint_block(). */
 extern _Atomic uint32_t *safepoint_requested;
+
+/* Turning running needs a full fence between the store and that look. Where the kernel lets it, the thread that stops
+ * the world issues one on every processor, and the others need none. */
+extern bool stops_fence_others;
 
 void threads_start(void); /* Before any other call here. */
 

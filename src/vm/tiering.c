@@ -51,7 +51,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work_added = PTHREAD_COND_INITIALIZER;
 static VECTOR(Job *) queue;
 static uint64_t total_demand;
-static bool has_compiled;
+static bool has_compiled, is_serving, is_stopped;
 
 static Heat *heat_of(Method *method)
 {
@@ -146,13 +146,14 @@ static void advance(Job *job)
     end_job(job, code);
 }
 
+/* NULL once the thread is to stop. */
 static Job *wait_for_job(void)
 {
     uint64_t idle = gc_nanoseconds() + IDLE_NANOSECONDS;
     struct timespec until = {(time_t)(idle / 1000000000), (long)(idle % 1000000000)};
     bool holds_memory = has_compiled;
-    Job *job;
-    while (!(job = choose_job())) {
+    Job *job = NULL;
+    while (!is_stopped && !(job = choose_job())) {
         if (!holds_memory) {
             pthread_cond_wait(&work_added, &lock);
         } else if (pthread_cond_clockwait(&work_added, &lock, CLOCK_MONOTONIC, &until) == ETIMEDOUT) {
@@ -168,8 +169,22 @@ static Job *wait_for_job(void)
 static void run_jobs(void)
 {
     pthread_mutex_lock(&lock);
-    for (;;)
-        advance(wait_for_job());
+    is_serving = true;
+    for (Job *job; (job = wait_for_job());)
+        advance(job);
+    is_serving = false;
+    pthread_cond_broadcast(&work_added);
+    pthread_mutex_unlock(&lock);
+}
+
+void tiering_stop(void)
+{
+    pthread_mutex_lock(&lock);
+    is_stopped = true;
+    pthread_cond_broadcast(&work_added);
+    while (is_serving)
+        pthread_cond_wait(&work_added, &lock);
+    pthread_mutex_unlock(&lock);
 }
 
 static void start_thread(void)

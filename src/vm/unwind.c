@@ -2,6 +2,7 @@
 
 #include "types/cast.h"
 #include "types/core.h"
+#include "vm/callbacks.h"
 #include "vm/exception.h"
 #include "vm/machine.h"
 #include "vm/observer.h"
@@ -58,6 +59,24 @@ static int32_t find_landing(const StackFrame *frame, UnwindTarget target)
     return index;
 }
 
+static _Noreturn void leave_entry(void)
+{
+    if (!current_thread.entry->stack_pointer)
+        callback_abandon();
+    machine_leave_entry(current_thread.entry);
+}
+
+void unwind_abandon_overflow(void)
+{
+    Object **scope = handle_top;
+    Handle exception = handle_new(exception_from_error(&(Error){.kind = ERROR_STACK_OVERFLOW}));
+    if (current_thread.entry->is_outermost)
+        vm_host->report_unhandled(handle_get(exception));
+    current_thread.exception = handle_get(exception);
+    handle_top = scope;
+    leave_entry();
+}
+
 void unwind_resume(Object *exception, uintptr_t target_frame, int32_t target_region)
 {
     UnwindTarget target = {target_frame, target_region, IR_NO_REGION};
@@ -74,7 +93,7 @@ void unwind_resume(Object *exception, uintptr_t target_frame, int32_t target_reg
     if (current_thread.entry->is_outermost)
         vm_host->exit_unhandled();
     leave_transition(exception);
-    machine_leave_entry(current_thread.entry);
+    leave_entry();
 }
 
 /* The first pass */

@@ -14,6 +14,9 @@ _Noreturn void unwind_throw_thread_error(void);
 /* After a finally block. */
 _Noreturn void unwind_resume(Object *exception, uintptr_t target_frame, int32_t target_region);
 
+/* Ends the innermost stretch with a StackOverflowException, and runs none of its handlers. Its frames are gone. */
+_Noreturn void unwind_abandon_overflow(void);
+
 /* Runs managed code as a new stretch, as machine_enter() does. After MACHINE_LEFT the thread holds the exception. */
 struct FrameLink;
 int64_t unwind_enter(Code code, const void *a, void *b, struct FrameLink *frame_or_null, bool is_outermost);

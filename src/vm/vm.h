@@ -28,11 +28,14 @@ typedef struct {
     void *(*find_native_function)(Method *pinvoke, Error *error);
     /* Shows an exception that nothing will catch to the program's handlers and the user. Finally blocks run next. */
     void (*report_unhandled)(Object *exception);
-    /* Then this ends the process. */
+    /* Then this ends the process. If it returns, the managed frames are left and C goes on. */
     void (*exit_unhandled)(void);
     /* Before the first call of a method without CIL: gives it a WrittenBody if it is to have one. Collects. */
     bool (*write_body)(Method *method, Error *error);
     const LoaderHost *loader;
+    /* The process is another program's. Faults outside managed code are left to it, and a stack overflow in managed
+     * code ends only the innermost call from C. */
+    bool is_guest;
 } VmHost;
 
 extern const VmHost *vm_host;

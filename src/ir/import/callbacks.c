@@ -1,4 +1,4 @@
-/* Calls from C: to a delegate, or to a method marked UnmanagedCallersOnly that takes or returns a struct.
+/* Calls from C: to a delegate, or to a static method that takes or returns more than numbers and pointers.
  * The stub declares no parameters of its own, and makes those of its plan. C keeps what it passes by value. */
 #include "ir/import/marshaller.h"
 #include "types/names.h"
@@ -15,7 +15,8 @@ static void receive_pieces(Callback *callback)
 {
     Marshaller *marshaller = &callback->marshaller;
     IrFunction *function = marshaller->importer->function;
-    for (const CPiece *piece = callback->plan.pieces; piece < callback->plan.pieces + callback->plan.piece_count; piece++) {
+    for (const CPiece *piece = callback->plan.pieces; piece < callback->plan.pieces + callback->plan.piece_count;
+         piece++) {
         IrVariable *variable = ir_new_variable(function, storage_widened(piece->storage));
         VECTOR_PUSH_IN(function->arena, &function->parameters, variable);
         if (piece->parameter == PIECE_KEY)
@@ -91,9 +92,11 @@ static void convert_out(Marshaller *marshaller, const NativeParameter *parameter
 static IrOperand load_delegate(Callback *callback, const Type *type)
 {
     Marshaller *marshaller = &callback->marshaller;
-    IrOperand delegate = marshal_load(marshaller, STORAGE_REFERENCE, marshal_load(marshaller, STORAGE_I64, callback->key));
+    IrOperand delegate =
+        marshal_load(marshaller, STORAGE_REFERENCE, marshal_load(marshaller, STORAGE_I64, callback->key));
     IrBlock *end = marshal_unless(marshaller, IR_NOT_EQUAL, delegate, ir_null());
-    char *name = type_name(type), *message = text_printf("A callback was made on a garbage collected delegate of type '%s'.", name);
+    char *name = type_name(type),
+         *message = text_printf("A callback was made on a garbage collected delegate of type '%s'.", name);
     marshal_throw(marshaller, ERROR_INVALID_OPERATION, message);
     free(message);
     free(name);
@@ -124,7 +127,8 @@ static void deliver_result(Callback *callback)
     Importer *importer = callback->marshaller.importer;
     Pair result = callback->result;
     bool is_same = result.form->kind == FORM_SAME;
-    store_place(importer, (Place){result.form->type, is_same ? result.native : result.managed, ALIAS_DATA, true}, pop(importer));
+    store_place(importer, (Place){result.form->type, is_same ? result.native : result.managed, ALIAS_DATA, true},
+                pop(importer));
     if (!is_same)
         marshal_to_native(&callback->marshaller, result);
 }
@@ -145,9 +149,11 @@ static void return_to_c(Callback *callback)
 static void check_unconverted(Importer *importer, const NativeSignature *signature)
 {
     for (uint32_t index = 0; index <= signature->count; index++) {
-        const NativeParameter *parameter = index < signature->count ? &signature->parameters[index] : &signature->result;
+        const NativeParameter *parameter =
+            index < signature->count ? &signature->parameters[index] : &signature->result;
         if (parameter->is_byref || parameter->form.kind != FORM_SAME) {
-            error_set(importer->error, ERROR_INVALID_PROGRAM, "Non-blittable parameter types are invalid for UnmanagedCallersOnly methods.");
+            error_set(importer->error, ERROR_INVALID_PROGRAM,
+                      "Non-blittable parameter types are invalid for UnmanagedCallersOnly methods.");
             import_fail(importer);
         }
     }
@@ -159,7 +165,7 @@ void emit_callback(Importer *importer, Method *target)
     const NativeSignature *signature = &callback.signature;
     if (!native_signature_of_method(target, importer->arena, &callback.signature, importer->error))
         import_fail(importer);
-    if (method_is_static(target))
+    if (method_has_attribute(target, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute"))
         check_unconverted(importer, signature);
     callback.plan = ir_host.plan_c_call(importer->arena, signature, !method_is_static(target));
     receive_arguments(&callback);

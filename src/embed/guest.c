@@ -1,0 +1,141 @@
+#include "embed/guest.h"
+
+#include "base/check.h"
+#include "base/text.h"
+#include "corelib/internal_calls.h"
+#include "corelib/support.h"
+#include "embed/entrance.h"
+#include "embed/exposed.h"
+#include "gc/statics.h"
+#include "host/run.h"
+#include "vm/delegate.h"
+#include "vm/invoke.h"
+#include "vm/thread.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXCEPTION_HANDLING "System.Runtime.ExceptionServices.ExceptionHandling"
+
+/* Unhandled exceptions */
+
+static void (*_Atomic host_handler)(const VitroError *error);
+
+void vitro_on_unhandled(void (*handler)(const VitroError *error))
+{
+    host_handler = handler;
+}
+
+static void tell_host(Handle exception)
+{
+    Error ignored = {0};
+    invoke(core_method("System.AppContext", "OnUnhandledException", 1), (void *[]){exception.slot}, NULL, &ignored);
+    error_clear(&ignored);
+    VitroError *error = error_of_exception(exception);
+    void (*handler)(const VitroError *) = host_handler;
+    thread_turn_native();
+    if (handler)
+        handler(error);
+    else
+        (void)fprintf(stderr, "Unhandled exception. %s\n", error->details);
+    vitro_error_free(error);
+    thread_turn_running();
+}
+
+static void report_unhandled(Object *exception)
+{
+    Object **scope = handle_top;
+    tell_host(handle_new(exception));
+    handle_top = scope;
+}
+
+static void carry_on(void)
+{
+}
+
+static bool is_handled_by_program(Handle exception)
+{
+    Error error = {0};
+    const Field *field = core_field(EXCEPTION_HANDLING, "s_handler");
+    uint8_t *statics = statics_of(field->owner, &error);
+    Handle handler = handle_new(statics ? *(Object **)(statics + field->offset) : NULL);
+    bool is_handled = false;
+    if (handle_get(handler))
+        invoke(delegate_invoke_method(((Object *)handle_get(handler))->type), (void *[]){handler.slot, exception.slot},
+               &is_handled, &error);
+    error_clear(&error);
+    return is_handled;
+}
+
+/* CoreLib asks this in a filter around each thread, work item and finalizer. A yes lets the pool and the finalizer
+ * thread go on to their next. */
+static bool handle_globally(Object *exception)
+{
+    Handle held = handle_new(exception);
+    if (!is_handled_by_program(held))
+        tell_host(held);
+    return true;
+}
+
+/* Requests to end the process */
+
+static void refuse_exit(int32_t code)
+{
+    error_set(thread_error(), ERROR_INVALID_OPERATION, "Environment.Exit(%d) was called in an embedded runtime.", code);
+}
+
+/* Debug.Assert and its kin give a `source`, such as "Assertion failed.". */
+static void refuse_to_fail_fast(void *mark, const uint16_t *message, Handle exception, const uint16_t *source)
+{
+    (void)mark;
+    (void)exception;
+    char *why = text_from_terminated_utf16(source), *text = text_from_terminated_utf16(message);
+    error_set(thread_error(), ERROR_INVALID_OPERATION, "%s %s",
+              why ? why : "Environment.FailFast was called in an embedded runtime.", text ? text : "");
+    free(why);
+    free(text);
+}
+
+/* The host */
+
+static Method *global_filter;
+
+static const InternalCall *find_internal_call(Method *method)
+{
+    static const InternalCall filter = RUNTIME_CALL("IsHandledByGlobalHandler", handle_globally);
+    static const InternalCall refusals[] = {
+        RUNTIME_CALL("Environment_Exit", refuse_exit),
+        RUNTIME_CALL("Environment_FailFast", refuse_to_fail_fast),
+    };
+    const InternalCall *call = method == global_filter ? &filter : program_host.find_internal_call(method);
+    for (size_t index = 0; call && index < COUNT_OF(refusals); index++) {
+        if (strcmp(call->name, refusals[index].name) == 0)
+            return &refusals[index];
+    }
+    return call;
+}
+
+static void *find_native_function(Method *pinvoke, Error *error)
+{
+    NativeImport import;
+    if (method_native_import(pinvoke, &import) && strcmp(import.library, EXPOSED_LIBRARY) == 0)
+        return exposed_find(import.entry, error);
+    return program_host.find_native_function(pinvoke, error);
+}
+
+const VmHost *guest_host(void)
+{
+    global_filter = core_method(EXCEPTION_HANDLING, "IsHandledByGlobalHandler", 1);
+    global_filter->rva = 0;
+    global_filter->implementation |= METHOD_IMPLEMENTATION_INTERNAL_CALL;
+
+    static VmHost host;
+    host = program_host;
+    host.is_guest = true;
+    host.find_internal_call = find_internal_call;
+    host.find_native_function = find_native_function;
+    host.report_unhandled = report_unhandled;
+    host.exit_unhandled = carry_on;
+    return &host;
+}

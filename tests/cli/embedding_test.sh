@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2154 # support.sh sets the variables.
+# libvitro, as the build folder has it.
+
+# build_host SOURCE [OPTION...]
+build_host() {
+    cc -O1 -I"$top/include" "$1" -o host -L"$top/build" -Wl,-rpath,"$top/build" "${@:2}"
+}
+
+compile_library() {
+    "$top/scripts/csc" -shared -keepalive:20 -target:library -unsafe -out:"$(basename "$1" .cs).dll" "$1"
+}
+
+test_whole_interface() {
+    compile_library "$top/tests/embedding/Guest.cs"
+    build_host "$top/tests/embedding/host.c" -lvitro -lcmocka
+    CMOCKA_TEST_ABORT=1 capture ./host
+    expect_output passed
+}
+
+# Such a program lies at the low addresses that the runtime wants too.
+test_example_at_a_fixed_address() {
+    compile_library "$top/examples/embedding/Shop.cs"
+    build_host "$top/examples/embedding/host.c" -lvitro -no-pie
+    capture ./host Shop.dll
+    expect_output $'refused: System.ArgumentOutOfRangeException\nAda owes 12'
+}
+
+test_loaded_late_by_a_plug_in() {
+    compile_library "$top/examples/embedding/Shop.cs"
+    build_host "$top/examples/embedding/host.c" -lvitro -shared -fPIC -Dmain=plug_in_main
+    mv host plug-in.so
+    cat >loader.c <<'END'
+#include <dlfcn.h>
+int main(int count, char **arguments)
+{
+    return ((int (*)(int, char **))dlsym(dlopen("./plug-in.so", RTLD_NOW), "plug_in_main"))(count, arguments);
+}
+END
+    build_host loader.c
+    capture ./host Shop.dll
+    expect_output $'refused: System.ArgumentOutOfRangeException\nAda owes 12'
+}
+
+test_exports_the_header_and_nothing_else() {
+    nm --dynamic --defined-only --format just-symbols "$top/build/libvitro.so" | sort >exported
+    sed -n 's/^[a-zA-Z].*[ *]\(vitro_[a-z_]*\)(.*/\1/p' "$top/include/vitro.h" | sort | diff - exported
+    grep -q vitro_call exported
+}
