@@ -175,6 +175,23 @@ test_diff_matches_sites_when_lines_have_shifted() {
     expect_status 0
 }
 
+test_diff_finds_just_what_changed_under_random_shifts() {
+    local saved=$top/tests/profile/format-1.json seed
+    for seed in {1..8}; do
+        # Lines move down by random amounts, in order, and about one site in ten grows.
+        jq --argjson seed "$seed" 'def random($key): ($key * 7919 + $seed * 104729 | . * . % 1000003);
+            .sites |= (to_entries | map(.key as $index | .value | select(.line > 0) |
+                .line += ([range(.line) | random(.) % 3] | add) | .file |= "/elsewhere" + . |
+                if random($index) % 10 == 0 then .bytes += 8 * ($index + 1) | .grown = 8 * ($index + 1) else . end)) |
+            .paths = [] | .budgets = []' "$saved" >shifted.json
+        run diff -o diff.json "$saved" shifted.json
+        echo "seed $seed"
+        expect_json '[.sites[] | [.change, .line, .bytes]] | sort' \
+            "$(jq -c '[.sites[] | select(.grown) | ["grew", .line, .grown]] | sort' shifted.json)" diff.json
+        expect_json '.sites | length > 0' true diff.json
+    done
+}
+
 test_diff_names_a_file_that_it_cannot_read() {
     local saved=$top/tests/profile/format-1.json damage
     head -c 3000 "$saved" >cut.json
