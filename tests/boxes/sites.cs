@@ -14,6 +14,7 @@ interface ICounter { void Bump(); int Count { get; } }
 struct Plain : IShape { public int X, Y; public int Area() => X * Y; }
 struct Counter : ICounter { int count; public void Bump() => count++; public int Count => count; }
 struct Ranked : IComparable { public int X; public int CompareTo(object other) => X - ((Ranked)other).X; }
+struct Spot { public float X, Y; }
 record struct Keyed(int X, int Y);
 record struct Wrapper(Plain Value);
 record Holder(Plain Value);
@@ -154,7 +155,8 @@ static class Callees
     static bool RecordClassKey(HashSet<Holder> set, Holder key) => set.Add(key); // BOX11 'Plain' sometimes callee
     static bool WithComparer(Plain key) => Compared.Add(key);
     static object Empty() => new Dictionary<Plain, int>();
-    static bool Search(List<Plain> list, Plain item) => list.Contains(item); // BOX11 'Plain' sometimes callee
+    static bool Search(List<Plain> list, Plain item) => list.Contains(item);
+    static bool SearchFloats(List<Spot> list, Spot item) => list.Contains(item); // BOX11 'Spot' sometimes callee
     static void Add(List<Plain> list, Plain item) => list.Add(item);
     static bool Remove(ConcurrentDictionary<int, Plain> map) => map.TryRemove(1, out _);
     static bool Sorted(SortedDictionary<int, Plain> map) => map.ContainsKey(1);
