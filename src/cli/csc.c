@@ -106,6 +106,24 @@ static Paths make_command(const Compilation *compilation, const char *prelude_pa
     return command;
 }
 
+/* For the errors that a snippet from a web page most often has. */
+static void add_advice(const char *output, Error *error)
+{
+    static const char *const advice[][2] = {
+        {"error CS1056", "a copied page may hold curly quotes or invisible characters, so type that place again"},
+        {"error CS8803", "move the statements above the first class, struct or other type"},
+        {"error CS5001", "it only declares things, so add statements that use them at the top of the file"},
+    };
+    size_t index = 0;
+    while (index < COUNT_OF(advice) && !strstr(output, advice[index][0]))
+        index++;
+    if (index == COUNT_OF(advice))
+        return;
+    char *message = text_printf("%s; %s", error->message, advice[index][1]);
+    free(error->message);
+    error->message = message;
+}
+
 static bool run_compiler(const Compilation *compilation, const char *prelude_path, const char *folder, bool as_library,
                          Error *error)
 {
@@ -120,6 +138,7 @@ static bool run_compiler(const Compilation *compilation, const char *prelude_pat
         succeeded = run_compiler(compilation, prelude_path, folder, true, error);
     } else if (!succeeded && output.bytes) {
         fputs(output.bytes, stderr);
+        add_advice(output.bytes, error);
     }
     free(output.bytes);
     child_free(&compiler);

@@ -63,7 +63,9 @@ static const struct argp parser = {
     .parser = parse_option,
     .args_doc = "diff [OPTION...] BEFORE.json AFTER.json",
     .doc = "Compare two profiles that vitro profile -o NAME.json saved. Sites are matched even where lines have moved. "
-           "The report is text or json.",
+           "The report is text or json.\v"
+           "Example:\n"
+           "  vitro diff --max-growth 5% before.json after.json",
     .children = (const struct argp_child[]){{.argp = &output_options}, {0}},
 };
 

@@ -1,11 +1,13 @@
 /* cli/main.c: chooses the command. Without one, it is run. */
 #include "base/check.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "vitro.h"
 
 #include <argp.h>
 #include <malloc.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -28,6 +30,11 @@ int main(int count, char **arguments)
             arguments[1] = arguments[0];
             return commands[i].function(count - 1, arguments + 1);
         }
+    }
+    if (count > 1 && !strpbrk(arguments[1], "-./") && access(arguments[1], F_OK) != 0) {
+        vitro_complain(
+            text_printf("'%s' is neither a command nor a file; vitro --help lists the commands", arguments[1]));
+        return VITRO_EXIT_REFUSED;
     }
     return command_run(count, arguments);
 }

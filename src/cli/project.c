@@ -45,24 +45,59 @@ static int names_project(const struct dirent *entry)
     return entry->d_name[0] != '.' && is_project_file(entry->d_name);
 }
 
-static char *find_in_folder(const char *folder, Error *error)
+static int names_solution(const struct dirent *entry)
 {
+    return entry->d_name[0] != '.' && is_solution(entry->d_name);
+}
+
+static Paths list_folder(const char *folder, int (*is_wanted)(const struct dirent *), Error *error)
+{
+    Paths paths = {0};
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, names_project, alphasort);
-    char *path = count == 1 ? text_printf("%s/%s", folder, entries[0]->d_name) : NULL;
+    int count = scandir(folder, &entries, is_wanted, alphasort);
     if (count < 0)
         error_set(error, ERROR_FILE_LOAD, "cannot read '%s': %m", folder);
-    else if (count == 0)
+    for (int i = 0; i < count; i++) {
+        VECTOR_PUSH(&paths, text_printf("%s/%s", folder, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return paths;
+}
+
+/* Both formats of solution put each project's path in quotes. */
+static void refuse_solution(const char *solution, Error *error)
+{
+    enum { MOST_NAMED = 8 };
+    Text contents = {0}, projects = {0};
+    int count = 0;
+    file_read(solution, &contents, error);
+    for (char *rest = contents.bytes, *piece; (piece = strsep(&rest, "\""));) {
+        for (char *separator = piece; (separator = strchr(separator, '\\'));)
+            *separator = '/';
+        if (is_project_file(piece) && count++ <= MOST_NAMED)
+            text_format(&projects, "%s %s", count > 1 ? "," : ":", count > MOST_NAMED ? "..." : piece);
+    }
+    error_set(error, ERROR_ARGUMENT, "'%s' is a solution; name one of its projects%s", solution,
+              count ? projects.bytes : "");
+    free(contents.bytes);
+    free(projects.bytes);
+}
+
+static char *find_in_folder(const char *folder, Error *error)
+{
+    Paths projects = list_folder(folder, names_project, error), solutions = list_folder(folder, names_solution, error);
+    char *project = projects.count == 1 ? file_resolve(projects.items[0], error) : NULL;
+    if (projects.count > 1)
+        error_set(error, ERROR_ARGUMENT, "the folder '%s' has several projects, such as %s and %s; name one", folder,
+                  basename(projects.items[0]), basename(projects.items[1]));
+    else if (!projects.count && solutions.count)
+        refuse_solution(solutions.items[0], error);
+    else if (!projects.count)
         error_set(error, ERROR_FILE_NOT_FOUND,
                   "the folder '%s' has no project file; name a project, its folder, a .cs file or a .dll", folder);
-    else if (count > 1)
-        error_set(error, ERROR_ARGUMENT, "the folder '%s' has several projects, such as %s and %s; name one", folder,
-                  entries[0]->d_name, entries[1]->d_name);
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
-    char *project = path ? file_resolve(path, error) : NULL;
-    free(path);
+    paths_free(&projects);
+    paths_free(&solutions);
     return project;
 }
 
@@ -72,7 +107,7 @@ char *project_find(const char *program, Error *error)
         return find_in_folder(program, error);
     if (!is_solution(program))
         return file_resolve(program, error);
-    error_set(error, ERROR_ARGUMENT, "'%s' is a solution; name one of its projects", program);
+    refuse_solution(program, error);
     return NULL;
 }
 

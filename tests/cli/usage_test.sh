@@ -49,3 +49,38 @@ test_example() {
   24000 bytes in an ArrayList, which holds a box for each
 After Increment() through an interface, the box has 1 and the variable has 0'
 }
+
+test_misspelt_command() {
+    run shwo app.cs
+    expect_refusal shwo 'neither a command nor a file'
+}
+
+test_info() {
+    run --info
+    expect_status 0
+    expect_text stdout /shared/Microsoft.NETCore.App/10.0. Roslyn libLLVM "$XDG_CACHE_HOME/vitro"
+    cp "$vitro" away-from-any-sdk
+    DOTNET_ROOT=$PWD capture ./away-from-any-sdk --info
+    expect_status 2
+    expect_text stdout "missing: DOTNET_ROOT is '$PWD'" 'missing: install the .NET 10 SDK'
+}
+
+test_solution_lists_its_projects() {
+    echo 'Project("{FAE0}") = "App", "src\App\App.csproj", "{1}"' >Shop.sln
+    run .
+    expect_refusal Shop.sln 'projects: src/App/App.csproj'
+    echo '<Solution><Project Path="A/A.csproj" /><Project Path="B/B.fsproj" /></Solution>' >Shop.slnx
+    run Shop.slnx
+    expect_refusal 'projects: A/A.csproj, B/B.fsproj'
+}
+
+test_advice_on_pasted_snippets() {
+    echo 'class Demo { static void Run() { } }' >declarations.cs
+    run declarations.cs
+    expect_status 2
+    expect_text stderr CS5001 'add statements'
+    printf 'Console.WriteLine(\xe2\x80\x9chi\xe2\x80\x9d);\n' >quotes.cs
+    run quotes.cs
+    expect_status 2
+    expect_text stderr 'quotes.cs(1,19)' 'curly quotes'
+}
