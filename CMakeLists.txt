@@ -90,3 +90,5 @@ endforeach()
 
 # A command-line test builds this for itself. Here it gets a line in the compilation database, for the linter.
 add_library(marshalling OBJECT EXCLUDE_FROM_ALL tests/interop/marshalling.c)
+# glibc's x86.h shifts into the sign bit.
+set_source_files_properties(src/base/cpu.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
