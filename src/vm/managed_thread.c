@@ -222,10 +222,13 @@ void managed_thread_detach(void)
     record_release(thread);
 }
 
+static _Atomic size_t unattached_count; /* Threads that have been launched, and have yet to map their memory. */
+
 static void *run_thread(void *record)
 {
     current_thread.managed = record;
     thread_attach();
+    unattached_count--;
     current_thread.managed->body();
     thread_detach();
     return NULL;
@@ -239,7 +242,9 @@ static bool launch(ManagedThread *thread, size_t stack_size, void (*body)(void))
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setstacksize(&attributes, stack_size ? stack_size + STACK_RESERVE : thread_default_stack_size());
     pthread_t system_thread;
+    unattached_count++;
     int failure = pthread_create(&system_thread, &attributes, run_thread, thread);
+    unattached_count -= failure != 0;
     pthread_attr_destroy(&attributes);
     return !failure;
 }
@@ -253,11 +258,12 @@ static void call_start_callback(void)
 /* A thread that has started cannot fail to attach, so under `ulimit -v` it is refused while there is room to spare. */
 static bool has_room_for_thread(void)
 {
-    enum { SPARE_BYTES = 64 << 20 };
+    enum { SPARE_BYTES = 64 << 20, ATTACHING_BYTES = 3 << 20 };
     if (address_space_limit() == SIZE_MAX)
         return true;
-    void *spare = mmap(NULL, SPARE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return spare != MAP_FAILED && munmap(spare, SPARE_BYTES) == 0;
+    size_t size = SPARE_BYTES + unattached_count * ATTACHING_BYTES;
+    void *spare = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return spare != MAP_FAILED && munmap(spare, size) == 0;
 }
 
 bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error)

@@ -5,6 +5,8 @@
 #include "base/check.h"
 #include "base/settings.h"
 
+#include <string.h>
+
 /* Stray bytes between members would only cost hits. */
 #if __has_builtin(__builtin_clear_padding)
 #define CLEAR_PADDING(record) __builtin_clear_padding(record)
@@ -202,7 +204,11 @@ void portable_pack(PortableFunction *portable, const Linkage *linkage, const voi
         APPEND_RECORD(packed, rank);
     }
     VECTOR_EACH (site, &linkage->sites) {
-        LinkSite copy = *site;
+        LinkSite copy;
+        memset(&copy, 0, sizeof copy); /* Entries are compared, and clang cannot clear padding afterwards. */
+        copy.kind = site->kind;
+        copy.region = site->region;
+        copy.origin.offset = site->origin.offset;
         copy.target = known_rank(portable, site->target);
         copy.origin.frame = known_rank(portable, site->origin.frame);
         APPEND_RECORD(packed, copy);
