@@ -60,6 +60,9 @@ target_link_libraries(library PRIVATE runtime ${small_libraries} m)
 target_link_options(library PRIVATE LINKER:--as-needed,--no-undefined,-z,nodelete,-Bsymbolic
                     LINKER:--version-script=${CMAKE_SOURCE_DIR}/src/embed/exports.map)
 
+# Scripts build these hosts against the library. They are listed for the linter's sake.
+add_library(hosts OBJECT EXCLUDE_FROM_ALL benchmarks/embedding/host.c examples/embedding/host.c tests/embedding/host.c)
+
 include(packaging/install.cmake)
 
 # Unit tests: a cmocka program for each tests/unit/NAME_test.c. They read the class library of the SDK that make uses.

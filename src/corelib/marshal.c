@@ -29,8 +29,10 @@ static const NativeForm *structure_of(Type *type)
     error_clear(&reason);
     if (!form) {
         char *name = type_name(type);
-        error_set(thread_error(), ERROR_ARGUMENT,
-                  "Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", name);
+        error_set(
+            thread_error(), ERROR_ARGUMENT,
+            "Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.",
+            name);
         free(name);
     }
     return form;
@@ -60,7 +62,8 @@ static uint64_t offset_of(const Field *field)
 static Bool32 get_structure_stub(uintptr_t handle, Code *stub, size_t *size)
 {
     Type *type = type_from_handle(handle);
-    const NativeForm *form = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK ? native_structure_of(type, thread_error()) : NULL;
+    const NativeForm *form =
+        type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK ? native_structure_of(type, thread_error()) : NULL;
     if (!form)
         return false;
     *stub = form->is_blittable ? NULL : method_address(stub_for_structure(type));

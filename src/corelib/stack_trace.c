@@ -125,11 +125,10 @@ static Method *get_current_method(void)
 {
     Trace trace = {0};
     trace_current_thread(&trace);
-    Method *caller = NULL;
-    for (size_t i = 1; i < trace.count && !caller; i++) {
-        if (trace.items[i - 1].method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER)
-            caller = trace.items[i].method;
-    }
+    size_t asker = 0;
+    while (asker + 1 < trace.count && !(trace.items[asker].method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER))
+        asker++;
+    Method *caller = asker + 1 < trace.count ? trace.items[asker + 1].method : NULL;
     VECTOR_FREE(&trace);
     return caller ? method_typical_definition(caller, thread_error()) : NULL;
 }

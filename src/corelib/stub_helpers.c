@@ -69,7 +69,8 @@ static Object *make_custom_marshaler(Assembly *assembly, Blob descriptor, Error 
     char *name = text_printf("%.*s", (int)name_bytes.size, (const char *)name_bytes.bytes);
     Type *type = type_by_name(name, assembly, NULL, error);
     Method *factory = type ? find_factory(type, error) : NULL;
-    String *cookie = factory ? string_from_utf8_bytes((const char *)cookie_bytes.bytes, cookie_bytes.size, error) : NULL;
+    String *cookie =
+        factory ? string_from_utf8_bytes((const char *)cookie_bytes.bytes, cookie_bytes.size, error) : NULL;
     Object *marshaler = NULL;
     if (cookie && invoke(factory, (void *[]){&cookie}, &marshaler, error) && !marshaler)
         error_set(error, ERROR_APPLICATION,
@@ -83,9 +84,10 @@ static void get_custom_marshaler(const Method *declaration, Token row, uintptr_t
     (void)managed_type;
     Assembly *assembly = declaration->owner->assembly;
     Blob descriptor = native_descriptor(assembly, row);
-    Object *_Atomic *cell = (Object *_Atomic *)cell_for(descriptor);
+    Object *_Atomic *cell = (Object * _Atomic *)cell_for(descriptor);
     if (!*cell)
-        atomic_compare_exchange_strong(cell, &(Object *){NULL}, make_custom_marshaler(assembly, descriptor, thread_error()));
+        atomic_compare_exchange_strong(cell, &(Object *){NULL},
+                                       make_custom_marshaler(assembly, descriptor, thread_error()));
     handle_set(result, *cell);
 }
 
@@ -125,13 +127,15 @@ static void allocate_array(const ArrayState *state, Handle holder, uint8_t **nat
 static void array_to_native(const ArrayState *state, Handle holder, uint8_t *const *native)
 {
     const Array *array = handle_get(holder);
-    copy_elements(*native, native_element_size(state, array), array_data(array), type_component_size(array->type), array->length);
+    copy_elements(*native, native_element_size(state, array), array_data(array), type_component_size(array->type),
+                  array->length);
 }
 
 static void array_to_managed(const ArrayState *state, Handle holder, uint8_t *const *native)
 {
     const Array *array = handle_get(holder);
-    copy_elements(array_data(array), type_component_size(array->type), *native, native_element_size(state, array), array->length);
+    copy_elements(array_data(array), type_component_size(array->type), *native, native_element_size(state, array),
+                  array->length);
     for (size_t index = 0; state->variant_type == VARIANT_WIDE_BOOLEAN && index < array->length; index++)
         array_data(array)[index] = ((const int32_t *)*native)[index] != 0;
 }

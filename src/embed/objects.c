@@ -174,7 +174,7 @@ static uint8_t *bytes_at(const VitroObject *handle, size_t index, size_t size, E
     const Array *array = array_of(handle, error);
     if (!array || !is_plain(array->type->element, error))
         return NULL;
-    size_t element_size = type_component_size(array->type);
+    size_t element_size = array->type->element->size;
     if (size % element_size == 0)
         return elements_at(array, index, size / element_size, error);
     error_set(error, ERROR_ARGUMENT, "%zu bytes are not a whole number of elements of %zu.", size, element_size);

@@ -126,16 +126,16 @@ bool value_check(VitroValue value, Type *type, CheckedValue *checked, Error *err
         return refuse_kind(type, value.kind, error);
     if (kind_of(type) != VITRO_OBJECT)
         return check_scalar(value, type, &checked->bits, error);
-    if (value.kind == VITRO_OBJECT)
-        checked->object = handle_new(object_of(value.object));
-    else
-        checked->object = handle_new(value.text ? string_from_utf8(value.text, error) : NULL);
-    return !error_is_set(error) && check_object(checked->object, type, error);
+    Handle object = handle_new(value.kind == VITRO_OBJECT ? object_of(value.object) : NULL);
+    if (value.kind == VITRO_TEXT && value.text)
+        handle_set(object, string_from_utf8(value.text, error));
+    checked->object = object;
+    return !error_is_set(error) && check_object(object, type, error);
 }
 
 void *value_address(CheckedValue *checked, const Type *type)
 {
-    if (!checked->object.slot)
+    if (kind_of(type) != VITRO_OBJECT)
         return &checked->bits;
     if (type->storage == STORAGE_REFERENCE)
         return (void *)checked->object.slot;

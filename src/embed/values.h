@@ -6,7 +6,7 @@
 /* A VitroValue that is known to suit a type. A collection leaves it valid. */
 typedef struct {
     uint64_t bits; /* A scalar, from the lowest byte. */
-    Handle object; /* A reference, or the box of a struct or of a byref's referent. Its slot is NULL for a scalar. */
+    Handle object; /* A reference, or the box of a struct or of a byref's referent. */
 } CheckedValue;
 
 bool value_check(VitroValue value, Type *type, CheckedValue *checked, Error *error); /* Collects. */

@@ -19,8 +19,8 @@ typedef struct {
 typedef struct {
     CPiece *pieces;
     uint32_t piece_count;
-    uint32_t stack_words; /* Without the key. */
-    Storage results[2];   /* The words of the result, or STORAGE_VOID. */
+    uint32_t stack_words;    /* Without the key. */
+    Storage results[2];      /* The words of the result, or STORAGE_VOID. */
     bool has_result_address; /* The result is written there instead, and the address is returned. */
 } CCall;
 

@@ -67,7 +67,8 @@ static void print_details(Text *text, const IrInstruction *instruction)
         IrSimd simd = instruction->simd;
         text_format(text, " %s %u:%u:%u of %s", simd_name(simd), simd.sizes[0], simd.sizes[1], simd.sizes[2],
                     storage_names[lane_storage(simd.lane)]);
-        text_format(text, simd.immediate ? " with %u" : "", simd.immediate);
+        if (simd.immediate)
+            text_format(text, " with %u", simd.immediate);
     } else if (op == IR_INDEX && instruction->scale) {
         text_format(text, " * %" PRId64, instruction->scale);
     }

@@ -10,9 +10,11 @@ static pthread_mutex_t stubs_lock = PTHREAD_MUTEX_INITIALIZER;
 static Table stubs;
 
 static const char *const stub_names[] = {
-    [STUB_INVOKE] = "<invoke>",       [STUB_OPEN_DELEGATE] = "<open delegate>", [STUB_MULTICAST] = "<multicast>",
-    [STUB_NEW_ARRAY] = "<new array>", [STUB_TAIL_CALL] = "<tail call>",
-[STUB_NATIVE_DELEGATE] = "<native delegate>", [STUB_CALLBACK] = "<callback>", [STUB_NATIVE_CALL] = "<native call>", [STUB_STRUCTURE] = "<marshal>",
+    [STUB_INVOKE] = "<invoke>",       [STUB_OPEN_DELEGATE] = "<open delegate>",
+    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",
+    [STUB_TAIL_CALL] = "<tail call>", [STUB_NATIVE_DELEGATE] = "<native delegate>",
+    [STUB_CALLBACK] = "<callback>",   [STUB_NATIVE_CALL] = "<native call>",
+    [STUB_STRUCTURE] = "<marshal>",
 };
 
 static TypeList parameters_with_this(const Method *method)
@@ -110,7 +112,8 @@ Method *stub_for_native_call(Type *caller, const Signature *called)
     Type **parameters = near_allocate((count + 1) * sizeof(Type *));
     for (uint32_t index = 0; index <= count; index++)
         parameters[index] = index < count ? called->parameters.items[index] : core.native_int;
-    Stub *stub = make_stub(STUB_NATIVE_CALL, caller, (Signature){.result = called->result, .parameters = {parameters, count + 1}});
+    Stub *stub = make_stub(STUB_NATIVE_CALL, caller,
+                           (Signature){.result = called->result, .parameters = {parameters, count + 1}});
     stub->called = (Signature){.result = called->result, .parameters = {parameters, count}};
     return &stub->method;
 }

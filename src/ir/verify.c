@@ -28,7 +28,8 @@ static const char *verify_operand(IrInstruction *instruction, uint32_t index)
     if (is_address && !storage_is_word(operand.storage))
         return "an address is not a word";
     switch (operand.kind) {
-    case OPERAND_NONE: return instruction->op == IR_RETURN || instruction->op == IR_SIMD ? NULL : "an operand is missing";
+    case OPERAND_NONE:
+        return instruction->op == IR_RETURN || instruction->op == IR_SIMD ? NULL : "an operand is missing";
     case OPERAND_VARIABLE:
         if (operand.variable->in_memory)
             return "a memory variable is named as a register";

@@ -50,9 +50,9 @@ static bool form_of_field(Field *field, uint32_t depth, NativeForm *form, Error 
 static uint32_t count_copies(const Field *field, const NativeForm *form)
 {
     const Type *owner = field->owner;
-    bool is_inline_array = !form->is_blittable && owner->has_opaque_bytes &&
-                           attribute_find(owner->assembly->image, owner->token, "System.Runtime.CompilerServices",
-                                          "InlineArrayAttribute");
+    bool is_inline_array =
+        !form->is_blittable && owner->has_opaque_bytes &&
+        attribute_find(owner->assembly->image, owner->token, "System.Runtime.CompilerServices", "InlineArrayAttribute");
     return is_inline_array ? owner->size / field->type->size : 1;
 }
 

@@ -110,7 +110,7 @@ struct Type {
     uint32_t field_bytes;                /* Of the instance fields, inherited ones included, unrounded in a class. */
     uint32_t depth;                      /* The number of base classes. */
     uint32_t display[TYPE_DISPLAY_SIZE]; /* near_address() of the ancestor at each depth, itself included, or 0. */
-    Storage lane_storage; /* Of the elements of one of the vector types that the processor handles, else void. */
+    Storage lane_storage;  /* Of the elements of one of the vector types that the processor handles, else void. */
     bool has_opaque_bytes; /* Explicit layout, a declared size or an inline array: its fields do not cover it. */
 
     /* Identity. */

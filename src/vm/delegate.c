@@ -61,13 +61,15 @@ static intptr_t *invocation_count(const Object *delegate)
 
 void delegate_bind_native(Object *delegate, const void *function)
 {
-    fill(delegate, NULL, (DelegateForm){stub_address(STUB_NATIVE_DELEGATE, delegate_invoke_method(delegate->type)), function});
+    fill(delegate, NULL,
+         (DelegateForm){stub_address(STUB_NATIVE_DELEGATE, delegate_invoke_method(delegate->type)), function});
     *invocation_count(delegate) = NATIVE_INVOCATION_COUNT;
 }
 
 const void *delegate_native_function(const Object *delegate)
 {
-    return *invocation_count(delegate) == NATIVE_INVOCATION_COUNT ? *DELEGATE_FIELD(Code, delegate, "_methodPtrAux") : NULL;
+    return *invocation_count(delegate) == NATIVE_INVOCATION_COUNT ? *DELEGATE_FIELD(Code, delegate, "_methodPtrAux")
+                                                                  : NULL;
 }
 
 bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error)

@@ -1,5 +1,6 @@
 /* Reads cgroup limits from hierarchies laid out in a temporary directory. */
 #include "base/container.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <ftw.h>
@@ -37,10 +38,7 @@ static void write_setting(const char *root, const char *name, const char *value)
         *slash = '\0';
         mkdir(path, 0700);
     }
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(value, file);
-    fclose(file);
+    assert_true(file_write(path, value, &(Error){0}));
     free(path);
 }
 

@@ -211,7 +211,7 @@ static void constraints_are_checked(void **state)
     (void)state;
     Error error = {0};
     assert_true(type_check_constraints(generic("Needs`1", named("Dog")), &error));
-    assert_false(type_check_constraints(generic("Needs`1", core.string), &error));
+    assert_false(type_load(type_instantiate(named("Needs`1"), (TypeList){&core.string, 1}), &error));
     assert_error(
         &error, ERROR_TYPE_LOAD,
         "GenericArguments[0], 'System.String', on 'Needs`1[T]' violates the constraint of type parameter 'T'.");

@@ -391,7 +391,8 @@ void callee_boxes_of_step(CalleeFinder *finder, const BodyFlow *flow, const Step
     Method *declared = step_method(call.flow, step);
     Type *unboxed = declared && typed_alternative_to(declared) ? step_unboxed_as(flow, step) : NULL;
     const Field *field = step_field(flow, step);
-    if (field && field->home != FIELD_INSTANCE && field->owner->assembly == finder->origins->assembly && field->owner->arguments.count)
+    if (field && field->home != FIELD_INSTANCE && field->owner->assembly == finder->origins->assembly &&
+        field->owner->arguments.count)
         boxes_in(finder, type_class_constructor(field->owner));
     if (!declared)
         return;

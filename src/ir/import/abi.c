@@ -117,8 +117,8 @@ static uint32_t flatten(Importer *importer, Value value, const CallTarget *targe
     return count;
 }
 
-IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result,
-                                        const IrOperand *operands, uint32_t count)
+IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands,
+                                 uint32_t count)
 {
     IrBuilder *builder = &importer->builder;
     ForeignCall foreign = {0};

@@ -417,7 +417,7 @@ static bool expand_to_true(Importer *importer, Method *method)
 
 static bool is_supported(const Type *type)
 {
-    static const char *const names[] = {"X86Base", "Sse", "Sse2", "Sse3", "Ssse3", "Sse41", "Sse42",
+    static const char *const names[] = {"X86Base", "Sse",  "Sse2", "Sse3", "Ssse3", "Sse41", "Sse42",
                                         "Avx",     "Avx2", "Fma",  "Bmi1", "Bmi2",  "Lzcnt", "Popcnt"};
     if (!strcmp(type->name, "X64"))
         return is_supported(type_enclosing(type));

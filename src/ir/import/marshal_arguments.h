@@ -19,6 +19,7 @@ typedef struct {
 typedef enum { MOMENT_BEFORE, MOMENT_AFTER, MOMENT_CLEAN_UP } Moment;
 
 /* Makes its variables, which nothing can interrupt. `managed` is the address of the value, or the byref. */
-Argument argument_declare(Marshaller *marshaller, const NativeParameter *parameter, IrOperand managed, const Pair *neighbours);
+Argument argument_declare(Marshaller *marshaller, const NativeParameter *parameter, IrOperand managed,
+                          const Pair *neighbours);
 bool argument_needs_clean_up(const Argument *argument);
 void argument_emit(Marshaller *marshaller, const Argument *argument, Moment moment);
