@@ -6,7 +6,7 @@ import { data, things } from "#viewer/show/data.js";
 import { drawPicture } from "#viewer/show/drawing.js";
 import { Layout } from "#viewer/show/layout.js";
 import { saveSvg } from "#viewer/show/save.js";
-import { buildScene } from "#viewer/show/scene.js";
+import { IS_SMALL, buildScene } from "#viewer/show/scene.js";
 import { explain } from "#viewer/show/sentences.js";
 import { drawStrip } from "#viewer/show/strip.js";
 import { findStep, output, pointOf, seek, stepAcross, stepNumber, steps } from "#viewer/show/timeline.js";
@@ -304,6 +304,17 @@ function draw(hasMoved) {
   if (hasMoved) revealChange();
 }
 
+/** A large run's first full picture would take three times as long as the rest, while the browser warms up. */
+function rehearse() {
+  seek(steps.length >> 1);
+  const scene = buildScene(view.opened);
+  const columns = new Layout().apply(scene);
+  explain(scene);
+  strip.replaceChildren(drawStrip(scene, strip.clientWidth));
+  showPicture(drawPicture(scene, columns, undefined), columns[columns.length - 1].right);
+  canvas.firstElementChild?.getBoundingClientRect();
+}
+
 canvas.addEventListener("pointerover", traceArrows);
 canvas.addEventListener("focusin", traceArrows);
 source.element.addEventListener("click", (event) => {
@@ -335,4 +346,5 @@ document.body.append(
 addEventListener("keydown", pressKey);
 addEventListener("hashchange", goToUrl);
 addEventListener("resize", () => draw(false));
+if (!IS_SMALL) rehearse();
 goToUrl();
