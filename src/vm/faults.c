@@ -73,6 +73,14 @@ static void throw_null_reference(const CompiledCode *code, Code instruction, uco
         machine_redirect(context, ir_host.helpers[HELPER_THROW_NULL_REFERENCE]);
 }
 
+/* In a stub, or in a C function that compiled code calls without one. Neither holds a lock. */
+static bool is_beneath_managed_code(void)
+{
+    const Thread *thread = &current_thread;
+    return thread->mode == THREAD_RUNNING && thread->entry &&
+           (!thread->transition || (uintptr_t)thread->transition > (uintptr_t)thread->entry);
+}
+
 static void handle_fault(int number, siginfo_t *signal, void *context)
 {
     FrameLink interrupted = machine_interrupted_call(context);
@@ -82,7 +90,8 @@ static void handle_fault(int number, siginfo_t *signal, void *context)
         number == SIGSEGV && signal->si_code == SEGV_MAPERR && (uintptr_t)signal->si_addr < NULL_AREA_SIZE;
     if (code && is_near_null)
         throw_null_reference(code, interrupted.return_address - 1, context);
-    else if (code && vm_host->is_guest && number == SIGSEGV && is_stack_overflow(signal->si_addr, context))
+    else if ((code || is_beneath_managed_code()) && vm_host->is_guest && number == SIGSEGV &&
+             is_stack_overflow(signal->si_addr, context))
         machine_redirect_above(context, current_thread.entry, (Code)unwind_abandon_overflow);
     else if (!code && vm_host->is_guest)
         pass_to_host(number, signal, context);

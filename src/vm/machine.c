@@ -166,10 +166,36 @@ static void call_native(Assembler *assembler, const void *function_or_null)
     x64_end_skip(assembler, may_run);
 }
 
+static uintptr_t lowest_kept_address(const Entry *entry)
+{
+    return entry->stack_pointer ? entry->stack_pointer : (uintptr_t)entry;
+}
+
+static _Noreturn void abandon_overflow(void)
+{
+    uintptr_t top = lowest_kept_address(current_thread.entry);
+    machine_land(&(StackFrame){.top = (void **)(top & -STACK_ALIGNMENT) - 1}, (Code)unwind_abandon_overflow);
+}
+
+/* A guest survives a stack overflow, but not one in C, which may hold a lock. So C is entered only with room. */
+static void check_stack_room(Assembler *assembler)
+{
+    enum { ROOM = 64 << 10 };
+    if (!vm_host->is_guest)
+        return;
+    x64_move(assembler, R11, RSP);
+    x64_emit(assembler, X64_SUB | WIDE, R11, thread_local_place((const void *)&current_thread.stack_low));
+    x64_with_immediate(assembler, X64_CMP | WIDE, in_register(R11), ROOM);
+    uint32_t has_room = x64_skip(assembler, IF_ABOVE);
+    go_to_c(assembler, X64_JMP, abandon_overflow);
+    x64_end_skip(assembler, has_room);
+}
+
 Code machine_foreign_stub(const void *function_or_null, CallMode mode, uint32_t stack_words)
 {
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
+    check_stack_room(assembler);
     if (mode == CALL_LEAF) {
         go_to_c(assembler, X64_JMP, function_or_null);
         return finish(&workspace);
@@ -192,6 +218,7 @@ Code machine_resolver_stub(Resolver *resolver)
 {
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
+    check_stack_room(assembler);
     open_transition(assembler, 0, TRANSITION_REGISTERS + TRANSITION_ARGUMENTS);
     transfer_arguments(assembler, store);
     x64_move(assembler, RSI, RDI);
@@ -408,7 +435,7 @@ void machine_redirect(ucontext_t *context, Code thrower)
 
 void machine_redirect_above(ucontext_t *context, const Entry *entry, Code function)
 {
-    context->uc_mcontext.gregs[REG_RSP] = (greg_t)(entry->stack_pointer ? entry->stack_pointer : (uintptr_t)entry);
+    context->uc_mcontext.gregs[REG_RSP] = (greg_t)lowest_kept_address(entry);
     machine_redirect(context, function);
 }
 

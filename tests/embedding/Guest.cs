@@ -73,6 +73,7 @@ public static class Guest
     public static int Length(string text) => text.Length;
     public static void Lie() => throw new Liar();
     public static int Recurse(int depth) => Recurse(depth + 1) + 1;
+    public static object Hoard(object kept) => Hoard(new object[] { kept, new byte[500] }) ?? kept;
     public static void Exit() => Environment.Exit(7);
     public static void Fail() => Environment.FailFast("no way on");
 

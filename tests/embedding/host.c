@@ -99,6 +99,9 @@ static sigjmp_buf after_fault;
 
 static void leave_fault(int number)
 {
+    static int count;
+    if (count++)
+        abort();
     siglongjmp(after_fault, number);
 }
 
@@ -258,8 +261,10 @@ static void returns_exceptions(void)
           "class");
     fails(attempt("Exit", NO_ARGUMENTS), "System.InvalidOperationException", "Environment.Exit(7)");
     fails(attempt("Fail", NO_ARGUMENTS), "System.InvalidOperationException", "no way on");
-    for (int round = 0; round < 20; round++)
+    for (int round = 0; round < 10; round++) {
         fails(attempt("Recurse", ARGUMENTS(INTEGER(0))), "System.StackOverflowException", "");
+        fails(attempt("Hoard", ARGUMENTS(OBJECT(NULL))), "System.StackOverflowException", "");
+    }
 }
 
 static sem_t was_told;
