@@ -2,9 +2,7 @@
 #include "corelib/internal_calls.h"
 #include "corelib/support.h"
 #include "types/core.h"
-#include "types/dispatch.h"
 #include "types/names.h"
-#include "vm/invoke.h"
 #include "vm/observer.h"
 #include "vm/processor.h"
 #include "vm/shutdown.h"
@@ -54,13 +52,9 @@ static void print_current_trace(void)
 
 static void print_exception(Handle exception)
 {
-    Object *object = handle_get(exception);
-    Error error = {0};
-    String *text = NULL;
-    Method *to_string = dispatch_resolve(object->type, core_method("System.Object", "ToString", 0), &error);
-    if (to_string && invoke(to_string, (void *[]){exception.slot}, &text, &error))
-        print_line("", string_to_utf8(text));
-    error_clear(&error);
+    char *text;
+    exception_ask(exception, core_method("System.Object", "ToString", 0), &text);
+    print_line("", text);
 }
 
 /* Debug.Assert and its kin give a `source`, such as "Assertion failed.". */

@@ -1,25 +1,14 @@
 #include "embed/entrance.h"
 
 #include "base/text.h"
-#include "gc/strings.h"
 #include "types/core.h"
-#include "types/dispatch.h"
 #include "types/names.h"
 #include "vm/exception.h"
-#include "vm/invoke.h"
 #include "vm/thread.h"
 
 #include <stdlib.h>
 
 _Atomic RuntimeStage runtime_stage;
-
-static void turn_running(void)
-{
-    if (current_thread.is_attached)
-        thread_turn_running();
-    else
-        thread_attach();
-}
 
 bool visit_enter(Visit *visit)
 {
@@ -27,23 +16,10 @@ bool visit_enter(Visit *visit)
     if (stage != RUNTIME_STARTED)
         return error_set(&visit->error, ERROR_INVALID_OPERATION, "The runtime %s.",
                          stage == RUNTIME_SHUT_DOWN ? "has been shut down" : "is not started; call vitro_start");
-    turn_running();
+    thread_enter();
     visit->scope = handle_top;
     visit->has_entered = true;
     return true;
-}
-
-/* NULL if the exception's own method fails. */
-static char *ask_exception(Handle exception, const char *method_name)
-{
-    Error error = {0};
-    String *answer = NULL;
-    Type *type = ((Object *)handle_get(exception))->type;
-    Method *method = dispatch_resolve(type, core_method("System.Exception", method_name, 0), &error);
-    bool has_answered = method && invoke(method, (void *[]){exception.slot}, (void *)&answer, &error);
-    error_clear(&error);
-    current_thread.exception = NULL;
-    return has_answered ? string_to_utf8(answer) : NULL;
 }
 
 /* Takes the texts. */
@@ -56,7 +32,9 @@ static VitroError *make_error(char *type, char *message_or_null, char *details_o
 
 VitroError *error_of_exception(Handle exception)
 {
-    char *message = ask_exception(exception, "get_Message"), *details = ask_exception(exception, "ToString");
+    char *message, *details;
+    exception_ask(exception, core_method("System.Exception", "get_Message", 0), &message);
+    exception_ask(exception, core_method("System.Exception", "ToString", 0), &details);
     Object *object = handle_get(exception);
     return make_error(type_name(object->type), message, details, hold(object));
 }
@@ -90,7 +68,7 @@ void vitro_release(VitroObject *object)
 {
     if (!object)
         return;
-    turn_running();
+    thread_enter();
     gc_handle_free((GcHandle *)object);
     thread_turn_native();
 }

@@ -29,9 +29,7 @@ void vitro_on_unhandled(void (*handler)(const VitroError *error))
 
 static void tell_host(Handle exception)
 {
-    Error ignored = {0};
-    invoke(core_method("System.AppContext", "OnUnhandledException", 1), (void *[]){exception.slot}, NULL, &ignored);
-    error_clear(&ignored);
+    exception_announce_unhandled(exception);
     VitroError *error = error_of_exception(exception);
     void (*handler)(const VitroError *) = host_handler;
     thread_turn_native();

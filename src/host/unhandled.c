@@ -4,9 +4,7 @@
 #include "corelib/support.h"
 #include "host/application.h"
 #include "types/core.h"
-#include "types/dispatch.h"
 #include "vitro.h"
-#include "vm/invoke.h"
 #include "vm/observer.h"
 
 #include <signal.h>
@@ -71,27 +69,19 @@ static char *describe_if_missing_assembly(Object *exception)
 
 static void print_exception(Handle exception)
 {
-    Error error = {0};
-    String *string = NULL;
-    Type *type = ((Object *)handle_get(exception))->type;
-    Method *to_string = dispatch_resolve(type, core_method("System.Object", "ToString", 0), &error);
-    if (to_string && invoke(to_string, (void *[]){exception.slot}, &string, &error)) {
-        char *text = string_to_utf8(string);
+    char *text;
+    if (exception_ask(exception, core_method("System.Object", "ToString", 0), &text))
         fprintf(stderr, "Unhandled exception. %s\n", text ? text : "");
-        free(text);
-    } else {
+    else
         fputs("\n   Cannot print exception string because Exception.ToString() failed.\n", stderr);
-    }
-    error_clear(&error);
+    free(text);
 }
 
 void unhandled_report(Object *exception)
 {
     Object **scope = handle_top;
     Handle held = handle_new(exception);
-    Error ignored = {0};
-    invoke(core_method("System.AppContext", "OnUnhandledException", 1), (void *[]){held.slot}, NULL, &ignored);
-    error_clear(&ignored);
+    exception_announce_unhandled(held);
 
     char *missing = describe_if_missing_assembly(handle_get(held));
     is_refused = missing;

@@ -14,10 +14,7 @@
 
 static void enter_callback(Entry *entry)
 {
-    if (current_thread.is_attached)
-        thread_turn_running();
-    else
-        thread_attach();
+    thread_enter();
     *entry = (Entry){.previous = current_thread.entry, .is_outermost = true};
     current_thread.entry = entry;
 }

@@ -7,6 +7,7 @@
 #include "metadata/attribute.h"
 #include "types/assembly.h"
 #include "types/core.h"
+#include "types/dispatch.h"
 #include "types/names.h"
 #include "vm/delegate.h"
 #include "vm/invoke.h"
@@ -189,4 +190,23 @@ void exception_announce(Handle exception)
                (void *[]){handlers.slot, sender.slot, arguments.slot}, NULL, &error);
     error_clear(&error);
     current_thread.exception = NULL;
+}
+
+void exception_announce_unhandled(Handle exception)
+{
+    Error ignored = {0};
+    invoke(core_method("System.AppContext", "OnUnhandledException", 1), (void *[]){exception.slot}, NULL, &ignored);
+    error_clear(&ignored);
+}
+
+bool exception_ask(Handle exception, Method *declared, char **text)
+{
+    Error error = {0};
+    String *answer = NULL;
+    Method *method = dispatch_resolve(((Object *)handle_get(exception))->type, declared, &error);
+    bool has_answered = method && invoke(method, (void *[]){exception.slot}, (void *)&answer, &error);
+    error_clear(&error);
+    current_thread.exception = NULL;
+    *text = has_answered ? string_to_utf8(answer) : NULL;
+    return has_answered;
 }

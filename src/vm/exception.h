@@ -24,3 +24,10 @@ Object *exception_as_seen_by(const Method *handling, Object *exception);
 /* Whether the program handles AppDomain.FirstChanceException, and raising it. The latter collects. */
 bool exception_is_awaited(void);
 void exception_announce(Handle exception);
+
+/* Raises AppDomain.UnhandledException. What a handler throws is dropped. Collects. */
+void exception_announce_unhandled(Handle exception);
+
+/* Calls its override of `declared`, such as ToString. False if that fails. The caller frees the text, which is NULL
+ * for null. Collects. */
+bool exception_ask(Handle exception, Method *declared, char **text);

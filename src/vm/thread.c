@@ -220,6 +220,14 @@ void thread_attach(void)
     managed_thread_attach();
 }
 
+void thread_enter(void)
+{
+    if (current_thread.is_attached)
+        thread_turn_running();
+    else
+        thread_attach();
+}
+
 /* No collection can come between the first two steps, so whoever joins the thread finds its statics gone. */
 void thread_detach(void)
 {

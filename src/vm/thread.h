@@ -64,6 +64,8 @@ void threads_start(void); /* Before any other call here. */
 void thread_attach(void);
 void thread_detach(void);
 
+void thread_enter(void); /* From foreign C: turns running, attaching first if need be. */
+
 size_t thread_default_stack_size(void); /* As on CoreCLR, the limit on the stack of the main thread. */
 
 /* These preserve errno. */
