@@ -9,7 +9,7 @@ typedef enum {
     STUB_MULTICAST,       /* The target is a delegate's Invoke: calls each entry of the list. */
     STUB_NEW_ARRAY,       /* The target is an array's constructor: static, and returns the array. */
     STUB_NATIVE_DELEGATE, /* The target is a delegate's Invoke: calls the C function in _methodPtrAux. */
-    STUB_CALLBACK,        /* C calls it, and it calls the target. See ir/import/callbacks.c. */
+    STUB_CALLBACK,        /* C calls it, and it calls the target. See ir/import/marshal/callbacks.c. */
     STUB_NATIVE_CALL,     /* No target. Static: calls the C function that is its last argument. */
     STUB_STRUCTURE,       /* No target. Marshals its owner, as Marshal.StructureToPtr and its kin expect. */
     STUB_TAIL_CALL,       /* No target. Static, without parameters: see ir/import/tail_calls.c. */

@@ -71,7 +71,7 @@ Code callback_for_method_or_error(Method *method, Error *error)
 /* Delegates. Code is never freed, so the thunk of one that has died serves another of its type. */
 
 typedef struct Thunk {
-    GcHandle *delegate; /* Weak. The stub finds it here (ir/import/callbacks.c). */
+    GcHandle *delegate; /* Weak. The stub finds it here (ir/import/marshal/callbacks.c). */
     Code code;
     struct ThunkPool *pool;
     struct Thunk *next_free;

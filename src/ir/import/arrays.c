@@ -1,5 +1,5 @@
 /* Vectors, and the accessors of arrays with bounds (ECMA-335 II.14.2). */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 #include "types/cast.h"
 
 #include <string.h>

@@ -367,15 +367,15 @@ bool try_inline(Importer *importer, Method *method);
 bool import_supplied_body(Importer *importer); /* False if the method's CIL is to be read. */
 Expander expand_internal_call;
 
-/* pinvoke.c */
+/* marshal/pinvoke.c */
 void emit_native_call(Importer *importer, const Signature *signature, IrOperand function); /* Of prepared arguments. */
 void emit_pinvoke(Importer *importer, Method *method);
 void emit_native_delegate(Importer *importer, Method *invoke);
 void emit_native_call_stub(Importer *importer, const Signature *called);
 
-/* callbacks.c and marshal_values.c */
+/* marshal/callbacks.c and marshal/values.c */
 void emit_callback(Importer *importer, Method *target);
 void emit_structure_stub(Importer *importer, Type *type);
 
-/* intrinsics.c */
+/* intrinsics/intrinsics.c */
 Expander *expander_for(Method *method);

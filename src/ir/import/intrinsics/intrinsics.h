@@ -1,4 +1,4 @@
-/* ir/import/intrinsics.h: CoreLib methods that the importer spells out, in a table per type. */
+/* ir/import/intrinsics/intrinsics.h: CoreLib methods that the importer spells out, in a table per type. */
 #pragma once
 
 #include "ir/import/importer.h"

@@ -1,5 +1,5 @@
 /* Intrinsics that ask about types. They guard most generic code, so folding them leaves most of it unread. */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 #include "types/cast.h"
 #include "types/comparison.h"
 

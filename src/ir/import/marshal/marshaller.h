@@ -1,4 +1,4 @@
-/* ir/import/marshaller.h: what the stubs between managed code and C share.
+/* ir/import/marshal/marshaller.h: what the stubs between managed code and C share.
  *
  * Every conversion works from memory to memory, so one serves a parameter, a field and an element, in both directions.
  * Native memory starts zeroed, and releasing zeroes does nothing; so a stub may release all of it after any failure. */

@@ -1,6 +1,6 @@
 /* System.Runtime.Intrinsics.X86. A method is a row of ir/simd.c, unless it has a recipe here. */
 #include "base/cpu.h"
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Intrinsics that compute addresses and order memory: Unsafe, MemoryMarshal, Interlocked and Volatile. */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 
 #include <string.h>
 

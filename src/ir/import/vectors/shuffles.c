@@ -1,5 +1,5 @@
 /* The portable methods that move lanes about, in terms of x86's instructions, most of which keep to 16 bytes. */
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 /* Bytes of vpermq and vperm2i128. */
 enum { SWAP_MIDDLE_QUARTERS = 0xD8, BOTH_LOWER = 0x00, BOTH_UPPER = 0x11 };

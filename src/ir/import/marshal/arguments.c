@@ -1,6 +1,6 @@
 /* The arguments of a call to C. Each is passed in one of a few ways, and a way has a step before the call, one after
  * it, and one that runs however the stub is left. */
-#include "ir/import/marshal_arguments.h"
+#include "ir/import/marshal/arguments.h"
 
 #define HELPERS STUB_HELPERS "StubHelpers"
 #define ANY_MARSHALER STUB_HELPERS "AsAnyMarshaler"

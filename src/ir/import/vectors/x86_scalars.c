@@ -1,5 +1,5 @@
 /* The methods of System.Runtime.Intrinsics.X86 that take no vectors. */
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 static IrOperand argument(const SimdCall *call, uint32_t index)
 {

@@ -1,6 +1,6 @@
 /* Calls from C: to a delegate, or to a static method that takes or returns more than numbers and pointers.
  * The stub declares no parameters of its own, and makes those of its plan. C keeps what it passes by value. */
-#include "ir/import/marshaller.h"
+#include "ir/import/marshal/marshaller.h"
 #include "types/names.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* errno, which CoreLib would reach by two more P/Invokes around each of its own. */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* The portable vector types: Vector128, Vector256, Vector512 and Vector<T>. What has no recipe here is left to
  * CoreLib's CIL, which is mostly written in terms of what has. */
 #include "base/cpu.h"
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 #include <string.h>
 

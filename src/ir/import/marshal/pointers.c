@@ -1,6 +1,6 @@
 /* The forms that C gets as a pointer to memory from malloc(). Text is converted as it is allocated; the others are
  * filled in a second step, which an [Out] parameter has only on the way back. */
-#include "ir/import/marshaller.h"
+#include "ir/import/marshal/marshaller.h"
 
 #define MARSHAL INTEROP "Marshal"
 #define BUILDER "System.Text.StringBuilder"

@@ -1,5 +1,5 @@
 /* Chooses the expander of a method. */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 
 #include <string.h>
 

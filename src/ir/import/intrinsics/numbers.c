@@ -1,6 +1,6 @@
 /* Intrinsics that are single instructions on numbers. */
 #include "base/cpu.h"
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The small steps that marshalling is written in. */
-#include "ir/import/marshaller.h"
+#include "ir/import/marshal/marshaller.h"
 
 Marshaller marshaller_start(Importer *importer, Method *declaration)
 {

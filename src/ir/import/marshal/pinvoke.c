@@ -1,5 +1,5 @@
 /* Calls to C: by P/Invoke, through a function pointer, or through a delegate that stands for one. */
-#include "ir/import/marshal_arguments.h"
+#include "ir/import/marshal/arguments.h"
 #include "ir/stubs.h"
 #include "types/assembly.h"
 

@@ -1,5 +1,5 @@
 /* The frame of a vector expansion, and vector operations as the importer builds them. */
-#include "ir/import/simd_call.h"
+#include "ir/import/vectors/simd_call.h"
 
 #include <string.h>
 

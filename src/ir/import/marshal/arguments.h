@@ -1,7 +1,7 @@
-/* ir/import/marshal_arguments.h: one argument of a call to C, from the stub's start to its end. */
+/* ir/import/marshal/arguments.h: one argument of a call to C, from the stub's start to its end. */
 #pragma once
 
-#include "ir/import/marshaller.h"
+#include "ir/import/marshal/marshaller.h"
 
 typedef struct Passing Passing;
 

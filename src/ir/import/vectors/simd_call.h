@@ -1,11 +1,12 @@
-/* ir/import/simd_call.h: a call to a vector method while it is being expanded, and the steps that expansions share.
+/* ir/import/vectors/simd_call.h: a call to a vector method while it is being expanded, and the steps that expansions
+ * share.
  *
  * V1  A Lanes is never written once it has been made: it may be one of the method's own variables.
  * V2  An expansion may decline at any point before it has touched the program's memory. What it has emitted is then
  *     unused, and the method's CIL serves. */
 #pragma once
 
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 
 /* A vector in memory, or with size 0 a scalar. */
 typedef struct {

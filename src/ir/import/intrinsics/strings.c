@@ -1,5 +1,5 @@
 /* Intrinsics of System.String, and the routines behind comparing and copying spans. */
-#include "ir/import/intrinsics.h"
+#include "ir/import/intrinsics/intrinsics.h"
 
 static bool expand_allocate_string(Importer *importer, Method *method)
 {

@@ -1,5 +1,5 @@
 /* Converting a value of any form to C's and back. CoreLib has the routines for text, dates and handles. */
-#include "ir/import/marshaller.h"
+#include "ir/import/marshal/marshaller.h"
 
 #define MARSHAL INTEROP "Marshal"
 
