@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/reading_options.h"
 #include "inspect/boxes/counts.h"
-#include "inspect/survey.h"
+#include "inspect/flow/survey.h"
 #include "report/boxes/report.h"
 #include "report/profile/document.h"
 #include "vitro.h"

@@ -2,8 +2,8 @@
 #include "report/il.h"
 #include "cli/commands.h"
 #include "cli/reading_options.h"
-#include "inspect/method_search.h"
-#include "inspect/survey.h"
+#include "inspect/names/method_search.h"
+#include "inspect/flow/survey.h"
 
 static const struct argp parser = {
     .args_doc = "il PROGRAM [METHOD...]",

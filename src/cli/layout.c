@@ -1,7 +1,7 @@
 /* cli/layout.c: vitro layout. */
 #include "cli/commands.h"
 #include "cli/reading_options.h"
-#include "inspect/type_search.h"
+#include "inspect/names/type_search.h"
 #include "report/layout/report.h"
 #include "vitro.h"
 

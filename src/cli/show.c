@@ -4,7 +4,7 @@
 #include "cli/csc.h"
 #include "cli/output_options.h"
 #include "cli/runtime_options.h"
-#include "inspect/recording.h"
+#include "inspect/recording/recording.h"
 #include "report/moment.h"
 #include "report/page.h"
 #include "report/recording_page.h"

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "embed/entrance.h"
-#include "inspect/spelling.h"
-#include "inspect/type_search.h"
+#include "inspect/names/spelling.h"
+#include "inspect/names/type_search.h"
 #include "types/names.h"
 #include "vm/invoke.h"
 

@@ -3,6 +3,7 @@
 #include "gc/collection.h"
 #include "gc/mutator.h"
 #include "gc/scan.h"
+#include "gc/survey.h"
 #include "gc/watch.h"
 
 #include <sys/mman.h>

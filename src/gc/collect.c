@@ -178,6 +178,6 @@ size_t gc_heap_bytes(void)
 void gc_walk(void (*visit)(Object *object, void *context), void *context)
 {
     space.host.stop_world();
-    survey_objects(visit, context);
+    gc_survey_objects(visit, context);
     space.host.resume_world();
 }

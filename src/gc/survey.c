@@ -4,7 +4,7 @@
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 
-void survey_objects(void (*visit)(Object *object, void *context), void *context)
+void gc_survey_objects(void (*visit)(Object *object, void *context), void *context)
 {
     pthread_mutex_lock(&space.lock);
     mutators_retire_buffers();
@@ -21,7 +21,7 @@ static void pass_on(RootVisitor *visitor, void **slot, RootKind kind)
     surveyor->visit(surveyor, slot, kind);
 }
 
-void survey_roots(RootVisitor *visitor)
+void gc_survey_roots(RootVisitor *visitor)
 {
     pthread_mutex_lock(&space.lock);
     surveyor = visitor;
@@ -33,7 +33,7 @@ void survey_roots(RootVisitor *visitor)
     pthread_mutex_unlock(&space.lock);
 }
 
-Object *survey_find(const void *pointer)
+Object *gc_survey_find(const void *pointer)
 {
     if (!space_contains(pointer))
         return NULL;

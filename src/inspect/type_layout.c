@@ -1,6 +1,6 @@
 #include "inspect/type_layout.h"
 
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "types/assembly.h"
 #include "types/core.h"
 #include "types/object.h"

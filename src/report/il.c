@@ -1,9 +1,9 @@
 #include "report/il.h"
 
-#include "inspect/cil_text.h"
+#include "inspect/il/cil_text.h"
 #include "inspect/source_text.h"
-#include "inspect/spelling.h"
-#include "inspect/step_marks.h"
+#include "inspect/names/spelling.h"
+#include "inspect/il/step_marks.h"
 #include "metadata/pdb.h"
 #include "report/boxes/report.h"
 #include "types/source.h"

@@ -1,6 +1,6 @@
 #include "report/leaf_text.h"
 
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "ir/host.h"
 #include "metadata/attribute.h"
 #include "types/assembly.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "inspect/recording.h"
+#include "inspect/recording/recording.h"
 
 /* "42", "true", "'a'", "1.5", "Read | Write", a method's name, or a string's characters as they are. Any reference or
  * pointer gives its bits as an address. The result is well-formed UTF-8, and may hold zero bytes. */

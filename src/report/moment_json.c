@@ -1,5 +1,5 @@
-#include "inspect/moment.h"
-#include "inspect/spelling.h"
+#include "inspect/recording/moment.h"
+#include "inspect/names/spelling.h"
 #include "report/leaf_text.h"
 #include "report/moment.h"
 

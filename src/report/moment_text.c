@@ -1,7 +1,7 @@
 /* A moment as boxes of text: one for each frame, type with statics, and object. */
-#include "inspect/moment.h"
+#include "inspect/recording/moment.h"
 #include "inspect/source_text.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "report/leaf_text.h"
 #include "report/moment.h"
 

@@ -4,10 +4,10 @@
 
 #include "base/check.h"
 #include "base/table.h"
-#include "inspect/cil_text.h"
-#include "inspect/generated_names.h"
+#include "inspect/il/cil_text.h"
+#include "inspect/names/generated_names.h"
 #include "inspect/source_text.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "report/leaf_text.h"
 #include "report/output.h"
 #include "report/page.h"

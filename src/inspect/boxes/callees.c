@@ -1,6 +1,6 @@
 #include "inspect/boxes/callees.h"
 
-#include "inspect/box_causes.h"
+#include "inspect/causes/box_causes.h"
 #include "inspect/boxes/enumerators.h"
 #include "types/assembly.h"
 #include "types/cast.h"

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "inspect/boxes/origins.h"
-#include "inspect/survey.h"
+#include "inspect/flow/survey.h"
 
 typedef struct {
     Type *type;

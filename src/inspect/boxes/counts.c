@@ -1,7 +1,7 @@
 #include "inspect/boxes/counts.h"
 
 #include "base/table.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "types/names.h"
 
 #include <string.h>

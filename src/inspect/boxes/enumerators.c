@@ -1,6 +1,5 @@
 #include "inspect/boxes/enumerators.h"
 
-#include "inspect/box_causes.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "inspect/box_causes.h"
+#include "inspect/causes/box_causes.h"
 #include "inspect/gaps.h"
 #include "types/source.h"
 

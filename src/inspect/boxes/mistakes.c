@@ -1,7 +1,7 @@
 #include "inspect/boxes/mistakes.h"
 
-#include "inspect/defensive_copy.h"
-#include "inspect/spelling.h"
+#include "inspect/causes/defensive_copy.h"
+#include "inspect/names/spelling.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"

@@ -1,9 +1,9 @@
 /* inspect/boxes/mistakes.h: code that is wrong, and not just slow, because of a box or a hidden copy. */
 #pragma once
 
-#include "inspect/box_causes.h"
+#include "inspect/causes/rules.h"
 #include "inspect/boxes/origins.h"
-#include "inspect/survey.h"
+#include "inspect/flow/survey.h"
 
 typedef struct {
     Type *type;

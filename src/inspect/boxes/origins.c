@@ -1,6 +1,6 @@
 #include "inspect/boxes/origins.h"
 
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"

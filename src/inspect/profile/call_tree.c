@@ -16,11 +16,6 @@ static uint32_t hash_place(const void *owner, CodePlace place)
     return hash_mix(hash_mix(hash_mix(0, (uintptr_t)owner), (uintptr_t)place.method), place.offset);
 }
 
-static bool is_same_place(CodePlace first, CodePlace second)
-{
-    return first.method == second.method && first.offset == second.offset;
-}
-
 static bool is_same_node(const void *item, const void *key)
 {
     const CallNode *node = item, *wanted = key;

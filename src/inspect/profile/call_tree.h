@@ -8,7 +8,7 @@
 
 #include "base/vector.h"
 #include "gc/watch.h"
-#include "inspect/causes.h"
+#include "inspect/causes/causes.h"
 
 enum { CALL_TREE_MOST_NODES = 200000 };
 

@@ -2,10 +2,10 @@
 #include "inspect/profile/copies.h"
 
 #include "base/table.h"
-#include "inspect/defensive_copy.h"
+#include "inspect/causes/defensive_copy.h"
 #include "inspect/profile/tally.h"
 #include "inspect/profile/user_code.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "vm/machine.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
  * and follows it into callees and out to callers. */
 #include "inspect/profile/escapes.h"
 
-#include "inspect/body_flow.h"
+#include "inspect/flow/body_flow.h"
 #include "ir/host.h"
 #include "ir/import.h"
 #include "types/core.h"

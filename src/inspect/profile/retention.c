@@ -3,8 +3,9 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "gc/statics.h"
-#include "inspect/body_flow.h"
-#include "inspect/spelling.h"
+#include "gc/survey.h"
+#include "inspect/flow/body_flow.h"
+#include "inspect/names/spelling.h"
 #include "types/assembly.h"
 #include "vm/frames.h"
 

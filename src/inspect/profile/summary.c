@@ -2,11 +2,11 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "inspect/body_flow.h"
+#include "inspect/flow/body_flow.h"
 #include "inspect/profile/escapes.h"
 #include "inspect/profile/tally.h"
 #include "inspect/profile/user_code.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "types/names.h"
 
 #include <string.h>
@@ -110,11 +110,6 @@ static const LineCall *call_of(const CallNode *node)
 }
 
 /* Adding up */
-
-static bool is_same_place(CodePlace first, CodePlace second)
-{
-    return first.method == second.method && first.offset == second.offset;
-}
 
 static LineSite *line_site_of(const PathSite *site)
 {

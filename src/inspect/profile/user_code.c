@@ -1,7 +1,7 @@
 #include "inspect/profile/user_code.h"
 
 #include "base/text.h"
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "metadata/pdb.h"
 
 #include <fnmatch.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "inspect/causes.h"
+#include "inspect/causes/causes.h"
 #include "types/assembly.h"
 #include "types/source.h"
 

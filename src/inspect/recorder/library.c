@@ -15,8 +15,8 @@ static void reach(Search *search, const Object *object)
 {
     if (known_id(object)) {
         VECTOR_PUSH(&search->holds, known_id(object));
-    } else if (object && header_number(object) != search->number) {
-        header_set_number(object, search->number, 0);
+    } else if (object && tag_number(object) != search->number) {
+        tag_set_number(object, search->number, 0);
         VECTOR_PUSH(&search->work, object);
     }
 }
@@ -32,7 +32,7 @@ static void visit_root(RootVisitor *visitor, void **slot, RootKind kind)
 static void visit_frame_root(RootVisitor *visitor, void **slot, RootKind kind)
 {
     Search *search = (Search *)visitor;
-    const Object *object = kind == ROOT_REFERENCE ? *slot : survey_find(*slot);
+    const Object *object = kind == ROOT_REFERENCE ? *slot : gc_survey_find(*slot);
     if (!search->is_in_users_frame || (!known_id(object) && kind != ROOT_CONSERVATIVE))
         reach(search, object);
 }
@@ -90,7 +90,7 @@ size_t library_find_holds(void)
     search.visitor.visit = visit_frame_root;
     threads_each(visit_thread, &search);
     search.visitor.visit = visit_root;
-    survey_roots(&search.visitor);
+    gc_survey_roots(&search.visitor);
     size_t work = search.frame_count * WORK_PER_FRAME;
     for (size_t index = 0; index < search.work.count; index++)
         work += WORK_PER_OBJECT + scan(&search, search.work.items[index]);

@@ -1,7 +1,7 @@
 /* The user's methods: which they are, and their variables and statements. */
 #include "base/table.h"
 #include "base/text.h"
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "inspect/recorder/recorder.h"
 #include "types/assembly.h"
 #include "types/core.h"

@@ -1,6 +1,6 @@
 /* Which instructions are worth a note, and what the source calls their operands. */
 #include "base/text.h"
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "inspect/recorder/recorder.h"
 #include "types/core.h"
 #include "types/resolve.h"

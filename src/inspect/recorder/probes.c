@@ -2,7 +2,7 @@
  */
 #include "base/check.h"
 #include "gc/immortal.h"
-#include "inspect/generated_names.h"
+#include "inspect/names/generated_names.h"
 #include "inspect/recorder/recorder.h"
 #include "types/core.h"
 #include "types/resolve.h"

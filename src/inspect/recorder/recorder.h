@@ -6,32 +6,34 @@
 #pragma once
 
 #include "gc/survey.h"
-#include "inspect/recording.h"
+#include "gc/watch.h"
+#include "inspect/recording/recording.h"
 #include "ir/watch.h"
 #include "vm/frames.h"
 
-/* The surveyor's bits of an object's header. Below these two lies its id. Until it has one, that place has its
- * Thing.number if the user made it before recording began, and otherwise the number of the last search that met it. */
-#define HEADER_MADE_BY_USER (1U << 31)
-#define HEADER_HAS_ID (1U << 30)
+/* An object's tag (gc/watch.h). Below these two bits lies its id. Until it has one, that place has its Thing.number if
+ * the user made it before recording began, and otherwise the number of the last search that met it. */
+enum { TAG_MADE_BY_USER = GC_MOST_TAGS / 2, TAG_HAS_ID = GC_MOST_TAGS / 4, TAG_NUMBER_LIMIT = TAG_HAS_ID };
 
-enum { HEADER_NUMBER_LIMIT = HEADER_HAS_ID >> SURVEY_FIRST_BIT };
-
-static inline uint32_t header_number(const Object *object)
+static inline bool is_made_by_user(const Object *object)
 {
-    return (object_header(object)->collector & (HEADER_HAS_ID - 1)) >> SURVEY_FIRST_BIT;
+    return gc_tag(object) & TAG_MADE_BY_USER;
 }
 
-static inline void header_set_number(const Object *object, uint32_t number, uint32_t flags)
+static inline uint32_t tag_number(const Object *object)
 {
-    uint32_t *word = &object_header(object)->collector;
-    *word = (*word & (HEADER_MADE_BY_USER | ((1U << SURVEY_FIRST_BIT) - 1))) | number << SURVEY_FIRST_BIT | flags;
+    return gc_tag(object) % TAG_NUMBER_LIMIT;
+}
+
+static inline void tag_set_number(const Object *object, uint32_t number, uint32_t flags)
+{
+    gc_replace_tag(object, (gc_tag(object) & TAG_MADE_BY_USER) | number | flags);
 }
 
 /* 0 if it is null or has none yet. */
 static inline uint32_t known_id(const Object *object)
 {
-    return object && object_header(object)->collector & HEADER_HAS_ID ? header_number(object) : 0;
+    return object && gc_tag(object) & TAG_HAS_ID ? tag_number(object) : 0;
 }
 
 /* Addresses that are far apart may share a card. There are two tables: a mark in the first stands for a store that

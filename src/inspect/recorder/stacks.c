@@ -1,7 +1,7 @@
 /* The user's frames. Each keeps its thing's id in a variable of its own, so a walk ends at the first frame that it
  * knows: those beneath are as they were, unless a card says otherwise. */
 #include "inspect/recorder/recorder.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "types/assembly.h"
 
 #include <string.h>
@@ -322,7 +322,7 @@ static bool shows_reference(const Thing *frame, uint32_t id)
 static void visit_root(RootVisitor *visitor, void **slot, RootKind kind)
 {
     HoldFinder *finder = (HoldFinder *)visitor;
-    uint32_t id = kind == ROOT_CONSERVATIVE ? 0 : known_id(kind == ROOT_REFERENCE ? *slot : survey_find(*slot));
+    uint32_t id = kind == ROOT_CONSERVATIVE ? 0 : known_id(kind == ROOT_REFERENCE ? *slot : gc_survey_find(*slot));
     if (id && !shows_reference(thing_at(finder->id), id))
         VECTOR_PUSH(&finder->holds, id);
 }

@@ -51,7 +51,7 @@ bool recording_is_full(void)
 void probe_claim(Object *object_or_null)
 {
     if (object_or_null && phase == WAITING && !near_is_data(object_or_null) &&
-        !(object_header(object_or_null)->collector & HEADER_MADE_BY_USER))
+        !is_made_by_user(object_or_null))
         object_mark_early(object_or_null);
 }
 
@@ -61,7 +61,7 @@ void probe_allocation(Object *object)
         object_mark_early(object);
     if (phase != RECORDING)
         return;
-    object_header(object)->collector |= HEADER_MADE_BY_USER;
+    gc_set_tag(object, TAG_MADE_BY_USER);
     pthread_mutex_lock(&pending.lock);
     VECTOR_PUSH(&pending.allocations, gc_handle_new(GC_HANDLE_WEAK_LONG, object));
     pthread_mutex_unlock(&pending.lock);
@@ -156,13 +156,13 @@ static bool follow_collections(void)
 static void gather_users_object(Object *object, void *context)
 {
     (void)context;
-    if (object_header(object)->collector & HEADER_MADE_BY_USER)
+    if (is_made_by_user(object))
         VECTOR_PUSH(&earlier_objects, object);
 }
 
 static int compare_ages(const void *a, const void *b)
 {
-    return (int)header_number(*(Object *const *)a) - (int)header_number(*(Object *const *)b);
+    return (int)tag_number(*(Object *const *)a) - (int)tag_number(*(Object *const *)b);
 }
 
 static void begin(void)
@@ -171,7 +171,7 @@ static void begin(void)
     signals->is_recording = true;
     last_statistics = gc_statistics();
     VECTOR_PUSH(&recording.things, (Thing){0});
-    survey_objects(gather_users_object, NULL);
+    gc_survey_objects(gather_users_object, NULL);
     if (earlier_objects.count)
         qsort(earlier_objects.items, earlier_objects.count, sizeof(Object *), compare_ages);
     VECTOR_EACH (object, &earlier_objects)

@@ -131,15 +131,15 @@ static int generation_of(const Object *object)
 void object_mark_early(Object *object)
 {
     uint32_t number =
-        (uint32_t)((1 + atomic_fetch_add_explicit(&early_count, 1, memory_order_relaxed)) % HEADER_NUMBER_LIMIT);
-    __atomic_fetch_or(&object_header(object)->collector, HEADER_MADE_BY_USER | number << SURVEY_FIRST_BIT,
+        (uint32_t)((1 + atomic_fetch_add_explicit(&early_count, 1, memory_order_relaxed)) % TAG_NUMBER_LIMIT);
+    __atomic_fetch_or(&object_header(object)->collector, (TAG_MADE_BY_USER | number) << GC_TAG_SHIFT,
                       __ATOMIC_RELAXED);
 }
 
 /* Once the early numbers have wrapped round, they are no longer unique. */
 static uint32_t next_number(void)
 {
-    return (early_count < HEADER_NUMBER_LIMIT ? (uint32_t)early_count : 0) + ++later_count;
+    return (early_count < TAG_NUMBER_LIMIT ? (uint32_t)early_count : 0) + ++later_count;
 }
 
 static uint32_t add_object(const Object *object, uint32_t number)
@@ -149,12 +149,12 @@ static uint32_t add_object(const Object *object, uint32_t number)
                    .number = number,
                    .size = object_size(object),
                    .generation = generation_of(object),
-                   .is_made_by_user = object_header(object)->collector & HEADER_MADE_BY_USER};
+                   .is_made_by_user = is_made_by_user(object)};
     measure_object(&thing);
     if (thing.generation >= 0)
         thing.handle = gc_handle_new(GC_HANDLE_WEAK_LONG, (Object *)object);
     uint32_t id = thing_of_memory(thing);
-    header_set_number(object, id, HEADER_HAS_ID);
+    tag_set_number(object, id, TAG_HAS_ID);
     record_change(id, KEY_ADDRESS, (uintptr_t)object);
     if (thing.generation)
         record_change(id, KEY_GENERATION, (uint64_t)thing.generation);
@@ -168,8 +168,8 @@ uint32_t thing_of_object(const Object *object)
 
 uint32_t thing_of_earlier_object(const Object *object)
 {
-    return early_count >= HEADER_NUMBER_LIMIT || recording_is_full() ? thing_of_object(object)
-                                                                     : add_object(object, header_number(object));
+    return early_count >= TAG_NUMBER_LIMIT || recording_is_full() ? thing_of_object(object)
+                                                                     : add_object(object, tag_number(object));
 }
 
 /* Reading */
@@ -215,7 +215,7 @@ static uint32_t thing_containing(const uint8_t *address)
     uint32_t id = thing_recorded_at(address);
     if (id)
         return id;
-    const Object *object = survey_find(address);
+    const Object *object = gc_survey_find(address);
     return thing_of_object(object ? object : literal_at(address));
 }
 

@@ -1,6 +1,6 @@
 #include "report/boxes/report.h"
 
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "types/assembly.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* The findings of `vitro boxes` in OASIS SARIF 2.1.0, whose sections are cited. */
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "report/boxes/report.h"
 
 #include <ctype.h>

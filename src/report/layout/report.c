@@ -1,6 +1,6 @@
 #include "report/layout/report.h"
 
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "report/page.h"
 #include "types/assembly.h"
 #include "types/core.h"

@@ -1,5 +1,5 @@
 /* Layouts as tables for a terminal. */
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "report/layout/report.h"
 #include "report/profile/screen.h"
 

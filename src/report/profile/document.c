@@ -2,7 +2,7 @@
 
 #include "inspect/profile/user_code.h"
 #include "inspect/source_text.h"
-#include "inspect/spelling.h"
+#include "inspect/names/spelling.h"
 #include "types/names.h"
 
 #include <string.h>
