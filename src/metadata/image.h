@@ -102,6 +102,9 @@ bool image_user_string(const Image *image, Token token, Blob *utf16);
 TokenRange image_list(const Image *image, Token owner, Column column);
 Token image_list_owner(const Image *image, Token member, Column column);
 
+/* The Param row of a MethodDef, or 0. The result is number 0. */
+Token image_parameter(const Image *image, Token method, uint32_t sequence);
+
 /* The rows whose `column` names `key`. The column is the one that its table is sorted or grouped by. */
 TokenRange image_find_all(const Image *image, Column column, Token key);
 Token image_find(const Image *image, Column column, Token key); /* The first of them, or 0. */

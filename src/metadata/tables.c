@@ -299,6 +299,15 @@ TokenRange image_find_all(const Image *image, Column column, Token key)
     return (TokenRange){token_make(layout.table, first + 1), token_make(layout.table, end + 1)};
 }
 
+Token image_parameter(const Image *image, Token method, uint32_t sequence)
+{
+    TokenRange rows = image_list(image, method, METHOD_DEF_PARAMS);
+    for (Token row = rows.first; row < rows.end; row++)
+        if (image_number(image, row, PARAM_SEQUENCE) == sequence)
+            return row;
+    return 0;
+}
+
 Token image_find(const Image *image, Column column, Token key)
 {
     TokenRange rows = image_find_all(image, column, key);

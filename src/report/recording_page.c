@@ -6,8 +6,8 @@
 #include "base/table.h"
 #include "inspect/il/cil_text.h"
 #include "inspect/names/generated_names.h"
-#include "inspect/source_text.h"
 #include "inspect/names/spelling.h"
+#include "inspect/source_text.h"
 #include "report/leaf_text.h"
 #include "report/output.h"
 #include "report/page.h"
@@ -86,9 +86,12 @@ static json_t *describe_code(const Method *method)
     Error error = {0};
     MethodBody body = {0};
     method_read_body(method, &arena, &body, &error);
-    for (CilInstruction instruction = {0}; cil_decode(body.code, instruction.next, &instruction);)
-        json_array_append_new(
-            code, json_pack("[i,o]", instruction.offset, json_from_owned(cil_text_at(method, instruction.offset))));
+    for (CilInstruction instruction = {0}; cil_decode(body.code, instruction.next, &instruction);) {
+        Text text = {0};
+        cil_append_instruction(&text, (CilContext){method->owner->assembly->image, method->token}, body.code,
+                               &instruction);
+        json_array_append_new(code, json_pack("[i,o]", instruction.offset, json_from_owned(text.bytes)));
+    }
     error_clear(&error);
     arena_free(&arena);
     return code;

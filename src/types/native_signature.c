@@ -38,14 +38,7 @@ NativeForm native_passed_form(const NativeParameter *parameter)
 /* The result is number 0. */
 static Token find_row(const Method *declaration, uint32_t number)
 {
-    if (!declaration)
-        return 0;
-    const Image *image = declaration->owner->assembly->image;
-    TokenRange rows = image_list(image, declaration->token, METHOD_DEF_PARAMS);
-    for (Token row = rows.first; row < rows.end; row++)
-        if (image_number(image, row, PARAM_SEQUENCE) == number)
-            return row;
-    return 0;
+    return declaration ? image_parameter(declaration->owner->assembly->image, declaration->token, number) : 0;
 }
 
 /* A blittable object is pinned where it can be, so C's changes show whatever the attributes say. */

@@ -2,6 +2,7 @@
 
 #include "ir/host.h"
 #include "vm/machine.h"
+#include "vm/observer.h"
 #include "vm/trace.h"
 #include "vm/unwind.h"
 
@@ -11,6 +12,7 @@
 
 enum { NULL_AREA_SIZE = 64 << 10, GUARD_AREA_SIZE = 256 << 10 };
 
+static const char overflow_message[] = "Stack overflow.\n";
 static struct sigaction host_actions[SIGSEGV + 1];
 
 static bool is_stack_overflow(const uint8_t *address, const ucontext_t *context)
@@ -25,7 +27,7 @@ static void print_cause(const siginfo_t *signal, const ucontext_t *context, bool
     if (signal->si_signo == SIGABRT)
         return;
     if (signal->si_signo == SIGSEGV && is_stack_overflow(signal->si_addr, context))
-        (void)fputs("Stack overflow.\n", stderr);
+        (void)fputs(overflow_message, stderr);
     else if (signal->si_signo == SIGSEGV && is_in_managed_code)
         (void)fputs("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory. This "
                     "is often an indication that other memory is corrupt.\n",
@@ -36,17 +38,29 @@ static void print_cause(const siginfo_t *signal, const ucontext_t *context, bool
 }
 
 /* The process is ending, so this calls more than a signal handler may. */
-static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, FrameLink *interrupted_or_null)
+static void print_trace(FrameLink *interrupted_or_null)
 {
     /* Printing the trace can fail in turn, as when near memory has run out. */
     sigaction(SIGABRT, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    print_cause(signal, context, interrupted_or_null);
     Trace trace = {0};
     if (interrupted_or_null)
         trace_add_stretch(&trace, interrupted_or_null);
     trace_current_thread(&trace);
     trace_print(&trace);
+}
+
+static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, FrameLink *interrupted_or_null)
+{
+    print_cause(signal, context, interrupted_or_null);
+    print_trace(interrupted_or_null);
     abort();
+}
+
+void faults_end_by_overflow(FrameLink *interrupted)
+{
+    (void)fputs(overflow_message, stderr);
+    print_trace(interrupted);
+    observer_abort();
 }
 
 /* Does what would have happened without the runtime. */
@@ -88,11 +102,14 @@ static void handle_fault(int number, siginfo_t *signal, void *context)
     /* The kernel gives no address for one that is not canonical. */
     bool is_near_null =
         number == SIGSEGV && signal->si_code == SEGV_MAPERR && (uintptr_t)signal->si_addr < NULL_AREA_SIZE;
+    bool is_managed_overflow =
+        (code || is_beneath_managed_code()) && number == SIGSEGV && is_stack_overflow(signal->si_addr, context);
     if (code && is_near_null)
         throw_null_reference(code, interrupted.return_address - 1, context);
-    else if ((code || is_beneath_managed_code()) && vm_host->is_guest && number == SIGSEGV &&
-             is_stack_overflow(signal->si_addr, context))
+    else if (is_managed_overflow && vm_host->is_guest)
         machine_redirect_above(context, current_thread.entry, (Code)unwind_abandon_overflow);
+    else if (is_managed_overflow)
+        faults_end_by_overflow(&interrupted);
     else if (!code && vm_host->is_guest)
         pass_to_host(number, signal, context);
     else

@@ -4,6 +4,8 @@
 #include "base/check.h"
 #include "codegen/x64/convention.h"
 #include "ir/builder.h"
+#include "vm/faults.h"
+#include "vm/observer.h"
 #include "vm/unwind.h"
 
 #include <string.h>
@@ -173,15 +175,18 @@ static uintptr_t lowest_kept_address(const Entry *entry)
 
 static _Noreturn void abandon_overflow(void)
 {
+    if (!vm_host->is_guest)
+        faults_end_by_overflow(__builtin_frame_address(0));
     uintptr_t top = lowest_kept_address(current_thread.entry);
     machine_land(&(StackFrame){.top = (void **)(top & -STACK_ALIGNMENT) - 1}, (Code)unwind_abandon_overflow);
 }
 
-/* A guest survives a stack overflow, but not one in C, which may hold a lock. So C is entered only with room. */
+/* A guest or an observer outlasts a stack overflow, but not one in C, which may hold a lock. So C is entered only with
+ * room. */
 static void check_stack_room(Assembler *assembler)
 {
     enum { ROOM = 64 << 10 };
-    if (!vm_host->is_guest)
+    if (!vm_host->is_guest && !observer.end)
         return;
     x64_move(assembler, R11, RSP);
     x64_emit(assembler, X64_SUB | WIDE, R11, thread_local_place((const void *)&current_thread.stack_low));

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* `timeout` and some shells send a signal twice. Only a later one means that the user will not wait for the report. */
@@ -19,6 +20,13 @@ static sem_t signalled;
 static _Atomic int first_signal;
 static _Atomic uint64_t first_signal_time;
 
+static _Noreturn void wait_for_end(void)
+{
+    thread_turn_native();
+    for (;;)
+        pause();
+}
+
 int observer_end(Ending ending, int status)
 {
     static _Atomic bool has_begun;
@@ -26,9 +34,7 @@ int observer_end(Ending ending, int status)
         return status;
     if (!atomic_exchange(&has_begun, true))
         return observer.end(ending, status);
-    thread_turn_native();
-    for (;;)
-        pause();
+    wait_for_end();
 }
 
 static void die_of(int number)
@@ -52,13 +58,21 @@ static void handle_signal(int number)
     errno = saved;
 }
 
+void observer_abort(void)
+{
+    if (!observer.end)
+        abort();
+    handle_signal(SIGABRT);
+    wait_for_end();
+}
+
 static void *await_signal(void *unused)
 {
     (void)unused;
     while (sem_wait(&signalled) != 0)
         continue;
     thread_attach();
-    observer_end(ENDING_SIGNAL, first_signal);
+    observer_end(first_signal == SIGABRT ? ENDING_UNHANDLED : ENDING_SIGNAL, first_signal);
     die_of(first_signal);
     _exit(128 + first_signal); /* The first process of a container does not die of a signal. */
 }

@@ -31,3 +31,6 @@ void observer_start(Method *main);
 
 /* Calls `end`, and gives the status to end with. The caller must then end the process: a second one never returns. */
 int observer_end(Ending ending, int status);
+
+/* Has another thread call `end`, for one that has no stack left and holds no lock. Then the process aborts. */
+_Noreturn void observer_abort(void);

@@ -196,3 +196,24 @@ test_a_budget_that_tests_nothing_is_an_error() {
     scene tree --max-boxes Main=1KB
     expect_refusal --max-boxes
 }
+
+test_a_stack_overflow_leaves_the_report() {
+    compile deep 'static int Down(object kept) => Down(new int[500]) + kept.GetHashCode();
+static int Spin(int depth) => Spin(depth + 1) + Spin(depth + 2);
+object box = args.Length;
+if (args[0] == "spin") Spin(0);
+var thread = new System.Threading.Thread(() => Down(box), 200_000);
+thread.Start();
+thread.Join();'
+    local tier way
+    for tier in "${tiers[@]}"; do
+        for way in spin allocate; do
+            rm -f profile.json
+            run profile --tier "$tier" -o profile.json deep.dll $way
+            expect_status 134
+            expect_text stderr 'Stack overflow.' Repeated
+            expect_json '[.ending, (.sites[] | select(.kind == "box" and .line == 4) | .count)] | join(" ")' 'unhandled 1'
+        done
+        expect_json '.sites[0] | .type == "int[]" and .count > 100' true
+    done
+}

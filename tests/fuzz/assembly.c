@@ -4,8 +4,8 @@
 #include "base/settings.h"
 #include "host/application.h"
 #include "inspect/boxes/finder.h"
-#include "inspect/il/cil_text.h"
 #include "inspect/flow/survey.h"
+#include "inspect/il/cil_text.h"
 #include "ir/watch.h"
 #include "types/dispatch.h"
 #include "types/names.h"
@@ -25,9 +25,12 @@ static void print_cil(const Method *method)
     Error error = {0};
     MethodBody body;
     CilInstruction instruction = {0};
+    Text text = {0};
     if (method_read_body(method, &arena, &body, &error))
         while (instruction.next < body.code.size && cil_decode(body.code, instruction.next, &instruction))
-            free(cil_text_at(method, instruction.offset));
+            cil_append_instruction(&text, (CilContext){method->owner->assembly->image, method->token}, body.code,
+                                   &instruction);
+    free(text.bytes);
     error_clear(&error);
     arena_free(&arena);
 }

@@ -284,7 +284,7 @@ static const Step *enclosing_list(const Box *box)
 static bool is_params(const Method *method, uint32_t index)
 {
     const Image *image = method->owner->assembly->image;
-    Token row = parameter_row(method, index);
+    Token row = image_parameter(image, method->token, index + 1);
     return attribute_find(image, row, "System", "ParamArrayAttribute") ||
            attribute_find(image, row, "System.Runtime.CompilerServices", "ParamCollectionAttribute");
 }
@@ -504,4 +504,3 @@ Diagnosis diagnose_removed_box(const BodyFlow *flow, const Step *step, Type *typ
     return (Diagnosis){RULE_REMOVED,
                        {cause, spell_sentence("None is needed: measure a Release build, once it has warmed up.")}};
 }
-

@@ -25,19 +25,10 @@ Method *known_implementation(Type *type_or_null, Method *declared)
     return method && !(method->attributes & METHOD_ATTRIBUTE_ABSTRACT) ? method : NULL;
 }
 
-Token parameter_row(const Method *method, uint32_t index)
-{
-    const Image *image = method->owner->assembly->image;
-    TokenRange rows = image_list(image, method->token, METHOD_DEF_PARAMS);
-    for (Token row = rows.first; row < rows.end; row++)
-        if (image_number(image, row, PARAM_SEQUENCE) == index + 1)
-            return row;
-    return 0;
-}
-
 const char *parameter_name(const Method *method, uint32_t index)
 {
-    const char *name = image_string(method->owner->assembly->image, parameter_row(method, index), PARAM_NAME);
+    const Image *image = method->owner->assembly->image;
+    const char *name = image_string(image, image_parameter(image, method->token, index + 1), PARAM_NAME);
     return *name ? name : NULL;
 }
 
@@ -61,4 +52,3 @@ bool type_has_struct_enumerator(Type *collection)
     const Signature *signature = known_signature(type_find_method(collection, "GetEnumerator", 0));
     return signature && signature->result->is_value_type;
 }
-

@@ -17,7 +17,6 @@ const Signature *known_signature(Method *method_or_null);
 Type *known_loaded(Type *type_or_null);
 Method *known_implementation(Type *type_or_null, Method *declared); /* Never abstract. */
 const char *parameter_name(const Method *method, uint32_t index);   /* Without `this`. */
-Token parameter_row(const Method *method, uint32_t index);
 
 bool method_is_named(const Method *method, const char *name);
 bool type_is_named(const Type *type_or_null, const char *namespace, const char *name);

@@ -2,7 +2,7 @@
 #include "inspect/il/cil_text.h"
 
 #include "base/check.h"
-#include "types/assembly.h"
+#include "metadata/image.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -349,19 +349,11 @@ static void append_real(Text *text, double value, bool is_single)
     text_format(text, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".");
 }
 
-static Token parameter_at(CilContext context, uint32_t sequence)
-{
-    TokenRange rows = image_list(context.image, context.method, METHOD_DEF_PARAMS);
-    for (Token row = rows.first; row < rows.end; row++)
-        if (image_number(context.image, row, PARAM_SEQUENCE) == sequence)
-            return row;
-    return 0;
-}
-
 static void append_argument(Text *text, CilContext context, uint32_t number)
 {
     bool is_static = image_number(context.image, context.method, METHOD_DEF_FLAGS) & METHOD_ATTRIBUTE_STATIC;
-    const char *name = image_string(context.image, parameter_at(context, number + is_static), PARAM_NAME);
+    const char *name =
+        image_string(context.image, image_parameter(context.image, context.method, number + is_static), PARAM_NAME);
     if (*name)
         cil_append_name(text, name);
     else
@@ -404,21 +396,6 @@ void cil_append_instruction(Text *text, CilContext context, Blob code, const Cil
         break;
     default: append_number(text, context, instruction);
     }
-}
-
-char *cil_text_at(const Method *method, uint32_t offset)
-{
-    Arena arena = {0};
-    Error error = {0};
-    MethodBody body;
-    CilInstruction instruction;
-    Text text = {0};
-    if (method->token && method_read_body(method, &arena, &body, &error) && cil_decode(body.code, offset, &instruction))
-        cil_append_instruction(&text, (CilContext){method->owner->assembly->image, method->token}, body.code,
-                               &instruction);
-    error_clear(&error);
-    arena_free(&arena);
-    return text.bytes;
 }
 
 /* Method heads */
@@ -491,7 +468,7 @@ void cil_append_method_head(Text *text, CilContext context)
     }
     text_append(text, range_count(variables) ? ">(" : "(");
     for (uint32_t index = 0; index < header.parameter_count && !signature.failed; index++) {
-        Token row = parameter_at(context, index + 1);
+        Token row = image_parameter(context.image, context.method, index + 1);
         text_append(text, index ? ", " : "");
         append_flags(text, parameter_flags, image_number(image, row, PARAM_FLAGS));
         print_type(&printer, &signature);

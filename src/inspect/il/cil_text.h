@@ -6,16 +6,13 @@
 #include "metadata/cil.h"
 #include "types/method.h"
 
-/* The instruction at `offset`, without its label: "box        [System.Runtime]System.Int32". NULL if there is none.
- * The caller frees it. */
-char *cil_text_at(const Method *method, uint32_t offset);
-
 /* What the following write about: a MethodDef, whose names stand for the numbers of its parameters and variables. */
 typedef struct {
     const Image *image;
     Token method;
 } CilContext;
 
+/* Without its label: "box        [System.Runtime]System.Int32". */
 void cil_append_instruction(Text *text, CilContext context, Blob code, const CilInstruction *instruction);
 void cil_append_token(Text *text, CilContext context, Token token);
 void cil_append_type(Text *text, CilContext context, Cursor *signature);

@@ -34,21 +34,11 @@ static const char *role_of(Type *type, const char *otherwise)
     return generated_name_parse(type->name).letter == GENERATED_CLOSURE ? NULL : otherwise;
 }
 
-static Token find_parameter(const Method *method, uint32_t sequence)
-{
-    const Image *image = method->owner->assembly->image;
-    TokenRange rows = image_list(image, method->token, METHOD_DEF_PARAMS);
-    for (Token row = rows.first; row < rows.end; row++)
-        if (image_number(image, row, PARAM_SEQUENCE) == sequence)
-            return row;
-    return 0;
-}
-
 static void add_argument(UserMethod *user, uint32_t slot, WatchedSlot held)
 {
     const Image *image = user->method->owner->assembly->image;
     uint32_t sequence = slot + method_is_static(user->method);
-    Token row = sequence ? find_parameter(user->method, sequence) : 0;
+    Token row = sequence ? image_parameter(image, user->method->token, sequence) : 0;
     const char *name = sequence ? image_string(image, row, PARAM_NAME) : "this";
     name = role_of(held.type, *name ? name : text_printf("argument %u", slot));
     uint32_t direction = image_number(image, row, PARAM_FLAGS) & (PARAMETER_IN | PARAMETER_OUT);

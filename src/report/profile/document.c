@@ -1,8 +1,8 @@
 #include "report/profile/document.h"
 
+#include "inspect/names/spelling.h"
 #include "inspect/profile/user_code.h"
 #include "inspect/source_text.h"
-#include "inspect/names/spelling.h"
 #include "types/names.h"
 
 #include <string.h>
@@ -254,7 +254,7 @@ static void set_notes(json_t *document, const ProfileSummary *summary, const Pro
     if (run->ending == ENDING_SIGNAL)
         add_note(notes, text_printf("SIG%s ended the program, so this is part of a run.", sigabbrev_np(run->status)));
     if (run->ending == ENDING_UNHANDLED)
-        add_note(notes, text_printf("The program ended with an unhandled exception or FailFast."));
+        add_note(notes, text_printf("The program ended with an unhandled exception, FailFast or a stack overflow."));
     for (Assembly *assembly = assembly_next(NULL); assembly; assembly = assembly_next(assembly))
         if (assembly_is_users(assembly))
             add_assembly(assemblies, notes, assembly);
