@@ -46,14 +46,17 @@ find_path(llvm_headers llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_P
 target_include_directories(runtime SYSTEM PRIVATE ${llvm_headers})
 target_compile_definitions(runtime PUBLIC LLVM_LIBRARY="libLLVM.so.19.1")
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+# The functions of vitro.h. The command has them built in, which starts faster than loading libvitro would.
+file(GLOB embed_sources CONFIGURE_DEPENDS src/embed/*.c)
+add_library(embedding OBJECT ${embed_sources})
+
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(vitro ${cli_sources})
 target_compile_definitions(vitro PRIVATE VITRO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vitro PRIVATE whole_runtime)
+target_link_libraries(vitro PRIVATE embedding whole_runtime)
 
 # libvitro. It stays loaded, since its threads never end.
-file(GLOB embed_sources CONFIGURE_DEPENDS src/embed/*.c)
-add_library(library SHARED ${embed_sources})
+add_library(library SHARED $<TARGET_OBJECTS:embedding>)
 set_target_properties(library PROPERTIES OUTPUT_NAME vitro EXPORT_NAME vitro VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(library INTERFACE $<INSTALL_INTERFACE:include>)
 target_link_libraries(library PRIVATE runtime ${small_libraries} m)

@@ -39,6 +39,10 @@ void vitro_on_unhandled(void (*handler)(const VitroError *error));
 
 /* The runtime */
 
+/* Before the start, sets an option of the command line: "tier" to "baseline", say. A switch is "on" or "off". The
+ * switch "code-cache" is off unless it is set here. */
+VitroError *vitro_set_option(const char *name, const char *value);
+
 /* Starts the runtime with the frameworks and dependencies of the .dll at `path`, which may be a library, and loads it.
  * After a failure the runtime cannot be started, unless there was no such file. */
 VitroError *vitro_start(const char *path, VitroAssembly **assembly);
@@ -121,7 +125,19 @@ VitroError *vitro_array_set(VitroObject *array, size_t index, VitroValue element
 VitroError *vitro_array_read(VitroObject *array, size_t index, void *bytes, size_t size);
 VitroError *vitro_array_write(VitroObject *array, size_t index, const void *bytes, size_t size);
 
-/* Whole programs. These stand in place of all the above, for a process that exists to run one. */
+/* Whole programs */
+
+/* In place of vitro_start(), for a process that exists to run the program at `path`. As on `dotnet`, Environment.Exit,
+ * a stack overflow and an unhandled exception then end the process. */
+VitroError *vitro_start_program(const char *path, VitroAssembly **assembly);
+
+/* Calls the assembly's Main. `status` may be NULL, and receives Environment.ExitCode, which a result of Main sets.
+ * What Main throws is an error after vitro_start(), and unhandled after vitro_start_program(). */
+VitroError *vitro_call_main(VitroAssembly *assembly, char *const *arguments, int count, int *status);
+
+/* Waits for the foreground threads, raises AppDomain.ProcessExit, flushes C's streams and ends the process with
+ * Environment.ExitCode. No atexit() function runs. Returns only if the runtime is not running. */
+VitroError *vitro_exit(void);
 
 enum {
     VITRO_EXIT_REFUSED = 2,     /* Vitro cannot do what was asked. */
@@ -134,8 +150,8 @@ typedef struct {
     int argument_count;
 } VitroProgram;
 
-/* Runs the program and ends the process as `dotnet` would. Returns only if the program cannot start, with a message for
- * the user that the caller frees. */
+/* vitro_start_program(), vitro_call_main() and vitro_exit(). Returns only if the program cannot start, with a message
+ * for the user that the caller frees. */
 char *vitro_run(const VitroProgram *program);
 
 /* Writes a message for the user on stderr, as one line. Control characters, which names of files may hold, are

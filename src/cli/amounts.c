@@ -1,10 +1,8 @@
 #include "cli/amounts.h"
 
-#include "base/text.h"
-#include "vitro.h"
+#include "cli/messages.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char digits[] = "0123456789";
@@ -42,11 +40,10 @@ bool amount_parse(const char *text, bool takes_unit, uint64_t *amount)
     return true;
 }
 
-uint32_t amount_of_top(const char *text)
+uint32_t amount_of_count(const char *option, const char *text)
 {
-    uint64_t top;
-    if (amount_parse(text, false, &top) && top > 0)
-        return top < UINT32_MAX ? (uint32_t)top : UINT32_MAX;
-    vitro_complain(text_printf("--top takes a whole number from 1 up, not '%s'", text));
-    exit(VITRO_EXIT_REFUSED);
+    uint64_t count;
+    if (!amount_parse(text, false, &count) || count == 0)
+        complain_and_exit("%s takes a whole number from 1 up, not '%s'", option, text);
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
 }

@@ -13,6 +13,6 @@ typedef struct {
 
 void child_free(Child *child);
 
-/* Runs it to its end. `output` is given what it wrote, by way of a file in `folder`. If it ran
- * and failed, the error says that `subject` did not compile. */
+/* Runs it to its end. `output` is given what it wrote, by way of a file in `folder`. If it ran and failed,
+ * the error says that `subject` did not compile. */
 bool child_run(Child *child, const char *folder, const char *subject, Text *output, Error *error);

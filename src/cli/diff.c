@@ -3,6 +3,7 @@
 
 #include "cli/amounts.h"
 #include "cli/commands.h"
+#include "cli/messages.h"
 #include "cli/output_options.h"
 #include "report/profile/screen.h"
 #include "vitro.h"
@@ -33,12 +34,10 @@ static void parse_limit(Request *request, const char *limit)
 {
     char *end;
     double percent = strtod(limit, &end);
-    if (isdigit((unsigned char)*limit) && !strcmp(end, "%")) {
+    if (isdigit((unsigned char)*limit) && !strcmp(end, "%"))
         request->allowed_percent = percent;
-    } else if (!amount_parse(limit, true, &request->allowed_bytes)) {
-        vitro_complain(text_printf("--max-growth takes bytes or a percentage, such as 64KB or 5%%, not '%s'", limit));
-        exit(VITRO_EXIT_REFUSED);
-    }
+    else if (!amount_parse(limit, true, &request->allowed_bytes))
+        complain_and_exit("--max-growth takes bytes or a percentage, such as 64KB or 5%%, not '%s'", limit);
     request->limits_growth = true;
 }
 
@@ -52,7 +51,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_ARG: request->paths[state->arg_num] = argument; break;
     case OPTION_FAIL_ON_GROWTH: request->limits_growth = true; break;
     case OPTION_MAX_GROWTH: parse_limit(request, argument); break;
-    case OPTION_TOP: request->top = amount_of_top(argument); break;
+    case OPTION_TOP: request->top = amount_of_count("--top", argument); break;
     default: return ARGP_ERR_UNKNOWN;
     }
     return 0;
@@ -89,12 +88,9 @@ static int judge_growth(const Request *request, const json_t *diff)
     const json_t *worst = NULL;
     EACH_IN (site, diff, "sites")
         worst = number_in(site, "bytes") > number_in(worst, "bytes") ? site : worst;
-    char *message =
-        text_printf("allocation grew by %s bytes, and may grow by %s; most at %s:%d, in %s",
-                    figure_grouped(growth).text, figure_grouped((int64_t)allowed).text,
-                    file_name(text_in(worst, "file")), (int)number_in(worst, "line"), text_in(worst, "method"));
-    vitro_complain(message);
-    free(message);
+    complain("allocation grew by %s bytes, and may grow by %s; most at %s:%d, in %s", figure_grouped(growth).text,
+             figure_grouped((int64_t)allowed).text, file_name(text_in(worst, "file")), (int)number_in(worst, "line"),
+             text_in(worst, "method"));
     return VITRO_EXIT_OVER_BUDGET;
 }
 

@@ -1,5 +1,4 @@
-/* cli/directives.h: the #: lines at the top of a file-based program. They are MSBuild's, and the compiler skips them.
- */
+/* cli/directives.h: the #: lines at the top of a file-based program. Only MSBuild reads them. */
 #pragma once
 
 #include "base/text.h"

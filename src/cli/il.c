@@ -8,8 +8,7 @@
 static const struct argp parser = {
     .args_doc = "il PROGRAM [METHOD...]",
     .doc = "Print methods' CIL between their source lines, and mark what boxes, unboxes and allocates. A method brings "
-           "its "
-           "lambdas, local functions and state machine along. With no METHOD, print all.\v"
+           "its lambdas, local functions and state machine along. With no METHOD, print all.\v"
            "Examples:\n"
            "  vitro il examples/boxing.cs\n"
            "  vitro il app.dll Order.Total 'Parser.Read*'",

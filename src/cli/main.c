@@ -1,7 +1,7 @@
 /* cli/main.c: chooses the command. Without one, it is run. */
 #include "base/check.h"
-#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/messages.h"
 #include "vitro.h"
 
 #include <argp.h>
@@ -31,10 +31,7 @@ int main(int count, char **arguments)
             return commands[i].function(count - 1, arguments + 1);
         }
     }
-    if (count > 1 && !strpbrk(arguments[1], "-./") && access(arguments[1], F_OK) != 0) {
-        vitro_complain(
-            text_printf("'%s' is neither a command nor a file; vitro --help lists the commands", arguments[1]));
-        return VITRO_EXIT_REFUSED;
-    }
+    if (count > 1 && !strpbrk(arguments[1], "-./") && access(arguments[1], F_OK) != 0)
+        complain_and_exit("'%s' is neither a command nor a file; vitro --help lists the commands", arguments[1]);
     return command_run(count, arguments);
 }

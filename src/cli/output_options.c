@@ -1,7 +1,7 @@
 #include "cli/output_options.h"
 
 #include "base/file.h"
-#include "vitro.h"
+#include "cli/messages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +32,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 
 const struct argp output_options = {.options = known_options, .parser = parse_option};
 
-static _Noreturn void refuse(const char *message)
-{
-    vitro_complain(message);
-    exit(VITRO_EXIT_REFUSED);
-}
-
 static Format choose_format(const OutputOptions *chosen)
 {
     const char *wanted =
@@ -54,9 +48,9 @@ static Format choose_format(const OutputOptions *chosen)
         text_format(&choices, "%s%s", choices.length == 0 ? "" : is_last ? " or " : ", ", format_name(format));
     }
     if (chosen->format)
-        refuse(text_printf("--format takes %s, not '%s'", choices.bytes, wanted));
-    refuse(text_printf("'%s' asks for %s, and this command writes %s; choose another extension, or give --format",
-                       chosen->path, wanted, choices.bytes));
+        complain_and_exit("--format takes %s, not '%s'", choices.bytes, wanted);
+    complain_and_exit("'%s' asks for %s, and this command writes %s; choose another extension, or give --format",
+                      chosen->path, wanted, choices.bytes);
 }
 
 static bool is_same_file(const char *path, const char *other)
@@ -84,13 +78,13 @@ Output output_from_options(const OutputOptions *options, const char *const *inpu
     for (; path && *inputs; inputs++)
         replaces_input |= is_same_file(path, *inputs);
     if (replaces_input)
-        refuse(text_printf("the report would replace '%s'; give -o another name", path));
+        complain_and_exit("the report would replace '%s'; give -o another name", path);
 
     Output output;
     Error error = {0};
     if (!output_open(&output, path, options->descriptor, choose_format(options), &error))
-        refuse(error.message);
+        complain_and_exit("%s", error.message);
     if (output.format == FORMAT_PPROF && isatty(output.descriptor))
-        refuse("pprof's format is binary; name a file with -o");
+        complain_and_exit("pprof's format is binary; name a file with -o");
     return output;
 }

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/amounts.h"
 #include "cli/commands.h"
+#include "cli/messages.h"
 #include "cli/output_options.h"
 #include "cli/runtime_options.h"
 #include "inspect/profile/profiler.h"
@@ -40,12 +41,10 @@ static void add_budget(const char *argument, BudgetUnit unit)
 {
     const char *equals = strrchr(argument, '=');
     uint64_t limit;
-    if (!equals || equals == argument || !amount_parse(equals + 1, unit == BUDGET_BYTES, &limit)) {
-        vitro_complain(unit == BUDGET_BYTES
-                           ? text_printf("--max-bytes takes METHOD=N, such as Parser.Parse=64KB, not '%s'", argument)
-                           : text_printf("--max-boxes takes METHOD=N, such as Parser.Parse=0, not '%s'", argument));
-        exit(VITRO_EXIT_REFUSED);
-    }
+    bool is_in_bytes = unit == BUDGET_BYTES;
+    if (!equals || equals == argument || !amount_parse(equals + 1, is_in_bytes, &limit))
+        complain_and_exit("--max-%s takes METHOD=N, such as Parser.Parse=%s, not '%s'", is_in_bytes ? "bytes" : "boxes",
+                          is_in_bytes ? "64KB" : "0", argument);
     VECTOR_PUSH(&request.profiler.budgets,
                 (Budget){text_printf("%.*s", (int)(equals - argument), argument), unit, limit, false});
 }
@@ -57,7 +56,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
     case ARGP_KEY_NO_ARGS: argp_error(state, "name a PROGRAM to profile: a .cs file, a .dll or a project"); break;
     case ARGP_KEY_ARGS: request.first_operand = state->next; break;
     case OPTION_COPIES: request.profiler.counts_copies = true; break;
-    case OPTION_TOP: request.top = amount_of_top(argument); break;
+    case OPTION_TOP: request.top = amount_of_count("--top", argument); break;
     case OPTION_USER: VECTOR_PUSH(&request.profiler.user_code.included, argument); break;
     case OPTION_LIBRARY: VECTOR_PUSH(&request.profiler.user_code.excluded, argument); break;
     case OPTION_MAX_BYTES: add_budget(argument, BUDGET_BYTES); break;
@@ -105,23 +104,21 @@ static bool write_report(const json_t *document, const ProfileSummary *summary_o
 /* Gives the status that the budgets ask for, or 0. */
 static int judge_budgets(const json_t *document, const Output *terminal)
 {
-    int status = 0;
+    bool is_untested = false, is_broken = false;
     Error ignored = {0};
     write_text(terminal, profile_broken_budgets(document, terminal), &ignored);
     error_clear(&ignored);
     EACH_IN (budget, document, "budgets") {
         const char *verdict = text_in(budget, "verdict"), *method = text_in(budget, "method");
-        char *fault =
-            !strcmp(verdict, "unmatched")
-                ? text_printf("the budget's '%s' matches no method of your code; write it as Type.Method", method)
-            : !strcmp(verdict, "never-ran") ? text_printf("'%s' never ran, so its budget was not tested", method)
-                                            : NULL;
-        if (fault)
-            vitro_complain(fault);
-        status = fault ? VITRO_EXIT_REFUSED : !status && !strcmp(verdict, "broken") ? VITRO_EXIT_OVER_BUDGET : status;
-        free(fault);
+        bool is_unmatched = !strcmp(verdict, "unmatched"), never_ran = !strcmp(verdict, "never-ran");
+        if (is_unmatched)
+            complain("the budget's '%s' matches no method of your code; write it as Type.Method", method);
+        if (never_ran)
+            complain("'%s' never ran, so its budget was not tested", method);
+        is_untested |= is_unmatched || never_ran;
+        is_broken |= !strcmp(verdict, "broken");
     }
-    return status;
+    return is_untested ? VITRO_EXIT_REFUSED : is_broken ? VITRO_EXIT_OVER_BUDGET : 0;
 }
 
 /* If the file cannot be written after all, the run is not lost: its text goes to stderr. */

@@ -4,8 +4,7 @@
 #include "types/assembly.h"
 
 /* Builds a source file or a project unless it is up to date. Any other file is taken for an assembly. The caller frees
- * the path.
- */
+ * the path. */
 char *program_assembly(const char *program, Error *error);
 
 /* For a command that runs nothing: program_assembly(), and then application_load() of host/application.h. A source

@@ -1,8 +1,9 @@
 #include "cli/reading_options.h"
 
 #include "base/file.h"
+#include "cli/messages.h"
 #include "cli/program.h"
-#include "metadata/attribute.h"
+#include "host/application.h"
 #include "vitro.h"
 
 #include <dirent.h>
@@ -39,16 +40,6 @@ const struct argp reading_options = {
     .children = (const struct argp_child[]){{.argp = &output_options}, {0}},
 };
 
-/* Its methods only throw, and its structs' private fields are made up. */
-static bool check_is_real(const Image *image, const char *path, Error *error)
-{
-    return !attribute_find(image, token_make(TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
-                           "ReferenceAssemblyAttribute") ||
-           error_set(error, ERROR_BAD_IMAGE,
-                     "'%s' is a reference assembly, which has no code; name the one that runs, as in lib/ or bin/",
-                     path);
-}
-
 /* The framework's own build of a name stays in force, as it does for the program's folder. */
 static bool load_reference(const char *path, Error *error)
 {
@@ -57,7 +48,7 @@ static bool load_reference(const char *path, Error *error)
         return false;
     AssemblyIdentity identity = identity_of_image(image);
     Error absence = {0};
-    bool is_wanted = check_is_real(image, path, error) && !assembly_load_identity(&identity, &absence) &&
+    bool is_wanted = application_check_has_code(image, path, error) && !assembly_load_identity(&identity, &absence) &&
                      !assembly_find_loaded(&identity, DEFAULT_CONTEXT);
     error_clear(&absence);
     if (is_wanted)
@@ -93,7 +84,7 @@ Assembly *reading_begin(ReadingOptions *options, const char *other_input, Output
     *output = output_from_options(&options->output, (const char *const[]){options->program, other_input, NULL});
     Error error = {0};
     Assembly *assembly = program_load(options->program, &error);
-    bool is_ready = assembly && check_is_real(assembly->image, options->program, &error);
+    bool is_ready = assembly;
     VECTOR_EACH (path, &options->references)
         is_ready = is_ready && load_references(*path, &error);
     VECTOR_FREE(&options->references);
@@ -102,22 +93,16 @@ Assembly *reading_begin(ReadingOptions *options, const char *other_input, Output
     return assembly;
 }
 
-static void complain(char *message)
-{
-    vitro_complain(message);
-    free(message);
-}
-
 void reading_explain_gaps(const Gaps *gaps)
 {
     VECTOR_EACH (name, &gaps->missing)
-        complain(text_printf("the assembly '%s' was not found; put it beside the program, or name it with -r", *name));
+        complain("the assembly '%s' was not found; put it beside the program, or name it with -r", *name);
     VECTOR_EACH (fault, &gaps->faults)
         vitro_complain(*fault);
     if (gaps->types)
-        complain(text_printf("%u type%s left out", gaps->types, gaps->types == 1 ? " was" : "s were"));
+        complain("%u type%s left out", gaps->types, gaps->types == 1 ? " was" : "s were");
     if (gaps->methods)
-        complain(text_printf("%u method%s read only in part", gaps->methods, gaps->methods == 1 ? " was" : "s were"));
+        complain("%u method%s read only in part", gaps->methods, gaps->methods == 1 ? " was" : "s were");
 }
 
 int reading_end(Error *error)

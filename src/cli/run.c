@@ -29,8 +29,7 @@ static const struct argp parser = {
     .parser = parse_program,
     .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
     .doc = "Run a .NET 10 program: a C# file, a .dll or a project. What follows PROGRAM is the program's, as are "
-           "stdin, stdout "
-           "and the exit status. If vitro cannot run it, the status is 2.\v"
+           "stdin, stdout and the exit status. If vitro cannot run it, the status is 2.\v"
            "Other commands, each with its own --help:\n"
            "  show     run it, and draw its stack and heap\n"
            "  profile  run it, and count what each line allocates\n"

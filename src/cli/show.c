@@ -1,7 +1,9 @@
 /* cli/show.c: vitro show. */
 #include "base/file.h"
+#include "cli/amounts.h"
 #include "cli/commands.h"
 #include "cli/csc.h"
+#include "cli/messages.h"
 #include "cli/output_options.h"
 #include "cli/runtime_options.h"
 #include "inspect/recording/recording.h"
@@ -39,8 +41,7 @@ static const struct argp_option known_options[] = {
 
 static _Noreturn void refuse(const char *message)
 {
-    vitro_complain(message);
-    exit(VITRO_EXIT_REFUSED);
+    complain_and_exit("%s", message);
 }
 
 static void parse_place(const char *option, const char *argument)
@@ -49,9 +50,9 @@ static void parse_place(const char *option, const char *argument)
     char *end = NULL;
     unsigned long line = colon && isdigit((unsigned char)colon[1]) ? strtoul(colon + 1, &end, 10) : 0;
     if (show.place)
-        refuse("give only one of --at and --from, once");
+        complain_and_exit("give only one of --at and --from, once");
     if (!line || line > INT32_MAX || *end || colon == argument)
-        refuse(text_printf("%s takes FILE:LINE, such as app.cs:12, not '%s'", option, argument));
+        complain_and_exit("%s takes FILE:LINE, such as app.cs:12, not '%s'", option, argument);
     show.place = argument;
     show.recording.file = text_printf("%.*s", (int)(colon - argument), argument);
     show.recording.real_file = realpath(show.recording.file, NULL);
@@ -67,7 +68,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
         show.recording.is_one_moment = true;
         break;
     case OPTION_FROM: parse_place("--from", argument); break;
-    case OPTION_STEPS: show.recording.most_steps = parse_number("steps", argument, 1); break;
+    case OPTION_STEPS: show.recording.most_steps = amount_of_count("--steps", argument); break;
     case OPTION_NO_OPEN: show.may_open = false; break;
     case ARGP_KEY_NO_ARGS: argp_error(state, "name a PROGRAM to show: a .cs file, a project or a .dll"); break;
     case ARGP_KEY_ARGS: show.first = state->next; break;
@@ -122,7 +123,7 @@ static void choose_output(void)
     Format named = format_of_path(options->path ? options->path : "", is_moment ? FORMAT_TEXT : FORMAT_HTML);
     const char *wanted = options->format ? options->format : format_name(named);
     if (!is_moment && (strcmp(wanted, "text") == 0 || strcmp(wanted, "json") == 0))
-        refuse(text_printf("%s shows one moment, so it needs --at FILE:LINE; a whole run is written as html", wanted));
+        complain_and_exit("%s shows one moment, so it needs --at FILE:LINE; a whole run is written as html", wanted);
     options->formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(HTML);
     options->usual = is_moment ? FORMAT_TEXT : FORMAT_HTML;
     options->descriptor = STDERR_FILENO;
@@ -162,19 +163,19 @@ static void say(char *message_or_null)
     free(message_or_null);
 }
 
-static char *explain_emptiness(void)
+static void explain_emptiness(void)
 {
     if (recording.stop == STOP_SIZE)
-        return text_printf(
-            "at %s the program has more than can be shown: %d objects or %d values; choose an earlier line", show.place,
-            RECORDING_MOST_THINGS, RECORDING_MOST_CHANGES);
-    return text_printf("%s never ran, so there is nothing to show", show.place);
+        complain("at %s the program has more than can be shown: %d objects or %d values; choose an earlier line",
+                 show.place, RECORDING_MOST_THINGS, RECORDING_MOST_CHANGES);
+    else
+        complain("%s never ran, so there is nothing to show", show.place);
 }
 
 static bool write_report(void)
 {
     if (!recording.step_count) {
-        say(explain_emptiness());
+        explain_emptiness();
         return false;
     }
     Text report = {0};
@@ -194,8 +195,8 @@ static bool write_report(void)
         say(recording_stop_notice());
     }
     if (succeeded && is_page && show.output.path) {
-        say(text_printf("wrote %u step%s to %s", recording.step_count, recording.step_count == 1 ? "" : "s",
-                        show.output_options.path));
+        complain("wrote %u step%s to %s", recording.step_count, recording.step_count == 1 ? "" : "s",
+                 show.output_options.path);
         open_in_browser(show.output.path);
     }
     return succeeded;

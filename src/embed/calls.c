@@ -7,7 +7,6 @@
 #include "vm/callbacks.h"
 #include "vm/invoke.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ARGUMENTS = 64 };
@@ -20,14 +19,6 @@ typedef struct {
     CheckedValue arguments[MOST_ARGUMENTS];
 } Call;
 
-static bool refuse(const Method *method, const char *why, Error *error)
-{
-    char *name = method_name(method);
-    error_set(error, ERROR_ARGUMENT, "'%s' %s.", name, why);
-    free(name);
-    return false;
-}
-
 static Type *result_type(const Call *call)
 {
     Type *type = call->constructs ? core.object : call->signature->result;
@@ -38,20 +29,17 @@ static bool check_form(const Call *call, size_t count, Error *error)
 {
     Method *method = call->method;
     size_t expected = call->signature->parameters.count + (!method_is_static(method) && !call->constructs);
-    if (count != expected) {
-        char *why = text_printf("takes %zu arguments%s, not %zu", expected,
-                                expected > call->signature->parameters.count ? " with its object" : "", count);
-        refuse(method, why, error);
-        free(why);
-        return false;
-    }
+    if (count != expected)
+        return refuse(error, method_name(method), "takes %zu arguments%s, not %zu", expected,
+                      expected > call->signature->parameters.count ? " with its object" : "", count);
     if (count > MOST_ARGUMENTS)
-        return refuse(method, "has more than 64 parameters", error);
+        return refuse(error, method_name(method), "has more than 64 parameters");
     if (!type_load(result_type(call), error))
         return false;
     if (type_is_byref_like(result_type(call)) || (!method_is_static(method) && type_is_byref_like(method->owner)))
-        return refuse(method, "works on a ref struct, which C cannot hold", error);
-    return !callback_is_method(method) || refuse(method, "is UnmanagedCallersOnly; use vitro_function", error);
+        return refuse(error, method_name(method), "works on a ref struct, which C cannot hold");
+    return !callback_is_method(method) ||
+           refuse(error, method_name(method), "is UnmanagedCallersOnly; use vitro_function");
 }
 
 /* A string's constructor makes its own object. */
@@ -60,7 +48,7 @@ static bool make_self(Call *call, Error *error)
     Type *type = call->method->owner;
     if (type->attributes & TYPE_ATTRIBUTE_ABSTRACT || type_is_array(type) || type_is_delegate(type) ||
         type_nullable_underlying(type))
-        return refuse(call->method, "cannot make an object from C", error);
+        return refuse(error, method_name(call->method), "cannot make an object from C");
     if (type != core.string)
         call->self = handle_new(gc_new_object(type, error));
     return !error_is_set(error);
@@ -71,13 +59,13 @@ static bool take_self(Call *call, VitroValue value, Error *error)
     CheckedValue checked;
     Type *owner = call->method->owner;
     if (type_nullable_underlying(owner))
-        return refuse(call->method, "works on a Nullable, which has no box", error);
+        return refuse(error, method_name(call->method), "works on a Nullable, which has no box");
     if (!value_check(value, owner->is_value_type ? type_byref_to(owner) : owner, &checked, error))
         return false;
     call->self = checked.object;
     const Object *self = handle_get(call->self);
     if (!self)
-        return refuse(call->method, "was called on null", error);
+        return refuse(error, method_name(call->method), "was called on null");
     if (!owner->is_value_type)
         call->method = dispatch_resolve(self->type, call->method, error);
     return call->method;
@@ -135,7 +123,7 @@ VitroError *vitro_call(VitroMethod *method, const VitroValue *arguments, size_t 
 static Code function_of(Method *method, Error *error)
 {
     if (!method_is_static(method)) {
-        refuse(method, "is not static", error);
+        refuse(error, method_name(method), "is not static");
         return NULL;
     }
     return callback_for_method_or_error(method, error);

@@ -64,6 +64,19 @@ bool is_given(const void *argument, const char *name, Error *error)
     return argument || error_set(error, ERROR_ARGUMENT_NULL, "Value cannot be null. (Parameter '%s')", name);
 }
 
+bool refuse(Error *error, char *name, const char *reason_format, ...)
+{
+    Text reason = {0};
+    va_list arguments;
+    va_start(arguments, reason_format);
+    text_format_list(&reason, reason_format, arguments);
+    va_end(arguments);
+    error_set(error, ERROR_ARGUMENT, "'%s' %s.", name, reason.bytes);
+    free(reason.bytes);
+    free(name);
+    return false;
+}
+
 void vitro_release(VitroObject *object)
 {
     if (!object)

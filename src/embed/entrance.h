@@ -35,6 +35,9 @@ VitroError *visit_leave(Visit *visit);
 bool is_given(const void *argument, const char *name, Error *error);
 #define GIVEN(parameter) is_given(parameter, #parameter, error)
 
+/* Fails with "'NAME' REASON.". Frees `name`. */
+bool refuse(Error *error, char *name, const char *reason_format, ...) __attribute__((format(printf, 3, 4)));
+
 /* The thread is running for the rest. */
 
 VitroError *error_of_exception(Handle exception); /* Collects. */

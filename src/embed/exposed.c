@@ -20,13 +20,17 @@ static bool has_name(const void *exposed, const void *name)
     return strcmp(((const Exposed *)exposed)->name, name) == 0;
 }
 
-void *exposed_find(const char *name, Error *error)
+const char *exposed_name(const Method *pinvoke)
+{
+    NativeImport import;
+    return method_native_import(pinvoke, &import) && strcmp(import.library, "__Internal") == 0 ? import.entry : NULL;
+}
+
+void *exposed_find(const char *name)
 {
     pthread_mutex_lock(&lock);
     const Exposed *exposed = table_find(&by_name, hash_text(name), has_name, name);
     pthread_mutex_unlock(&lock);
-    if (!exposed)
-        error_set(error, ERROR_ENTRY_POINT_NOT_FOUND, "The host has not called vitro_expose for '%s'.", name);
     return exposed ? (void *)exposed->function : NULL;
 }
 

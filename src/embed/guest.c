@@ -6,8 +6,8 @@
 #include "corelib/support.h"
 #include "embed/entrance.h"
 #include "embed/exposed.h"
+#include "embed/owner.h"
 #include "gc/statics.h"
-#include "host/run.h"
 #include "vm/delegate.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -106,7 +106,7 @@ static const InternalCall *find_internal_call(Method *method)
         RUNTIME_CALL("Environment_Exit", refuse_exit),
         RUNTIME_CALL("Environment_FailFast", refuse_to_fail_fast),
     };
-    const InternalCall *call = method == global_filter ? &filter : program_host.find_internal_call(method);
+    const InternalCall *call = method == global_filter ? &filter : owner_host.find_internal_call(method);
     for (size_t index = 0; call && index < COUNT_OF(refusals); index++) {
         if (strcmp(call->name, refusals[index].name) == 0)
             return &refusals[index];
@@ -116,20 +116,29 @@ static const InternalCall *find_internal_call(Method *method)
 
 static void *find_native_function(Method *pinvoke, Error *error)
 {
-    NativeImport import;
-    if (method_native_import(pinvoke, &import) && strcmp(import.library, EXPOSED_LIBRARY) == 0)
-        return exposed_find(import.entry, error);
-    return program_host.find_native_function(pinvoke, error);
+    const char *name = exposed_name(pinvoke);
+    if (!name)
+        return owner_host.find_native_function(pinvoke, error);
+    void *function = exposed_find(name);
+    if (!function)
+        error_set(error, ERROR_ENTRY_POINT_NOT_FOUND, "The host has not called vitro_expose for '%s'.", name);
+    return function;
 }
 
-const VmHost *guest_host(void)
+/* CoreLib's filter asks a handler that a program may set only once. Setting it here would take that from the program,
+ * so the filter itself becomes an internal call. */
+static void take_over_global_filter(void)
 {
     global_filter = core_method(EXCEPTION_HANDLING, "IsHandledByGlobalHandler", 1);
     global_filter->rva = 0;
     global_filter->implementation |= METHOD_IMPLEMENTATION_INTERNAL_CALL;
+}
 
+const VmHost *guest_host(void)
+{
     static VmHost host;
-    host = program_host;
+    take_over_global_filter();
+    host = owner_host;
     host.is_guest = true;
     host.find_internal_call = find_internal_call;
     host.find_native_function = find_native_function;

@@ -5,7 +5,6 @@
 #include "types/cast.h"
 #include "types/names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 VitroError *vitro_retain(VitroObject *object, VitroObject **copy)
@@ -18,18 +17,10 @@ VitroError *vitro_type_of(VitroObject *object, VitroType **type)
     VISIT(GIVEN(object) && GIVEN(type) && (*type = (VitroType *)object_of(object)->type));
 }
 
-static bool refuse(const Type *type, const char *why, Error *error)
-{
-    char *name = type_name(type);
-    error_set(error, ERROR_ARGUMENT, "'%s' %s.", name, why);
-    free(name);
-    return false;
-}
-
 static bool is_plain(const Type *type, Error *error)
 {
     if (!type->is_value_type || type == core.void_type || type->references.count || type_is_byref_like(type))
-        return refuse(type, "is not a value without references, so C cannot copy it", error);
+        return refuse(error, type_name(type), "is not a value without references, so C cannot copy it");
     return true;
 }
 
@@ -44,12 +35,7 @@ static bool is_of_class(const Object *object, Type *type, Error *error)
 
 static bool has_size(const Type *type, size_t size, Error *error)
 {
-    if (size == type->size)
-        return true;
-    char *why = text_printf("has %u bytes, not %zu", type->size, size);
-    refuse(type, why, error);
-    free(why);
-    return false;
+    return size == type->size || refuse(error, type_name(type), "has %u bytes, not %zu", type->size, size);
 }
 
 VitroError *vitro_box(VitroType *type, const void *value, size_t size, VitroObject **box)

@@ -2,9 +2,13 @@
 #include "base/file.h"
 #include "embed/entrance.h"
 #include "embed/guest.h"
+#include "embed/options.h"
+#include "embed/owner.h"
 #include "host/application.h"
+#include "host/main_method.h"
 #include "vm/compile.h"
-#include "vm/invoke.h"
+#include "vm/lookahead.h"
+#include "vm/observer.h"
 #include "vm/shutdown.h"
 #include "vm/thread.h"
 #include "vm/tiering.h"
@@ -18,6 +22,8 @@
 int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
 extern void *__dso_handle;
 // NOLINTEND(bugprone-reserved-identifier)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Held to start the runtime, and to set its options. */
 
 static void stop_compiler(void *unused)
 {
@@ -33,38 +39,78 @@ static void guard_against_exit(void)
         __cxa_thread_atexit_impl(stop_compiler, NULL, (void *)&__dso_handle);
 }
 
-static Assembly *start(const char *path, Visit *visit)
+static bool start_vm(const VmHost *host, const Assembly *assembly, Visit *visit)
 {
-    Error *error = &visit->error;
-    Assembly *assembly = application_load(path, error);
-    if (!assembly || !vm_start(guest_host(), error))
-        return NULL;
+    if (!vm_start(host, &visit->error))
+        return false;
     visit->has_entered = true;
     visit->scope = handle_top;
     guard_against_exit();
     compile_name_program(basename(assembly->path));
-    return application_set_up(assembly, error) && application_run_startup_hooks(error) ? assembly : NULL;
+    return true;
+}
+
+static bool start_as_guest(Assembly *assembly, Visit *visit)
+{
+    return start_vm(guest_host(), assembly, visit) && application_set_up(assembly, &visit->error) &&
+           application_run_startup_hooks(&visit->error);
+}
+
+/* The start-up hooks wait for vitro_call_main(), since they may read the command line. */
+static bool start_as_owner(Assembly *assembly, Visit *visit)
+{
+    Method *main = main_method_find(assembly, &visit->error);
+    if (!main || !start_vm(&owner_host, assembly, visit)) {
+        owner_explain(&visit->error);
+        return false;
+    }
+    lookahead_start(assembly, application_has_system_icu());
+    observer_start(main);
+    return application_set_up(assembly, &visit->error);
 }
 
 static bool may_start(const char *path, Error *error)
 {
-    if (runtime_stage != RUNTIME_UNSTARTED || vm_host)
+    if (runtime_stage != RUNTIME_UNSTARTED)
         return error_set(error, ERROR_INVALID_OPERATION, "A process can start the runtime only once.");
     char *resolved = file_resolve(path, error);
     free(resolved);
     return !error_is_set(error);
 }
 
-VitroError *vitro_start(const char *path, VitroAssembly **assembly)
+static VitroError *start(bool (*start_on)(Assembly *, Visit *), const char *path, VitroAssembly **assembly)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     Visit visit = {0};
     Error *error = &visit.error;
     pthread_mutex_lock(&lock);
     if (GIVEN(path) && GIVEN(assembly) && may_start(path, error)) {
-        *assembly = (VitroAssembly *)start(path, &visit);
+        Assembly *loaded = application_load(path, error);
+        *assembly = loaded && start_on(loaded, &visit) ? (VitroAssembly *)loaded : NULL;
         runtime_stage = *assembly ? RUNTIME_STARTED : RUNTIME_FAILED;
     }
+    pthread_mutex_unlock(&lock);
+    return visit_leave(&visit);
+}
+
+VitroError *vitro_start(const char *path, VitroAssembly **assembly)
+{
+    return start(start_as_guest, path, assembly);
+}
+
+VitroError *vitro_start_program(const char *path, VitroAssembly **assembly)
+{
+    return start(start_as_owner, path, assembly);
+}
+
+VitroError *vitro_set_option(const char *name, const char *value)
+{
+    Visit visit = {0};
+    Error *error = &visit.error;
+    pthread_mutex_lock(&lock);
+    if (runtime_stage != RUNTIME_UNSTARTED)
+        error_set(error, ERROR_INVALID_OPERATION, "Options are set before the runtime starts.");
+    else if (GIVEN(name) && GIVEN(value))
+        option_set(name, value, error);
     pthread_mutex_unlock(&lock);
     return visit_leave(&visit);
 }

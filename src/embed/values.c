@@ -50,23 +50,12 @@ VitroValue value_read(const Type *type, const void *address)
     return value;
 }
 
-static bool refuse(const Type *type, const char *what, Error *error)
-{
-    char *name = type_name(type);
-    error_set(error, ERROR_ARGUMENT, "'%s' cannot be given %s.", name, what);
-    free(name);
-    return false;
-}
-
 static bool refuse_kind(const Type *type, VitroKind given, Error *error)
 {
     static const char *const names[] = {"VITRO_VOID",   "VITRO_BOOLEAN", "VITRO_INTEGER",  "VITRO_REAL",
                                         "VITRO_OBJECT", "VITRO_TEXT",    "an unknown kind"};
-    char *name = type_name(type);
-    error_set(error, ERROR_ARGUMENT, "'%s' takes %s, not %s.", name, names[kind_of(type)],
-              names[given <= VITRO_TEXT ? given : VITRO_TEXT + 1]);
-    free(name);
-    return false;
+    return refuse(error, type_name(type), "takes %s, not %s", names[kind_of(type)],
+                  names[given <= VITRO_TEXT ? given : VITRO_TEXT + 1]);
 }
 
 static bool check_scalar(VitroValue value, const Type *type, uint64_t *bits, Error *error)
@@ -88,7 +77,7 @@ static bool check_scalar(VitroValue value, const Type *type, uint64_t *bits, Err
 static bool check_cast(const Object *object, Type *type, Error *error)
 {
     if (!object)
-        return !type->is_value_type || refuse(type, "null", error);
+        return !type->is_value_type || refuse(error, type_name(type), "cannot be given null");
     if (type->is_value_type ? type_can_unbox(object->type, type) : type_can_cast(object->type, type))
         return true;
     exception_set_invalid_cast(error, object->type, type);
@@ -115,7 +104,7 @@ static bool check_object(Handle object, Type *type, Error *error)
     if (!type_load(held, error))
         return false;
     if (type_is_byref_like(held) || (held != type && (!held->is_value_type || type_nullable_underlying(held))))
-        return refuse(type, "a value from C", error);
+        return refuse(error, type_name(type), "cannot be given a value from C");
     return check_cast(handle_get(object), held, error);
 }
 

@@ -16,8 +16,3 @@ void *value_address(CheckedValue *checked, const Type *type);
 
 /* `address` holds a scalar of `type`, or else a reference: for a struct, to its box. */
 VitroValue value_read(const Type *type, const void *address);
-
-static inline bool is_held_as_object(const Type *type)
-{
-    return type->storage == STORAGE_REFERENCE || type->storage == STORAGE_STRUCT;
-}

@@ -9,6 +9,7 @@
 #include "types/core.h"
 #include "vm/invoke.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -30,13 +31,13 @@ static bool check_target(const Assembly *assembly, Error *error)
     return true;
 }
 
-static bool check_has_code(const Assembly *assembly, Error *error)
+bool application_check_has_code(const Image *image, const char *path, Error *error)
 {
-    return !attribute_find(assembly->image, token_make(TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
+    return !attribute_find(image, token_make(TABLE_ASSEMBLY, 1), "System.Runtime.CompilerServices",
                            "ReferenceAssemblyAttribute") ||
            error_set(error, ERROR_BAD_IMAGE,
-                     "'%s' is a reference assembly, which has no code; name the one in the output folder",
-                     assembly->path);
+                     "'%s' is a reference assembly, which has no code; name the one that runs, as in lib/ or bin/",
+                     path);
 }
 
 static Assembly *load_main_assembly(const char *path, Error *error)
@@ -47,7 +48,9 @@ static Assembly *load_main_assembly(const char *path, Error *error)
         error_set(error, ERROR_BAD_IMAGE,
                   "'%s' is not a .NET assembly, or is damaged; name a .dll, a .cs file or a project", path);
     }
-    return assembly && check_target(assembly, error) && check_has_code(assembly, error) ? assembly : NULL;
+    return assembly && check_target(assembly, error) && application_check_has_code(assembly->image, path, error)
+               ? assembly
+               : NULL;
 }
 
 /* The SDK writes no configuration for a library, and leaves its packages in NuGet's folder. Nothing says whether it
@@ -108,7 +111,8 @@ bool application_set_up(const Assembly *program, Error *error)
 
 bool application_run_startup_hooks(Error *error)
 {
-    if (!json_object_get(config.properties, "STARTUP_HOOKS"))
+    static _Atomic bool has_begun;
+    if (!json_object_get(config.properties, "STARTUP_HOOKS") || atomic_exchange(&has_begun, true))
         return true;
     const uint16_t *no_further_hooks = NULL;
     return invoke(core_method("System.StartupHookProvider", "ManagedStartup", 1), (void *[]){&no_further_hooks}, NULL,

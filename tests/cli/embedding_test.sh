@@ -12,9 +12,44 @@ compile_library() {
 
 test_whole_interface() {
     compile_library "$top/tests/embedding/Guest.cs"
+    compile program 'return int.Parse(args[0]);'
     build_host "$top/tests/embedding/host.c" -lvitro -lcmocka
     CMOCKA_TEST_ABORT=1 capture ./host
     expect_output passed
+}
+
+test_whole_program_with_an_exposed_function() {
+    compile program '[System.Runtime.InteropServices.DllImport("__Internal")] static extern int ask(int number);
+new System.Threading.Thread(() => { System.Threading.Thread.Sleep(20); Console.WriteLine("foreground"); }).Start();
+return ask(int.Parse(args[0]));
+public static class Sums { public static int Twice(int number) => 2 * number; }'
+    cat >owner.c <<'END'
+#include "vitro.h"
+static VitroAssembly *program;
+static int ask(int number)
+{
+    VitroType *type;
+    VitroMethod *method;
+    VitroValue value = {VITRO_INTEGER, .integer = number}, result;
+    return vitro_find_type(program, "Sums", &type) || vitro_find_method(type, "Twice", &method) ||
+           vitro_call(method, &value, 1, &result) ? -1 : (int)result.integer;
+}
+int main(int count, char **arguments)
+{
+    return vitro_set_option("code-cache", "on") || vitro_expose("ask", (VitroFunction)ask) ||
+           vitro_start_program("program.dll", &program) || vitro_call_main(program, arguments + 1, count - 1, NULL) ||
+           vitro_exit();
+}
+END
+    build_host owner.c -lvitro
+    capture ./host 21
+    expect_status 42
+    expect_stdout foreground
+    capture ./host x
+    expect_status 134
+    expect_text stderr 'Unhandled exception. System.FormatException'
+    run program.dll 21
+    expect_text stderr DllNotFoundException
 }
 
 # Such a program lies at the low addresses that the runtime wants too.

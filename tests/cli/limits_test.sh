@@ -43,8 +43,7 @@ test_heap_limit_from_the_environment() {
     DOTNET_GCHeapHardLimit=0x3000000 run fill.dll
     expect_filled 30 48
     DOTNET_GCHeapHardLimit=10 run fill.dll
-    expect_status 134
-    expect_text stderr GCHeapHardLimit
+    expect_refusal GCHeapHardLimit
 }
 
 test_heap_limit_from_the_configuration() {

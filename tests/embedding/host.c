@@ -111,7 +111,12 @@ static void starts_once(void)
     (void)signal(SIGSEGV, leave_fault);
     fails(vitro_find_type(guest, "Guest", &type), "System.InvalidOperationException", "not started");
     fails(vitro_start("absent.dll", &guest), "System.IO.FileNotFoundException", "absent.dll");
+    fails(vitro_exit(), "System.InvalidOperationException", "not started");
+    fails(vitro_set_option("speed", "on"), "System.ArgumentException", "no option 'speed'");
+    fails(vitro_set_option("verify-ir", "yes"), "System.ArgumentException", "off or on, not 'yes'");
+    succeeds(vitro_set_option("verify-ir", "on"));
     succeeds(vitro_start("Guest.dll", &guest));
+    fails(vitro_set_option("tier", "baseline"), "System.InvalidOperationException", "before");
     fails(vitro_start("Guest.dll", &guest), "System.InvalidOperationException", "only once");
 }
 
@@ -267,6 +272,18 @@ static void returns_exceptions(void)
     }
 }
 
+static void calls_main(void)
+{
+    VitroAssembly *program;
+    int status = 0;
+    fails(vitro_call_main(guest, NULL, 0, &status), "System.MissingMethodException", "no entry point");
+    succeeds(vitro_load("program.dll", &program));
+    succeeds(vitro_call_main(program, (char *[]){"300"}, 1, &status));
+    assert_int_equal(status, 300);
+    fails(vitro_call_main(program, (char *[]){"x"}, 1, NULL), "System.FormatException", "'x'");
+    fails(vitro_call_main(program, NULL, 1, NULL), "System.ArgumentNullException", "arguments");
+}
+
 static sem_t was_told;
 static char told[200];
 
@@ -360,19 +377,13 @@ static void shuts_down(void)
 int main(void)
 {
     static void (*const tests[])(void) = {
-        starts_once,
-        leaves_the_hosts_faults_to_it,
-        finds_by_name,
-        passes_scalars,
-        checks_arguments,
-        holds_objects_across_collections,
-        boxes_and_unboxes,
-        reads_strings_and_arrays,
-        exposes_functions,
-        returns_exceptions,
-        survives_unhandled_exceptions,
-        gives_c_functions,
-        serves_many_threads,
+        starts_once,       leaves_the_hosts_faults_to_it,
+        finds_by_name,     passes_scalars,
+        checks_arguments,  holds_objects_across_collections,
+        boxes_and_unboxes, reads_strings_and_arrays,
+        exposes_functions, returns_exceptions,
+        calls_main,        survives_unhandled_exceptions,
+        gives_c_functions, serves_many_threads,
         shuts_down,
     };
     for (size_t index = 0; index < sizeof tests / sizeof *tests; index++)

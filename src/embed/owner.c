@@ -1,8 +1,12 @@
-#include "host/unhandled.h"
+#include "embed/owner.h"
 
 #include "base/text.h"
+#include "corelib/internal_calls.h"
+#include "corelib/native_library.h"
 #include "corelib/support.h"
+#include "embed/exposed.h"
 #include "host/application.h"
+#include "host/component.h"
 #include "types/core.h"
 #include "vitro.h"
 #include "vm/observer.h"
@@ -28,7 +32,8 @@ static const char *find_reference(const Assembly *assembly, const char *wanted)
     return NULL;
 }
 
-char *unhandled_describe_missing(const char *assembly_name)
+/* NULL unless a loaded assembly of the program refers to the assembly of this simple or full name. */
+static char *describe_missing(const char *assembly_name)
 {
     for (const Assembly *assembly = assembly_next(NULL); assembly; assembly = assembly_next(assembly)) {
         const char *name = assembly->is_framework ? NULL : find_reference(assembly, assembly_name);
@@ -43,7 +48,17 @@ char *unhandled_describe_missing(const char *assembly_name)
     return NULL;
 }
 
-Object *unhandled_unwrap(Object *exception)
+void owner_explain(Error *error)
+{
+    char *message = error->kind == ERROR_FILE_NOT_FOUND && error->subject ? describe_missing(error->subject) : NULL;
+    if (message) {
+        free(error->message);
+        error->message = message;
+    }
+}
+
+/* What a TypeInitializationException wraps, however deeply. Any other exception is itself. */
+static Object *unwrap(Object *exception)
 {
     while (exception->type == core_type("System.TypeInitializationException")) {
         Object *inner = *CORE_FIELD(Object *, exception, "System.Exception", "_innerException");
@@ -57,12 +72,12 @@ Object *unhandled_unwrap(Object *exception)
 static char *describe_if_missing_assembly(Object *exception)
 {
     static const char not_found[] = "System.IO.FileNotFoundException";
-    exception = unhandled_unwrap(exception);
+    exception = unwrap(exception);
     if (exception->type != core_type(not_found))
         return NULL;
     char *file = string_to_utf8(*CORE_FIELD(String *, exception, not_found, "<FileName>k__BackingField"));
     /* The loader gives a full name, which tells its exception from that of a data file named like a library. */
-    char *message = file && strstr(file, ", Version=") ? unhandled_describe_missing(file) : NULL;
+    char *message = file && strstr(file, ", Version=") ? describe_missing(file) : NULL;
     free(file);
     return message;
 }
@@ -77,7 +92,7 @@ static void print_exception(Handle exception)
     free(text);
 }
 
-void unhandled_report(Object *exception)
+static void report_unhandled(Object *exception)
 {
     Object **scope = handle_top;
     Handle held = handle_new(exception);
@@ -93,7 +108,7 @@ void unhandled_report(Object *exception)
     handle_top = scope;
 }
 
-void unhandled_exit(void)
+static _Noreturn void exit_unhandled(void)
 {
     observer_end(ENDING_UNHANDLED, is_refused ? VITRO_EXIT_REFUSED : SIGABRT);
     if (is_refused)
@@ -102,3 +117,32 @@ void unhandled_exit(void)
     signal(SIGABRT, SIG_DFL);
     abort();
 }
+
+void owner_fail(Error *error)
+{
+    report_unhandled(unwrap(exception_from_error(error)));
+    exit_unhandled();
+}
+
+static const InternalCall *find_internal_call(Method *method)
+{
+    const InternalCall *call = corelib_find_call(method);
+    return call ? call : component_find_call(method);
+}
+
+/* What the host has not exposed fails as on CoreCLR, where "__Internal" is a library like any other. */
+static void *find_native_function(Method *pinvoke, Error *error)
+{
+    const char *name = exposed_name(pinvoke);
+    void *function = name ? exposed_find(name) : NULL;
+    return function ? function : native_library_find_function(pinvoke, error);
+}
+
+const VmHost owner_host = {
+    .find_internal_call = find_internal_call,
+    .find_native_function = find_native_function,
+    .report_unhandled = report_unhandled,
+    .exit_unhandled = exit_unhandled,
+    .write_body = corelib_write_body,
+    .loader = &corelib_loader,
+};
