@@ -1,8 +1,8 @@
 #include "cli/reading_options.h"
 
 #include "base/file.h"
+#include "cli/building/program.h"
 #include "cli/messages.h"
-#include "cli/program.h"
 #include "host/application.h"
 #include "vitro.h"
 

@@ -1,6 +1,6 @@
 /* cli/run.c: vitro run. */
+#include "cli/building/program.h"
 #include "cli/commands.h"
-#include "cli/program.h"
 #include "cli/runtime_options.h"
 #include "vitro.h"
 

@@ -1,8 +1,8 @@
 /* cli/show.c: vitro show. */
 #include "base/file.h"
 #include "cli/amounts.h"
+#include "cli/building/csc.h"
 #include "cli/commands.h"
-#include "cli/csc.h"
 #include "cli/messages.h"
 #include "cli/output_options.h"
 #include "cli/runtime_options.h"

@@ -1,7 +1,7 @@
 #include "corelib/internal_calls.h"
 
-#include "corelib/dynamic_method.h"
-#include "corelib/unsafe_accessor.h"
+#include "corelib/emit/dynamic_method.h"
+#include "corelib/emit/unsafe_accessor.h"
 #include "types/core.h"
 #include "types/names.h"
 
@@ -11,10 +11,14 @@
 static const InternalCall *const tables[] = {
 #define INTERNAL_CALL_TABLE(name) name##_calls,
 #include "corelib/tables.h"
-
 #undef INTERNAL_CALL_TABLE
     NULL,
 };
+
+uintptr_t corelib_do_nothing(void)
+{
+    return 0;
+}
 
 /* A program binds a few dozen of the few hundred calls, once each, so a scan costs less than building an index. */
 static const InternalCall *find_by_name(const char *name)

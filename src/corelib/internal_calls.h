@@ -12,13 +12,15 @@
 #define LEAF_CALL(name, function) {name, (void *)(function), CALL_LEAF}
 #define RUNTIME_CALL(name, function) {name, (void *)(function), CALL_RUNTIME}
 #define NATIVE_CALL(name, function) {name, (void *)(function), CALL_NATIVE}
+#define EMPTY_CALL(name) LEAF_CALL(name, corelib_do_nothing) /* Any result is 0, false or null. */
 #define END_OF_CALLS {NULL, NULL, CALL_LEAF}
 
 #define INTERNAL_CALL_TABLE(name) extern const InternalCall name##_calls[];
 #include "corelib/tables.h"
 #undef INTERNAL_CALL_TABLE
 
+uintptr_t corelib_do_nothing(void);
+
 /* For VmHost. */
 const InternalCall *corelib_find_call(Method *method);
 bool corelib_write_body(Method *method, Error *error);
-extern const LoaderHost corelib_loader;

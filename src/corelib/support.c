@@ -1,11 +1,36 @@
 #include "corelib/support.h"
 
+#include "base/check.h"
 #include "gc/heap.h"
 #include "gc/immortal.h"
-#include "types/core.h"
+#include "gc/statics.h"
+#include "vm/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+Method *core_overload(const char *type_name, const char *name, const Type *first_parameter)
+{
+    for (Method *method = core_method(type_name, name, -1); method; method = method_next(method)) {
+        Error ignored = {0};
+        const Signature *signature = strcmp(method->name, name) == 0 ? method_signature(method, &ignored) : NULL;
+        error_clear(&ignored);
+        if (signature && signature->parameters.count > 0 && signature->parameters.items[0] == first_parameter)
+            return method;
+    }
+    fatal("this CoreLib is not supported: it lacks an overload of %s::%s", type_name, name);
+}
+
+Object **core_static_slot(const Field *field, Error *error)
+{
+    uint8_t *statics = statics_of(field->owner, error);
+    return statics ? (Object **)(statics + field->offset) : NULL;
+}
+
+void return_string(Handle result, const char *text)
+{
+    handle_set(result, string_from_utf8(text, thread_error()));
+}
 
 Object *type_object(Type *type, Error *error)
 {

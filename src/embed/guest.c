@@ -7,7 +7,6 @@
 #include "embed/entrance.h"
 #include "embed/exposed.h"
 #include "embed/owner.h"
-#include "gc/statics.h"
 #include "vm/delegate.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -55,9 +54,8 @@ static void carry_on(void)
 static bool is_handled_by_program(Handle exception)
 {
     Error error = {0};
-    const Field *field = core_field(EXCEPTION_HANDLING, "s_handler");
-    uint8_t *statics = statics_of(field->owner, &error);
-    Handle handler = handle_new(statics ? *(Object **)(statics + field->offset) : NULL);
+    Object *const *slot = core_static_slot(core_field(EXCEPTION_HANDLING, "s_handler"), &error);
+    Handle handler = handle_new(slot ? *slot : NULL);
     bool is_handled = false;
     if (handle_get(handler))
         invoke(delegate_invoke_method(((Object *)handle_get(handler))->type), (void *[]){handler.slot, exception.slot},

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "corelib/internal_calls.h"
-#include "corelib/native_library.h"
+#include "corelib/interop/native_library.h"
+#include "corelib/loading/binder.h"
 #include "corelib/support.h"
 #include "embed/exposed.h"
 #include "host/application.h"
@@ -144,5 +145,5 @@ const VmHost owner_host = {
     .report_unhandled = report_unhandled,
     .exit_unhandled = exit_unhandled,
     .write_body = corelib_write_body,
-    .loader = &corelib_loader,
+    .loader = &binder_host,
 };

@@ -1,7 +1,7 @@
 #include "host/application.h"
 
 #include "base/file.h"
-#include "corelib/library_search.h"
+#include "corelib/interop/library_search.h"
 #include "host/catalog.h"
 #include "host/dotnet.h"
 #include "host/properties.h"

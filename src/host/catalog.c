@@ -1,5 +1,6 @@
 #include "host/catalog.h"
 
+#include "base/check.h"
 #include "base/file.h"
 #include "base/table.h"
 
@@ -50,7 +51,7 @@ static uint64_t version_of_file(const char *path)
         return 0;
     AssemblyIdentity identity = identity_of_image(image);
     uint64_t version = 0;
-    for (size_t i = 0; i < sizeof(identity.version) / sizeof(uint16_t); i++)
+    for (size_t i = 0; i < COUNT_OF(identity.version); i++)
         version = version << 16 | identity.version[i];
     image_close(image);
     return version;

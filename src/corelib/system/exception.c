@@ -1,0 +1,50 @@
+/* corelib/system/exception.c: the native methods of System.Exception. */
+#include "vm/exception.h"
+#include "corelib/internal_calls.h"
+#include "corelib/reflection/rules.h"
+#include "types/core.h"
+#include "vm/thread.h"
+#include "vm/trace.h"
+
+static void keep_trace_on_next_throw(void)
+{
+    current_thread.keeps_trace = true;
+}
+
+/* A trace never changes once stored, so it is its own snapshot. */
+static void get_frozen_trace(Handle exception, Handle result)
+{
+    handle_set(result, *CORE_FIELD(Object *, handle_get(exception), "System.Exception", "_stackTrace"));
+}
+
+static void get_throwing_method(Handle stack_trace, Handle result)
+{
+    Trace trace = {0};
+    trace_read(handle_get(stack_trace), &trace);
+    Method *method = trace.count > 0 ? method_typical_definition(trace.items[0].method, thread_error()) : NULL;
+    VECTOR_FREE(&trace);
+    if (method)
+        handle_set(result, method_stub_new(method, thread_error()));
+}
+
+/* `kind` is an Exception.ExceptionMessageKind, which counts from 1. */
+static void get_message(int32_t kind, Handle result)
+{
+    static const char *const messages[] = {
+        "Thread was being aborted.",
+        "Thread was interrupted from a waiting state.",
+        "Insufficient memory to continue the execution of the program.",
+    };
+    return_string(result, messages[kind - 1]);
+}
+
+const InternalCall exception_calls[] = {
+    LEAF_CALL("System.Exception::GetExceptionCount", exception_count),
+    /* No exception object is shared between throws. */
+    EMPTY_CALL("System.Exception::IsImmutableAgileException"),
+    LEAF_CALL("System.Exception::PrepareForForeignExceptionRaise", keep_trace_on_next_throw),
+    RUNTIME_CALL("ExceptionNative_GetFrozenStackTrace", get_frozen_trace),
+    RUNTIME_CALL("ExceptionNative_GetMethodFromStackTrace", get_throwing_method),
+    RUNTIME_CALL("ExceptionNative_GetMessageFromNativeResources", get_message),
+    END_OF_CALLS,
+};
