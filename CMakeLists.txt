@@ -86,6 +86,14 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endforeach()
 
+# What scripts/build-sanitized adds for ThreadSanitizer. Elsewhere it is listed for the linter's sake.
+if(CMAKE_C_FLAGS MATCHES "sanitize=thread")
+    target_sources(runtime PRIVATE tests/sanitizers/compiled_code.c)
+    target_link_options(runtime INTERFACE LINKER:--wrap=memmove,--wrap=memset)
+else()
+    add_library(sanitizers OBJECT EXCLUDE_FROM_ALL tests/sanitizers/compiled_code.c)
+endif()
+
 # Fuzzers, which scripts/fuzz builds with clang.
 file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
 foreach(source ${fuzzer_sources})

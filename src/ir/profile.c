@@ -63,15 +63,38 @@ ReceiverCounts *profile_make_receivers(MethodProfile *profile, uint32_t offset)
     return counts;
 }
 
+static uint32_t peek(const uint32_t *counter)
+{
+    return __atomic_load_n(counter, __ATOMIC_RELAXED);
+}
+
+/* No lock prefix: a lost count costs less. */
+static void count(uint32_t *counter)
+{
+    __atomic_store_n(counter, peek(counter) + 1, __ATOMIC_RELAXED);
+}
+
 void profile_count_receiver(ReceiverCounts *counts, uint32_t receiver)
 {
-    counts->total++;
+    count(&counts->total);
     for (int index = 0; index < RECEIVERS_KEPT; index++) {
-        if (!counts->receivers[index])
-            counts->receivers[index] = receiver;
-        if (counts->receivers[index] == receiver) {
-            counts->counts[index]++;
+        uint32_t known = peek(&counts->receivers[index]);
+        if (!known)
+            __atomic_store_n(&counts->receivers[index], receiver, __ATOMIC_RELEASE);
+        if (!known || known == receiver) {
+            count(&counts->counts[index]);
             return;
         }
     }
+}
+
+ReceiverCounts profile_read_receivers(const ReceiverCounts *live)
+{
+    ReceiverCounts copy = {.offset = live->offset};
+    for (int index = 0; index < RECEIVERS_KEPT; index++) {
+        copy.receivers[index] = __atomic_load_n(&live->receivers[index], __ATOMIC_ACQUIRE);
+        copy.counts[index] = peek(&live->counts[index]);
+    }
+    copy.total = peek(&live->total);
+    return copy;
 }

@@ -18,7 +18,7 @@ typedef struct {
     /* When one runs out, baseline code tells the vm, which winds it up again. */
     int32_t calls_left, iterations_left;
     ReceiverCounts *_Atomic receivers;
-    bool is_closed;          /* New baseline code leaves the profile alone. */
+    atomic_bool is_closed;   /* New baseline code leaves the profile alone. */
     uint32_t block_counts[]; /* The method's entry, then its CIL blocks in order. */
 } MethodProfile;
 
@@ -31,3 +31,4 @@ MethodProfile *profile_make(Method *method, uint32_t block_count);
 ReceiverCounts *profile_receivers(const MethodProfile *profile, uint32_t offset); /* Or NULL. */
 ReceiverCounts *profile_make_receivers(MethodProfile *profile, uint32_t offset);
 void profile_count_receiver(ReceiverCounts *counts, uint32_t receiver);
+ReceiverCounts profile_read_receivers(const ReceiverCounts *live); /* A copy, while threads go on counting. */

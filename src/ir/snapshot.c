@@ -44,7 +44,7 @@ static MethodProfile *copy_live(ProfileSnapshot *snapshot, const MethodProfile *
 {
     MethodProfile *copy = new_profile(snapshot, live->block_counts, block_count);
     for (const ReceiverCounts *site = live->receivers; site; site = site->next)
-        add_site(snapshot, copy, *site);
+        add_site(snapshot, copy, profile_read_receivers(site));
     return copy;
 }
 
@@ -74,18 +74,19 @@ static bool blocks_contradict(const MethodProfile *live, const uint32_t *saved_o
 
 /* A receiver is known again only if this run has met it at the same call. */
 static void replay_site(ProfileSnapshot *snapshot, MethodProfile *profile, const SavedSite *saved,
-                        const ReceiverCounts *live)
+                        const ReceiverCounts *live_or_null)
 {
+    ReceiverCounts live = live_or_null ? profile_read_receivers(live_or_null) : (ReceiverCounts){0};
     ReceiverCounts site = {.total = saved->total, .offset = saved->offset};
-    for (int met = 0; live && met < RECEIVERS_KEPT && live->receivers[met]; met++) {
-        uint32_t hash = receiver_hash(live->receivers[met]);
+    for (int met = 0; met < RECEIVERS_KEPT && live.receivers[met]; met++) {
+        uint32_t hash = receiver_hash(live.receivers[met]);
         int index = 0;
         while (index < RECEIVERS_KEPT && (saved->receivers[index] != hash || site.receivers[index]))
             index++;
         if (index < RECEIVERS_KEPT) {
-            site.receivers[index] = live->receivers[met];
+            site.receivers[index] = live.receivers[met];
             site.counts[index] = saved->counts[index];
-        } else if (live->counts[met] >= TELLING_COUNT && live->counts[met] > live->total / TELLING_RECEIVER_SHARE) {
+        } else if (live.counts[met] >= TELLING_COUNT && live.counts[met] > live.total / TELLING_RECEIVER_SHARE) {
             snapshot->is_stale = true;
         }
     }

@@ -27,22 +27,24 @@ static TypeList parameters_with_this(const Method *method)
     return (TypeList){types, parameters.count + 1};
 }
 
+static Signature signature_of_action(Type *const *parameters, uint32_t count)
+{
+    size_t size = count * sizeof(Type *);
+    return (Signature){.result = core.void_type, .parameters = {memcpy(near_allocate(size), parameters, size), count}};
+}
+
 static Signature signature_of_stub(StubKind kind, const Method *target)
 {
-    static Type *two_pointers[2], *structure_parameters[4];
     if (kind == STUB_CALLBACK)
         return (Signature){.result = core.void_type};
+    if (kind == STUB_INVOKE)
+        return signature_of_action((Type *[]){core.native_int, core.native_int}, 2);
     if (kind == STUB_STRUCTURE) {
-        structure_parameters[0] = structure_parameters[3] = type_byref_to(core.uint8);
-        structure_parameters[1] = core.native_int;
-        structure_parameters[2] = core.int32;
-        return (Signature){.result = core.void_type, .parameters = {structure_parameters, 4}};
+        Type *bytes = type_byref_to(core.uint8);
+        return signature_of_action((Type *[]){bytes, core.native_int, core.int32, bytes}, 4);
     }
     Signature signature = *target->signature;
-    if (kind == STUB_INVOKE) {
-        two_pointers[0] = two_pointers[1] = core.native_int;
-        signature = (Signature){.result = core.void_type, .parameters = {two_pointers, 2}};
-    } else if (kind == STUB_NEW_ARRAY) {
+    if (kind == STUB_NEW_ARRAY) {
         signature.has_this = false;
         signature.result = target->owner;
     } else if (kind == STUB_OPEN_DELEGATE) {

@@ -92,7 +92,7 @@ struct Type {
     /* Loaded. CoreLib reads the members marked "mirror" at these very offsets. */
     uint32_t flags;           /* Mirror. */
     uint32_t base_size;       /* Mirror: an instance or a box, with its header. */
-    Code *vtable;             /* NULL until the vm prepares the type for instances. */
+    Code *_Atomic vtable;     /* NULL until the vm prepares the type for instances. */
     Type *parent;             /* Mirror. NULL for Object, interfaces and type descriptors. */
     uint64_t reference_bits;  /* `references` as a bit per 8 bytes if all lie in the first 63 words, else bit 63. */
     TypeAuxiliary *auxiliary; /* Mirror. Identity. */

@@ -60,7 +60,7 @@ static void load_interfaces(Type *type)
 
 void vtable_prepare(Type *type)
 {
-    if (__atomic_load_n(&type->vtable, __ATOMIC_ACQUIRE))
+    if (type->vtable)
         return;
     if (!type->assembly->is_framework)
         load_interfaces(type);
@@ -71,7 +71,7 @@ void vtable_prepare(Type *type)
     if (!type->vtable) {
         Vtable *vtable = near_allocate(sizeof(Vtable) + count * sizeof(Code));
         memcpy((void *)vtable->slots, (const void *)slot_stubs.items, count * sizeof(Code));
-        __atomic_store_n(&type->vtable, (Code *)vtable->slots, __ATOMIC_RELEASE);
+        type->vtable = (Code *)vtable->slots;
     }
     pthread_mutex_unlock(&lock);
 }
