@@ -1,6 +1,6 @@
 /* Calls Shop.cs from C, and is called back.
  *
- *     cc host.c $(pkg-config --cflags --libs vitro) -o host && ./host bin/Release/net10.0/Shop.dll */
+ *     cc host.c $(pkg-config --cflags --libs vitro) -o host && ./host bin/Release/net11.0/Shop.dll */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -38,8 +38,6 @@
     X(OVERFLOW, "System.OverflowException")                                          \
     X(PLATFORM_NOT_SUPPORTED, "System.PlatformNotSupportedException")                \
     X(STACK_OVERFLOW, "System.StackOverflowException")                               \
-    X(SYNCHRONIZATION_LOCK, "System.Threading.SynchronizationLockException")         \
-    X(THREAD_INTERRUPTED, "System.Threading.ThreadInterruptedException")             \
     X(THREAD_STATE, "System.Threading.ThreadStateException")                         \
     X(TYPE_LOAD, "System.TypeLoadException")                                         \
     X(VERIFICATION, "System.Security.VerificationException")

@@ -42,7 +42,7 @@ static const struct argp parser = {
            "json and sarif.\v"
            "Examples:\n"
            "  vitro boxes examples/boxing.cs\n"
-           "  vitro boxes -o boxes.sarif bin/Release/net10.0/app.dll",
+           "  vitro boxes -o boxes.sarif bin/Release/net11.0/app.dll",
     .children = (const struct argp_child[]){{.argp = &reading_options}, {0}},
 };
 

@@ -36,7 +36,7 @@ static void print_sdk(void)
     Error error = {0};
     Sdk sdk = {0};
     dotnet_find_sdk(&sdk, &error);
-    print_row("C# compiler", sdk.compiler, "install the .NET 10 SDK to run .cs files and projects");
+    print_row("C# compiler", sdk.compiler, "install the .NET 11 SDK to run .cs files and projects");
     free(sdk.dotnet);
     free(sdk.compiler);
     free(sdk.pack);

@@ -74,7 +74,7 @@ static const struct argp parser = {
            "report goes to stderr, or to -o as text, json, html or pprof (.pb.gz).\v"
            "Examples:\n"
            "  vitro profile examples/orders.cs\n"
-           "  vitro profile -o profile.html bin/Release/net10.0/app.dll input.txt\n"
+           "  vitro profile -o profile.html bin/Release/net11.0/app.dll input.txt\n"
            "  vitro profile --max-boxes Parser.Parse=0 -o after.json app.csproj",
     .children = (const struct argp_child[]){{.argp = &output_options}, {.argp = &runtime_options}, {0}},
 };

@@ -28,7 +28,7 @@ static const struct argp parser = {
             {"info", OPTION_INFO, .doc = "Say what vitro has found, and what is missing", .group = -1}, {0}},
     .parser = parse_program,
     .args_doc = "PROGRAM [ARGS...]\nrun [OPTION...] PROGRAM [ARGS...]",
-    .doc = "Run a .NET 10 program: a C# file, a .dll or a project. What follows PROGRAM is the program's, as are "
+    .doc = "Run a .NET 11 program: a C# file, a .dll or a project. What follows PROGRAM is the program's, as are "
            "stdin, stdout and the exit status. If vitro cannot run it, the status is 2.\v"
            "Other commands, each with its own --help:\n"
            "  show     run it, and draw its stack and heap\n"
@@ -39,7 +39,7 @@ static const struct argp parser = {
            "  il       its CIL beside its source\n\n"
            "Examples:\n"
            "  vitro run examples/boxing.cs\n"
-           "  vitro run --tier baseline bin/Release/net10.0/app.dll input.txt",
+           "  vitro run --tier baseline bin/Release/net11.0/app.dll input.txt",
     .children = (const struct argp_child[]){{.argp = &runtime_options}, {0}},
 };
 

@@ -9,18 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-Method *core_overload(const char *type_name, const char *name, const Type *first_parameter)
-{
-    for (Method *method = core_method(type_name, name, -1); method; method = method_next(method)) {
-        Error ignored = {0};
-        const Signature *signature = strcmp(method->name, name) == 0 ? method_signature(method, &ignored) : NULL;
-        error_clear(&ignored);
-        if (signature && signature->parameters.count > 0 && signature->parameters.items[0] == first_parameter)
-            return method;
-    }
-    fatal("this CoreLib is not supported: it lacks an overload of %s::%s", type_name, name);
-}
-
 Object **core_static_slot(const Field *field, Error *error)
 {
     uint8_t *statics = statics_of(field->owner, error);
@@ -62,8 +50,8 @@ static Array *type_objects_new(Type *element, TypeList types, Error *error)
 {
     Array *array = vector_new(element, types.count, error);
     for (uint32_t i = 0; array && i < types.count; i++) {
-        Object *object = type_object(types.items[i], error);
-        if (!object)
+        Object *object = types.items[i] ? type_object(types.items[i], error) : NULL;
+        if (types.items[i] && !object)
             return NULL;
         vector_set(array, i, object);
     }

@@ -11,9 +11,6 @@
 /* Interop.BOOL, and any bool that a QCall marshals. */
 typedef int32_t Bool32;
 
-/* The overload of a method of CoreLib whose first parameter has this type. One that is missing is fatal. */
-Method *core_overload(const char *type_name, const char *name, const Type *first_parameter);
-
 /* The slot of a static field of CoreLib that holds a reference. Runs no class constructor, and does not collect. */
 Object **core_static_slot(const Field *field, Error *error);
 

@@ -25,9 +25,8 @@ INTERNAL_CALL_TABLE(gc_handle)
 INTERNAL_CALL_TABLE(gc_memory_info)
 
 /* threading/ */
-INTERNAL_CALL_TABLE(monitor)
+INTERNAL_CALL_TABLE(object_header)
 INTERNAL_CALL_TABLE(thread)
-INTERNAL_CALL_TABLE(wait_handle)
 
 /* interop/ */
 INTERNAL_CALL_TABLE(hresult)

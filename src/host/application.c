@@ -115,8 +115,8 @@ bool application_run_startup_hooks(Error *error)
     if (!json_object_get(config.properties, "STARTUP_HOOKS") || atomic_exchange(&has_begun, true))
         return true;
     const uint16_t *no_further_hooks = NULL;
-    return invoke(core_method("System.StartupHookProvider", "ManagedStartup", 1), (void *[]){&no_further_hooks}, NULL,
-                  error);
+    return invoke_catching(core_method("System.StartupHookProvider", "ManagedStartup", 2),
+                           (void *[]){&no_further_hooks}, NULL, error);
 }
 
 bool application_has_system_icu(void)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "corelib/internal_calls.h"
 #include "host/assets.h"
+#include "host/properties.h"
 #include "types/core.h"
 
 #include <string.h>
@@ -53,6 +54,7 @@ static int32_t resolve_dependencies(const char *component, ResultWriter *write_r
 static const InternalCall calls[] = {
     LEAF_CALL("corehost_set_error_writer", set_error_writer),
     NATIVE_CALL("corehost_resolve_component_dependencies", resolve_dependencies),
+    RUNTIME_CALL("AppContext_TryGetHostPropertyValue", properties_find),
     END_OF_CALLS,
 };
 

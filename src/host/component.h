@@ -1,4 +1,4 @@
-/* host/component.h: what AssemblyDependencyResolver asks of the host, in order to load a plug-in. */
+/* host/component.h: what CoreLib asks of the host: its properties, and the files of a plug-in. */
 #pragma once
 
 #include "vm/vm.h"

@@ -12,7 +12,7 @@ static bool add_framework(Config *config, const char *path, const json_t *refere
     const char *name = json_member_text(reference, "name"), *text = json_member_text(reference, "version");
     Version wanted;
     if (!name || !text || !version_parse(text, &wanted))
-        return error_set(error, ERROR_BAD_IMAGE, "'%s' names a framework without a name and a version such as 10.0.0",
+        return error_set(error, ERROR_BAD_IMAGE, "'%s' names a framework without a name and a version such as 11.0.0",
                          path);
     if (wanted.major > DOTNET_MAJOR || (wanted.major == DOTNET_MAJOR && wanted.minor > 0))
         return error_set(error, ERROR_NOT_SUPPORTED,

@@ -47,7 +47,7 @@ static bool holds(const char *parent, const char *folder, const char *file)
     return exists;
 }
 
-/* The newest ROOT/PART/10.0.x that holds `file`, or NULL. */
+/* The newest ROOT/PART/11.0.x that holds `file`, or NULL. */
 static char *newest_version(const char *root, const char *part, const char *file, Version *newest)
 {
     char *parent = text_printf("%s/%s", root, part), *found = NULL;
@@ -87,7 +87,7 @@ static bool probe_sdk(const char *root, void *result)
 {
     Version version;
     char *sdk = newest_version(root, "sdk", "Roslyn/bincore/csc.dll", &version);
-    char *pack = newest_version(root, "packs/Microsoft.NETCore.App.Ref", "ref/net10.0", &version);
+    char *pack = newest_version(root, "packs/Microsoft.NETCore.App.Ref", "ref/net11.0", &version);
     bool is_complete = sdk && pack;
     if (is_complete)
         *(Sdk *)result = (Sdk){text_printf("%s/dotnet", root), text_printf("%s/Roslyn/bincore", sdk), pack};

@@ -1,4 +1,4 @@
-/* host/dotnet.h: finding an installed .NET 10 by reading folders. Nothing of it is loaded or started here.
+/* host/dotnet.h: finding an installed .NET 11 by reading folders. Nothing of it is loaded or started here.
  *
  * The first installation that has what is needed is used, and its newest patch. scripts/dotnet-path searches the same
  * places for the build. */
@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { DOTNET_MAJOR = 10 };
+enum { DOTNET_MAJOR = 11 };
 #define DOTNET_BASE_FRAMEWORK "Microsoft.NETCore.App"
 
 typedef struct {

@@ -54,7 +54,6 @@ static void add_host_properties(const char *assembly, Config *config, const Asse
              text_printf("%.*s", (int)(basename(assembly) - assembly), assembly));
     set_text(properties, "APP_CONTEXT_DEPS_FILES", list_manifests(assembly, &config->frameworks));
     set_text(properties, "FX_DEPS_FILE", manifest_of_framework(config->frameworks.items[0]));
-    set_text(properties, "TRUSTED_PLATFORM_ASSEMBLIES", catalog_list());
     set_text(properties, "NATIVE_DLL_SEARCH_DIRECTORIES", paths_join(&assets->native_folders, ":"));
     set_text(properties, "PLATFORM_RESOURCE_ROOTS", paths_join(&assets->resource_roots, ":"));
     set_text(properties, "PROBING_DIRECTORIES", paths_join(&config->package_roots, ":"));
@@ -96,11 +95,27 @@ static uint16_t *value_to_utf16(const json_t *value)
     return units;
 }
 
+static const json_t *applied;
+
+/* CoreLib drops the long lists of paths at start-up, and asks for one when a program does. */
+Bool32 properties_find(const uint16_t *name_units, Handle result)
+{
+    char *name = text_from_terminated_utf16(name_units);
+    char *assemblies = strcmp(name, "TRUSTED_PLATFORM_ASSEMBLIES") == 0 ? catalog_list() : NULL;
+    const char *text = assemblies ? assemblies : json_member_text(applied, name);
+    if (text)
+        return_string(result, text);
+    free(assemblies);
+    free(name);
+    return handle_get(result) != NULL;
+}
+
 bool properties_apply(const Assembly *program, Config *config, const Assets *assets, Error *error)
 {
     add_host_properties(program->path, config, assets);
     event_sources_configure(program, config);
     json_t *properties = config->properties;
+    applied = properties;
     size_t size = json_object_size(properties);
     uint16_t **names = memory_allocate(2 * size * sizeof(uint16_t *)), **values = names + size;
     int32_t count = 0;
@@ -109,7 +124,7 @@ bool properties_apply(const Assembly *program, Config *config, const Assets *ass
         values[count] = value_to_utf16(json_object_iter_value(item));
     }
     bool succeeded =
-        invoke(core_method("System.AppContext", "Setup", 3), (void *[]){&names, &values, &count}, NULL, error);
+        invoke_catching(core_method("System.AppContext", "Setup", 4), (void *[]){&names, &values, &count}, NULL, error);
     for (size_t i = 0; i < 2 * size; i++)
         free(names[i]);
     free(names);

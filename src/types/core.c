@@ -85,6 +85,18 @@ Method *core_method(const char *type_name, const char *name, int parameter_count
     return method;
 }
 
+Method *core_overload(const char *type_name, const char *name, const Type *first_parameter)
+{
+    for (Method *method = core_method(type_name, name, -1); method; method = method_next(method)) {
+        Error ignored = {0};
+        const Signature *signature = strcmp(method->name, name) == 0 ? method_signature(method, &ignored) : NULL;
+        error_clear(&ignored);
+        if (signature && signature->parameters.count > 0 && signature->parameters.items[0] == first_parameter)
+            return method;
+    }
+    fatal("this CoreLib is not supported: it lacks an overload of %s::%s", type_name, name);
+}
+
 Field *core_field(const char *type_name, const char *name)
 {
     Field *field = type_find_field(core_type(type_name), name);

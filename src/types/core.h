@@ -45,6 +45,7 @@ extern Core core;
  * unsupported CoreLib, and is fatal. Each call searches, so hot callers keep the result. */
 Type *core_type(const char *name);
 Method *core_method(const char *type_name, const char *name, int parameter_count);
+Method *core_overload(const char *type_name, const char *name, const Type *first_parameter);
 Field *core_field(const char *type_name, const char *name);
 
 bool signature_has_parameters(const Signature *signature, TypeList parameters);

@@ -226,6 +226,8 @@ static bool load(Type *type, Error *error)
     summarize_references(type);
     if (type->is_open)
         type->flags |= TYPE_CONTAINS_VARIABLES;
+    if (type_is_collectible(type))
+        type->flags |= TYPE_COLLECTIBLE;
     return true;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct {
     uint32_t collector;    /* The collector's. Zero in a new object. */
-    _Atomic uint32_t sync; /* Lock and identity hash: vm/monitor.c's. Zero in a new object; moves with it. */
+    _Atomic uint32_t sync; /* Lock and identity hash: see vm/object_header.h. Zero in a new object. */
 } ObjectHeader;
 
 struct Object {

@@ -15,10 +15,10 @@ _Static_assert(offsetof(Type, flags) == 0 && offsetof(Type, base_size) == 4 && o
                    offsetof(Type, auxiliary) == 32 && offsetof(Type, element_handle) == 48 &&
                    offsetof(Type, nullable_value_offset) == 56 && offsetof(Type, nullable_value_size) == 60,
                "CoreLib reads a Type as its MethodTable");
-_Static_assert(offsetof(TypeAuxiliary, unread) == 8 && offsetof(TypeAuxiliary, runtime_type) == 16,
-               "CoreLib reads this as its MethodTableAuxiliaryData, and from `unread` on as its TypeDesc");
+_Static_assert(offsetof(TypeAuxiliary, descriptor_flags) == 8 && offsetof(TypeAuxiliary, runtime_type) == 16,
+               "CoreLib reads this as its MethodTableAuxiliaryData, and from `descriptor_flags` on as its TypeDesc");
 
-enum { DESCRIPTOR_TAG = 2, DESCRIPTOR_OFFSET = offsetof(Type, auxiliary_record.unread) + DESCRIPTOR_TAG };
+enum { DESCRIPTOR_TAG = 2, DESCRIPTOR_OFFSET = offsetof(Type, auxiliary_record.descriptor_flags) + DESCRIPTOR_TAG };
 
 static Table constructed_types;
 
@@ -37,6 +37,7 @@ static Type *new_type(Assembly *assembly, ElementType kind, Storage storage, uin
     Type *type = near_allocate(sizeof(Type) + sizeof(TypeDetails));
     type->details = (TypeDetails *)(type + 1);
     type->auxiliary = &type->auxiliary_record;
+    type->auxiliary_record.descriptor_flags = assembly->is_collectible ? DESCRIPTOR_COLLECTIBLE : 0;
     type->assembly = assembly;
     type->kind = kind;
     type->storage = storage;
@@ -299,12 +300,14 @@ static Type *construct(Recipe recipe)
 {
     uint32_t hash = hash_mix(recipe.head->stable_hash, recipe.kind | recipe.number << 8);
     bool is_open = recipe.kind != ELEMENT_INSTANTIATION && recipe.head->is_open;
+    bool is_collectible = type_is_collectible(recipe.head);
     uint32_t nesting = recipe.head->details->nesting;
     for (uint32_t index = 0; index < recipe.tail.count; index++) {
         if (recipe.tail.items[index]->details->nesting > nesting)
             nesting = recipe.tail.items[index]->details->nesting;
         hash = hash_mix(hash, recipe.tail.items[index]->stable_hash);
         is_open |= recipe.tail.items[index]->is_open;
+        is_collectible |= type_is_collectible(recipe.tail.items[index]);
     }
     loader_lock();
     Type *type = table_find(&constructed_types, hash, follows_recipe, &recipe);
@@ -313,6 +316,7 @@ static Type *construct(Recipe recipe)
                : recipe.kind == ELEMENT_FUNCTION_POINTER ? make_function_pointer(&recipe, hash)
                                                          : make_from_element(&recipe, hash);
         type->is_open = is_open;
+        type->auxiliary_record.descriptor_flags = is_collectible ? DESCRIPTOR_COLLECTIBLE : 0;
         type->details->nesting = nesting + 1;
         table_insert(&constructed_types, hash, type);
     }

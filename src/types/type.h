@@ -42,6 +42,7 @@ typedef enum __attribute__((packed)) {
 enum {
     TYPE_CONTAINS_VARIABLES = 0x20000000,
     TYPE_CONTAINS_REFERENCES = 0x01000000,
+    TYPE_COLLECTIBLE = 0x00200000,
     TYPE_HAS_FINALIZER = 0x00100000,
     TYPE_CATEGORY_MASK = 0x000F0000,
     TYPE_CATEGORY_STRUCT = 0x00040000,
@@ -81,10 +82,12 @@ typedef struct {
     uint32_t count;
 } OffsetList;
 
+enum { DESCRIPTOR_COLLECTIBLE = 0x100 };
+
 /* CoreLib reads this through Type.auxiliary, and its tail as a TypeDesc. */
 typedef struct {
     atomic_uint flags;
-    uint64_t unread;
+    uint64_t descriptor_flags;    /* Identity: DESCRIPTOR_COLLECTIBLE, for any kind of type. */
     Object *_Atomic runtime_type; /* Made by immortal_type_object(). */
 } TypeAuxiliary;
 
@@ -181,6 +184,12 @@ static inline bool type_is_descriptor(const Type *type)
 {
     return type->kind == ELEMENT_POINTER || type->kind == ELEMENT_BYREF || type->kind == ELEMENT_FUNCTION_POINTER ||
            type->kind == ELEMENT_TYPE_VARIABLE || type->kind == ELEMENT_METHOD_VARIABLE;
+}
+
+/* Whether it is made from any type of a collectible assembly. */
+static inline bool type_is_collectible(const Type *type)
+{
+    return type->auxiliary_record.descriptor_flags & DESCRIPTOR_COLLECTIBLE;
 }
 
 static inline bool type_is_array(const Type *type)

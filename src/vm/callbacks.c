@@ -8,7 +8,7 @@
 #include "vm/entry_points.h"
 #include "vm/machine.h"
 #include "vm/method_state.h"
-#include "vm/monitor.h"
+#include "vm/object_header.h"
 
 #include <pthread.h>
 

@@ -25,12 +25,12 @@ Code delegate_multicast_address(Type *delegate_type)
     return stub_address(STUB_MULTICAST, delegate_invoke_method(delegate_type));
 }
 
-static DelegateForm open_form(Method *method)
+DelegateForm delegate_open_form(Method *method)
 {
     return (DelegateForm){stub_address(STUB_OPEN_DELEGATE, method), method_address(method)};
 }
 
-static DelegateForm closed_form(Method *method)
+DelegateForm delegate_closed_form(Method *method)
 {
     return (DelegateForm){method_boxed_address(method), NULL};
 }
@@ -42,34 +42,24 @@ static void fill(Object *delegate, Object *target, DelegateForm form)
     *DELEGATE_FIELD(Code, delegate, "_methodPtrAux") = form.auxiliary;
 }
 
-void delegate_bind_closed(Object *delegate, Object *target, Method *method)
-{
-    fill(delegate, target, closed_form(method));
-}
+/* Otherwise the field holds the length of an invocation list, a method, or nothing. */
+enum { NATIVE_MARK = -1 };
 
-void delegate_bind_open(Object *delegate, Method *method)
+static intptr_t *extra_data(const Object *delegate)
 {
-    fill(delegate, NULL, open_form(method));
-}
-
-enum { NATIVE_INVOCATION_COUNT = -1 };
-
-static intptr_t *invocation_count(const Object *delegate)
-{
-    return CORE_FIELD(intptr_t, delegate, "System.MulticastDelegate", "_invocationCount");
+    return DELEGATE_FIELD(intptr_t, delegate, "_extraData");
 }
 
 void delegate_bind_native(Object *delegate, const void *function)
 {
     fill(delegate, NULL,
          (DelegateForm){stub_address(STUB_NATIVE_DELEGATE, delegate_invoke_method(delegate->type)), function});
-    *invocation_count(delegate) = NATIVE_INVOCATION_COUNT;
+    *extra_data(delegate) = NATIVE_MARK;
 }
 
 const void *delegate_native_function(const Object *delegate)
 {
-    return *invocation_count(delegate) == NATIVE_INVOCATION_COUNT ? *DELEGATE_FIELD(Code, delegate, "_methodPtrAux")
-                                                                  : NULL;
+    return *extra_data(delegate) == NATIVE_MARK ? *DELEGATE_FIELD(Code, delegate, "_methodPtrAux") : NULL;
 }
 
 bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Error *error)
@@ -81,7 +71,7 @@ bool delegate_form(Type *delegate_type, Method *method, DelegateForm *form, Erro
     if (!caller || !callee)
         return false;
     bool is_open = callee->parameters.count + callee->has_this == caller->parameters.count;
-    *form = is_open ? open_form(method) : closed_form(method);
+    *form = is_open ? delegate_open_form(method) : delegate_closed_form(method);
     return true;
 }
 
@@ -96,7 +86,7 @@ bool delegate_construct(Object *delegate, Object *target, Code address, Error *e
     if (!method)
         return error_set(error, ERROR_ARGUMENT_NULL, "Value cannot be null. (Parameter 'method')");
     /* Nearly all of these come from ldvirtftn. */
-    DelegateForm form = closed_form(method);
+    DelegateForm form = delegate_closed_form(method);
     if ((!target || method_is_static(method)) && !delegate_form(delegate->type, method, &form, error))
         return false;
     if (!target && !form.auxiliary && !method_is_static(method))

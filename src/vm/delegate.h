@@ -3,10 +3,10 @@
 
 #include "ir/host.h"
 
-/* The signatures are known to agree. A closed delegate calls exactly `method`, with `target` as its first argument.
- * An open one passes its own arguments alone, and looks a virtual method up on the first. */
-void delegate_bind_closed(Object *delegate, Object *target, Method *method);
-void delegate_bind_open(Object *delegate, Method *method);
+/* A closed delegate calls exactly `method`, with its target as the first argument. An open one passes its own
+ * arguments alone, and looks a virtual method up on the first. */
+DelegateForm delegate_closed_form(Method *method);
+DelegateForm delegate_open_form(Method *method);
 
 /* A delegate that calls a C function, and that function, which is NULL for any other delegate. */
 void delegate_bind_native(Object *delegate, const void *function);

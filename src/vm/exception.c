@@ -158,37 +158,15 @@ Object *exception_as_seen_by(const Method *handling, Object *exception)
     return thrown ? thrown : exception;
 }
 
-static Object **find_handlers(void)
-{
-    const Field *field = core_field("System.AppContext", "FirstChanceException");
-    Error error = {0};
-    uint8_t *statics = statics_of(field->owner, &error);
-    CHECK(statics, "AppContext's statics cannot be laid out");
-    return (Object **)(statics + field->offset);
-}
+atomic_bool exception_is_awaited;
 
-static Object **handlers_cell(void)
-{
-    return CORE_CACHED(find_handlers());
-}
-
-bool exception_is_awaited(void)
-{
-    return *handlers_cell();
-}
-
-/* As on CoreCLR, there is no sender. What a handler throws is dropped. */
 void exception_announce(Handle exception)
 {
-    Error error = {0};
-    Type *type = core_type("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs");
-    Handle handlers = handle_new(*handlers_cell()), sender = handle_new(NULL);
-    Handle arguments = handle_new(gc_new_object(type, &error));
-    if (handle_get(handlers) && handle_get(arguments) &&
-        invoke(type_find_method(type, ".ctor", 1), (void *[]){arguments.slot, exception.slot}, NULL, &error))
-        invoke(delegate_invoke_method(((Object *)handle_get(handlers))->type),
-               (void *[]){handlers.slot, sender.slot, arguments.slot}, NULL, &error);
-    error_clear(&error);
+    Error ignored = {0};
+    invoke_catching(
+        CORE_CACHED(core_overload("System.AppContext", "OnFirstChanceException", type_pointer_to(core.exception))),
+        (void *[]){&exception.slot}, NULL, &ignored);
+    error_clear(&ignored);
     current_thread.exception = NULL;
 }
 

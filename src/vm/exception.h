@@ -22,7 +22,7 @@ Object *exception_wrap(Object *thrown);
 Object *exception_as_seen_by(const Method *handling, Object *exception);
 
 /* Whether the program handles AppDomain.FirstChanceException, and raising it. The latter collects. */
-bool exception_is_awaited(void);
+extern atomic_bool exception_is_awaited;
 void exception_announce(Handle exception);
 
 /* Raises AppDomain.UnhandledException. What a handler throws is dropped. Collects. */

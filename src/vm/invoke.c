@@ -1,5 +1,6 @@
 #include "vm/invoke.h"
 
+#include "base/check.h"
 #include "gc/handle.h"
 #include "ir/stubs.h"
 #include "vm/compile.h"
@@ -34,6 +35,27 @@ static bool call(Method *method, void *const *arguments, void *result, bool is_o
 bool invoke(Method *method, void *const *arguments, void *result, Error *error)
 {
     return call(method, arguments, result, false, error);
+}
+
+bool invoke_catching(Method *method, void *const *arguments, void *result, Error *error)
+{
+    enum { MOST_ARGUMENTS = 8 };
+    const Signature *signature = method_signature(method, error);
+    if (!signature)
+        return false;
+    uint32_t given = signature->parameters.count - 1;
+    CHECK(given < MOST_ARGUMENTS, "a way into CoreLib has too many parameters");
+    Handle caught = handle_new(NULL);
+    void *all[MOST_ARGUMENTS];
+    for (uint32_t index = 0; index < given; index++)
+        all[index] = arguments[index];
+    all[given] = &caught.slot;
+    if (!invoke(method, all, result, error))
+        return false;
+    if (!handle_get(caught))
+        return true;
+    current_thread.exception = handle_get(caught);
+    return error_set_default(error, ERROR_THROWN);
 }
 
 void invoke_outermost(Method *method, void *const *arguments, void *result)

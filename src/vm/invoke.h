@@ -14,6 +14,10 @@
  * the string. */
 bool invoke(Method *method, void *const *arguments, void *result, Error *error);
 
+/* The same for the ways into CoreLib that it has for its runtime. They take pointers to the slots of references, and
+ * last of all one for what they catch, which this adds to `arguments`. */
+bool invoke_catching(Method *method, void *const *arguments, void *result, Error *error);
+
 /* The same for the bottom of a thread's stack: an exception that gets here is unhandled. */
 void invoke_outermost(Method *method, void *const *arguments, void *result);
 

@@ -4,10 +4,10 @@
 #include "base/container.h"
 #include "base/vector.h"
 #include "gc/gc_handle.h"
+#include "gc/statics.h"
 #include "types/core.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
-#include "vm/waitable.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -22,11 +22,10 @@ enum { PRIORITY_NORMAL = 2, PRIORITY_HIGHEST = 4, SYSTEM_NAME_SIZE = 16 };
 enum { STACK_RESERVE = 256 << 10 };
 
 struct ManagedThread {
-    Parker parker;
     uint32_t id;
     _Atomic uint32_t references; /* One for the object, and one while the thread runs. */
     GcHandle *object;            /* Weak until the thread starts, and NULL once it has ended. */
-    Waitable *ended;
+    atomic_bool is_waiting;
     void (*body)(void);
 
     /* Changed under the lock. */
@@ -38,8 +37,8 @@ struct ManagedThread {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VECTOR(uint32_t) free_ids;
 static uint32_t last_id;
-static _Atomic uint32_t foreground_count;
-static Waitable *foreground_ended;
+static uint32_t foreground_count;
+static pthread_cond_t foreground_ended = PTHREAD_COND_INITIALIZER;
 
 /* Records */
 
@@ -50,7 +49,7 @@ static uint32_t take_id(void)
     uint32_t id = 0;
     if (free_ids.count)
         id = free_ids.items[--free_ids.count];
-    else if (last_id + 1 < 1U << THREAD_ID_BITS)
+    else if (last_id < INT32_MAX)
         id = last_id += last_id + 1 == FINALIZER_THREAD_ID ? 2 : 1;
     pthread_mutex_unlock(&lock);
     return id;
@@ -59,7 +58,7 @@ static uint32_t take_id(void)
 static ManagedThread *record_new(uint32_t id)
 {
     ManagedThread *thread = memory_allocate(sizeof *thread);
-    *thread = (ManagedThread){.id = id, .references = 1, .ended = event_new(true, false), .state = STATE_UNSTARTED};
+    *thread = (ManagedThread){.id = id, .references = 1, .state = STATE_UNSTARTED};
     return thread;
 }
 
@@ -72,7 +71,6 @@ static void record_release(ManagedThread *thread)
     pthread_mutex_unlock(&lock);
     if (thread->object)
         gc_handle_free(thread->object);
-    waitable_free(thread->ended);
     free(thread);
 }
 
@@ -85,15 +83,15 @@ static uint32_t change_state(ManagedThread *thread, uint32_t added, uint32_t rem
     /* A thread keeps the process alive exactly when its state has no bits. */
     if (before && !after)
         foreground_count++;
-    if (!before && after && --foreground_count == 0 && foreground_ended)
-        event_set(foreground_ended);
+    if (!before && after && --foreground_count == 0)
+        pthread_cond_signal(&foreground_ended);
     pthread_mutex_unlock(&lock);
     return before;
 }
 
 uint32_t managed_thread_state(const ManagedThread *thread)
 {
-    return thread->state | (thread->parker.is_waiting ? STATE_WAITING : 0);
+    return thread->state | (thread->is_waiting ? STATE_WAITING : 0);
 }
 
 void managed_thread_set_background(ManagedThread *thread, bool is_background)
@@ -101,9 +99,9 @@ void managed_thread_set_background(ManagedThread *thread, bool is_background)
     change_state(thread, is_background ? STATE_BACKGROUND : 0, is_background ? 0 : STATE_BACKGROUND);
 }
 
-Parker *managed_thread_parker(ManagedThread *thread)
+void managed_thread_set_waiting(ManagedThread *thread, bool is_waiting)
 {
-    return &thread->parker;
+    thread->is_waiting = is_waiting;
 }
 
 /* The main thread's name is the process's, which scripts look for. */
@@ -198,26 +196,44 @@ static ManagedThread *adopt_current_thread(void)
     return thread;
 }
 
+/* CoreLib reads the id from a thread static that it never assigns. */
+static void publish_id(void)
+{
+    const Field *field = CORE_CACHED(core_field("System.Threading.ManagedThreadId", "t_currentManagedThreadId"));
+    Error error = {0};
+    CHECK(type_statics_layout(field->owner, FIELD_THREAD_STATIC, &error), "the thread's id has no place");
+    *(uint32_t *)(thread_statics_of(field->owner) + field->offset) = current_thread.id;
+}
+
 void managed_thread_attach(void)
 {
     if (!current_thread.managed)
         current_thread.managed = adopt_current_thread();
     current_thread.id = current_thread.managed->id;
+    publish_id();
     set_system_thread(current_thread.managed, pthread_self());
+}
+
+/* Abandons its mutexes and wakes those who join it. A thread that CoreLib started has seen to that itself. */
+static void announce_end(GcHandle *object)
+{
+    if (THREAD_FIELD(bool, object->target, "_isDead"))
+        return;
+    Error ignored = {0};
+    invoke(core_method(THREAD_CLASS, "OnThreadExited", 0), (void *[]){&object->target}, NULL, &ignored);
+    error_clear(&ignored);
 }
 
 void managed_thread_detach(void)
 {
     ManagedThread *thread = current_thread.managed;
-    mutexes_abandon();
     set_system_thread(thread, 0);
     if (thread->object) {
-        THREAD_FIELD(bool, thread->object->target, "_isDead") = true;
+        announce_end(thread->object);
         gc_handle_free(thread->object);
         thread->object = NULL;
     }
     change_state(thread, STATE_STOPPED, STATE_BACKGROUND);
-    event_set(thread->ended);
     current_thread.managed = NULL;
     record_release(thread);
 }
@@ -251,8 +267,8 @@ static bool launch(ManagedThread *thread, size_t stack_size, void (*body)(void))
 
 static void call_start_callback(void)
 {
-    void *arguments[] = {&current_thread.managed->object->target};
-    invoke_outermost(CORE_CACHED(core_method(THREAD_CLASS, "StartCallback", 0)), arguments, NULL);
+    Object **object = &current_thread.managed->object->target;
+    invoke_outermost(CORE_CACHED(core_method(THREAD_CLASS, "StartCallback", 1)), (void *[]){&object}, NULL);
 }
 
 /* A thread that has started cannot fail to attach, so under `ulimit -v` it is refused while there is room to spare. */
@@ -288,37 +304,14 @@ void managed_thread_start_finalizer(void (*body)(void))
     CHECK(launch(thread, 0, body), "cannot start the finalizer thread");
 }
 
-/* Waiting */
-
-bool managed_thread_join(ManagedThread *thread, int32_t milliseconds, Error *error)
-{
-    uint32_t state = thread->state;
-    if (state & STATE_UNSTARTED)
-        return error_set(error, ERROR_THREAD_STATE, "Thread has not been started.");
-    /* Joining a thread that has ended leaves an interrupt pending. */
-    unsigned options = state == STATE_STOPPED ? 0 : WAIT_INTERRUPTIBLE;
-    return waitable_wait(&thread->ended, 1, milliseconds, options, error) == WAIT_SIGNALED;
-}
-
-bool managed_thread_sleep(int32_t milliseconds, Error *error)
-{
-    if (waitable_wait(NULL, 0, milliseconds, WAIT_INTERRUPTIBLE, error) == WAIT_FAILED)
-        return false;
-    if (milliseconds == 0) {
-        thread_turn_native();
-        sched_yield();
-        thread_turn_running();
-    }
-    return true;
-}
-
 /* As on CoreCLR, other threads then see the main thread as stopped, but cannot join it. */
 void managed_threads_wait_for_foreground(void)
 {
-    pthread_mutex_lock(&lock);
-    foreground_ended = event_new(false, false);
-    pthread_mutex_unlock(&lock);
     change_state(current_thread.managed, STATE_BACKGROUND | STATE_STOPPED, 0);
+    thread_turn_native();
+    pthread_mutex_lock(&lock);
     while (foreground_count)
-        waitable_wait(&foreground_ended, 1, TIMEOUT_INFINITE, 0, NULL);
+        pthread_cond_wait(&foreground_ended, &lock);
+    pthread_mutex_unlock(&lock);
+    thread_turn_running();
 }

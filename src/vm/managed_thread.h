@@ -8,11 +8,10 @@
 #pragma once
 
 #include "gc/handle.h"
-#include "vm/park.h"
 
 typedef struct ManagedThread ManagedThread;
 
-enum { MAIN_THREAD_ID = 1, FINALIZER_THREAD_ID = 2, THREAD_ID_BITS = 24 };
+enum { MAIN_THREAD_ID = 1, FINALIZER_THREAD_ID = 2 };
 
 /* Starts the finalizer thread, which calls `body` attached and running. It waits for nothing, so any thread may call
  * it, even with the world stopped. */
@@ -23,9 +22,8 @@ void managed_threads_wait_for_foreground(void);
 
 /* For vm/thread.c. */
 void managed_thread_attach(void);
-void managed_thread_detach(void);
+void managed_thread_detach(void); /* Collects. */
 
-Parker *managed_thread_parker(ManagedThread *thread);
 Object *managed_thread_current_object(Error *error); /* Collects. */
 
 /* Gives a new Thread object an unstarted record, and takes it back when the object is finalized. */
@@ -36,13 +34,10 @@ ManagedThread *managed_thread_of(const Object *object);
 /* `stack_size` is 0 for the default. */
 bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error);
 
-/* False on a timeout too. Collects. */
-bool managed_thread_join(ManagedThread *thread, int32_t milliseconds, Error *error);
-bool managed_thread_sleep(int32_t milliseconds, Error *error);
-
 /* The bits of System.Threading.ThreadState. */
 enum { STATE_BACKGROUND = 4, STATE_UNSTARTED = 8, STATE_STOPPED = 16, STATE_WAITING = 32 };
 
 uint32_t managed_thread_state(const ManagedThread *thread);
 void managed_thread_set_background(ManagedThread *thread, bool is_background);
+void managed_thread_set_waiting(ManagedThread *thread, bool is_waiting);
 void managed_thread_set_name(ManagedThread *thread, const char *name); /* The one that ps and gdb show. */

@@ -228,7 +228,6 @@ void thread_enter(void)
         thread_attach();
 }
 
-/* No collection can come between the first two steps, so whoever joins the thread finds its statics gone. */
 void thread_detach(void)
 {
     Thread *thread = &current_thread;

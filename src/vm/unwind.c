@@ -163,7 +163,7 @@ static int32_t find_catch(Search *search, const StackFrame *frame)
 static UnwindTarget find_handler(Search *search, ThrowKind kind)
 {
     TraceCursor cursor = {&search->trace, .skips_frame = kind == THROW_AGAIN};
-    bool is_awaited = exception_is_awaited();
+    bool is_awaited = exception_is_awaited;
     StackFrame frame;
     FRAMES_EACH (frame, &current_thread.transition->link) {
         trace_add(&cursor, &frame);

@@ -143,32 +143,32 @@ test_unsupported_framework() {
     compile_hello
     for version in 10.1.0 11.0.0-preview.1; do
         run_with_options "\"framework\": $(framework NETCore $version)"
-        expect_refusal hello.runtimeconfig.json $version 'only .NET 10'
+        expect_refusal hello.runtimeconfig.json $version 'only .NET 11'
     done
-    run_with_options "\"frameworks\": [$(framework NETCore 10.0.0), $(framework WindowsDesktop 10.0.0)]"
+    run_with_options "\"frameworks\": [$(framework NETCore 11.0.0), $(framework WindowsDesktop 11.0.0)]"
     expect_refusal Microsoft.WindowsDesktop.App
 }
 
 test_missing_framework() {
     compile_hello
-    run_with_options "\"framework\": $(framework NETCore 10.0.9999)"
-    expect_refusal 10.0.9999 install
+    run_with_options "\"framework\": $(framework NETCore 11.0.9999)"
+    expect_refusal 11.0.9999 install
 
     # A copy has no fetched SDK beside it.
-    mkdir -p old/shared/Microsoft.NETCore.App/{9.0.1,10.0.1}
+    mkdir -p old/shared/Microsoft.NETCore.App/{9.0.1,11.0.1}
     touch old/shared/Microsoft.NETCore.App/9.0.1/System.Private.CoreLib.dll
     cp "${vitro:?}" copy
     DOTNET_ROOT=$PWD/old capture ./copy hello.dll
-    expect_refusal DOTNET_ROOT 'no .NET 10 framework'
+    expect_refusal DOTNET_ROOT 'no .NET 11 framework'
     DOTNET_ROOT=$PWD/old capture ./copy hello.cs
-    expect_refusal DOTNET_ROOT 'no .NET 10 SDK'
+    expect_refusal DOTNET_ROOT 'no .NET 11 SDK'
     rm copy
 }
 
 test_damaged_framework() {
     compile_hello
-    mkdir -p root/shared/Microsoft.NETCore.App/10.0.1
-    echo text >root/shared/Microsoft.NETCore.App/10.0.1/System.Private.CoreLib.dll
+    mkdir -p root/shared/Microsoft.NETCore.App/11.0.1
+    echo text >root/shared/Microsoft.NETCore.App/11.0.1/System.Private.CoreLib.dll
     DOTNET_ROOT=$PWD/root run hello.dll
     expect_refusal System.Private.CoreLib.dll
 }

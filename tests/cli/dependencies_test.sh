@@ -53,7 +53,7 @@ test_earlier_frameworks() {
 test_second_framework() {
     compile app 'var type = Type.GetType("Microsoft.Extensions.Primitives.StringValues, Microsoft.Extensions.Primitives");
         Console.WriteLine(type == null ? "none" : Activator.CreateInstance(type, [new[] { "a", "b" }]));'
-    configure 10.0.0
+    configure 11.0.0
     expect_from_both none
     configure 8.0.0 AspNetCore
     expect_from_both a,b
@@ -66,7 +66,7 @@ test_closest_platform() {
     make_native runtimes/linux-x64/native 64
     make_native runtimes/linux-musl-x64/native 1
     compile app "Console.WriteLine(Words.Text + Native.number()); $native_class" -reference:Words.dll
-    configure 10.0.0
+    configure 11.0.0
     local native
     native="$(for_platform linux-musl-x64 native native/libnumber.so), $(for_platform linux-x64 native native/libnumber.so)"
     write_manifest app '"runtime": {"lib/net8.0/Words.dll": {}}, "runtimeTargets": {'"$native"',
@@ -81,7 +81,7 @@ test_only_what_is_listed() {
     make_words . beside
     compile app 'if (args.Length > 0) Use(); else Console.WriteLine(Type.GetType("Words, WORDS")?.Name ?? "none");
         static void Use() => Console.WriteLine(Words.Text);' -reference:Words.dll
-    configure 10.0.0
+    configure 11.0.0
     expect_from_both Words
     write_manifest app ''
     expect_from_both none
@@ -103,7 +103,7 @@ test_probing_paths() {
 
 test_higher_version_wins() {
     compile app 'Console.WriteLine(System.Reflection.Assembly.Load("System.Formats.Tar").GetName().Version);'
-    configure 10.0.0
+    configure 11.0.0
     for version in 9 11; do
         compile System.Formats.Tar "[assembly: System.Reflection.AssemblyVersion(\"$version.0.0.0\")]" -target:library
         write_manifest app '"runtime": {"lib/System.Formats.Tar.dll": {"assemblyVersion": "'$version'.0.0.0"}}'
@@ -116,7 +116,7 @@ test_satellites() {
     compile de/Words.resources '[assembly: System.Reflection.AssemblyCulture("de")]' -target:library
     make_words . neutral
     compile app 'Console.WriteLine(typeof(Words).Assembly.GetSatelliteAssembly(new("de")).FullName);' -reference:Words.dll
-    configure 10.0.0
+    configure 11.0.0
     local expected='Words.resources, Version=0.0.0.0, Culture=de, PublicKeyToken=null'
     expect_from_both "$expected"
     write_manifest app '"runtime": {"lib/Words.dll": {}}, "resources": {"lib/de/Words.resources.dll": {"locale": "de"}}'
@@ -139,21 +139,21 @@ test_plug_in() {
             protected override nint LoadUnmanagedDll(string name) =>
                 LoadUnmanagedDllFromPath(resolver.ResolveUnmanagedDllToPath(name));
         }'
-    configure 10.0.0
+    configure 11.0.0
     expect_from_both $'unix7\nrefused' "$PWD/plugin/Plugin.dll"
 }
 
 test_startup_hook() {
     compile hook 'class StartupHook { public static void Initialize() => Console.Write("hook "); }' -target:library
     compile app 'Console.Write("main");'
-    configure 10.0.0
+    configure 11.0.0
     DOTNET_STARTUP_HOOKS=$PWD/hook.dll expect_from_both 'hook main'
 }
 
 test_host_properties() {
     compile app 'using System.Linq;
         foreach (var name in args) Console.WriteLine(string.Join(" ", ((string)AppContext.GetData(name)).Split((char)58).Distinct().Order()));'
-    configure 10.0.0 AspNetCore
+    configure 11.0.0 AspNetCore
     write_manifest app ''
     local names=(TRUSTED_PLATFORM_ASSEMBLIES APP_CONTEXT_DEPS_FILES FX_DEPS_FILE PLATFORM_RESOURCE_ROOTS)
     run app.dll "${names[@]}"

@@ -17,7 +17,7 @@ furnish() {
     cp examples/orders.cs .
     cp examples/orders.cs src/Shop
     echo '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>
-        <TargetFramework>net10.0</TargetFramework><ImplicitUsings>enable</ImplicitUsings>
+        <TargetFramework>net11.0</TargetFramework><ImplicitUsings>enable</ImplicitUsings>
         </PropertyGroup></Project>' >src/Shop/Shop.csproj
     compile app 'class Program { static int Sum() => 1; static void Main() => Console.WriteLine(Sum()); }'
 }

@@ -102,11 +102,11 @@ test_cultures() {
     expect_output 1,234.5
 }
 
-# Makes root/, an installation whose newest usable framework is 10.0.10.
+# Makes root/, an installation whose newest usable framework is 11.0.10.
 make_installation() {
     local versions=root/shared/Microsoft.NETCore.App version
-    mkdir -p $versions/{10.0.9,10.0.10,10.0.10-rc.1,10.0.11,11.0.0}
-    for version in 10.0.9 10.0.10 10.0.10-rc.1 11.0.0; do
+    mkdir -p $versions/{11.0.9,11.0.10,11.0.10-rc.1,11.0.11,11.0.0}
+    for version in 11.0.9 11.0.10 11.0.10-rc.1 11.0.0; do
         ln -s "$("$top/scripts/dotnet-path" framework)"/* $versions/$version
     done
     printf '#!/bin/sh\nexit 1\n' >root/dotnet
@@ -117,7 +117,7 @@ test_choice_of_framework() {
     compile app 'Console.WriteLine(typeof(object).Assembly.Location);'
     make_installation
     local expected
-    expected=$(pwd -P)/root/shared/Microsoft.NETCore.App/10.0.10/System.Private.CoreLib.dll
+    expected=$(pwd -P)/root/shared/Microsoft.NETCore.App/11.0.10/System.Private.CoreLib.dll
     DOTNET_ROOT=root run app.dll
     expect_output "$expected"
     mkdir bin

@@ -9,7 +9,7 @@ build() {
 
 test_marshalling() {
     build "$top/tests/interop" marshalling
-    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}' \
+    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "11.0.0"}}}' \
         >marshalling.runtimeconfig.json
     "$("$top/scripts/dotnet-path" root)/dotnet" marshalling.dll >expected
     for options in '--tier baseline --gc-stress 7 --verify-heap' '--tier optimized --gc-stress 50'; do

@@ -48,7 +48,7 @@ test_heap_limit_from_the_environment() {
 
 test_heap_limit_from_the_configuration() {
     compile_filler
-    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"},
+    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "11.0.0"},
            "configProperties": {"System.GC.HeapHardLimit": 33554432}}}' >fill.runtimeconfig.json
     run fill.dll
     expect_filled 20 32

@@ -10,7 +10,7 @@ build() {
 }
 
 expect_as_on_dotnet() {
-    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}' >"$1.runtimeconfig.json"
+    echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "11.0.0"}}}' >"$1.runtimeconfig.json"
     "$("$top/scripts/dotnet-path" root)/dotnet" "$1.dll" >expected
     run run "${@:2}" "$1.dll"
     diff expected stdout

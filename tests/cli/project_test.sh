@@ -21,7 +21,7 @@ expect_builds() {
 write_project() {
     mkdir -p "$(dirname "$1")"
     echo "<Project Sdk=\"Microsoft.NET.Sdk\"><PropertyGroup><OutputType>$2</OutputType><UseAppHost>false</UseAppHost>
-        <TargetFramework>net10.0</TargetFramework><ImplicitUsings>true</ImplicitUsings></PropertyGroup>${3:-}</Project>" \
+        <TargetFramework>net11.0</TargetFramework><ImplicitUsings>true</ImplicitUsings></PropertyGroup>${3:-}</Project>" \
         >"$1.csproj"
 }
 

@@ -58,11 +58,11 @@ test_misspelt_command() {
 test_info() {
     run --info
     expect_status 0
-    expect_text stdout /shared/Microsoft.NETCore.App/10.0. Roslyn libLLVM "$XDG_CACHE_HOME/vitro"
+    expect_text stdout /shared/Microsoft.NETCore.App/11.0. Roslyn libLLVM "$XDG_CACHE_HOME/vitro"
     cp "$vitro" away-from-any-sdk
     DOTNET_ROOT=$PWD capture ./away-from-any-sdk --info
     expect_status 2
-    expect_text stdout "missing: DOTNET_ROOT is '$PWD'" 'missing: install the .NET 10 SDK'
+    expect_text stdout "missing: DOTNET_ROOT is '$PWD'" 'missing: install the .NET 11 SDK'
 }
 
 test_solution_lists_its_projects() {

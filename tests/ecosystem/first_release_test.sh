@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154
-# Vitro on the class library of .NET 10.0.0. Every other test runs on the newest that is installed.
+# Vitro on the class library of .NET 11.0.0. Every other test runs on the newest that is installed.
 
 use_first_release() {
-    local folder=root/shared/Microsoft.NETCore.App/10.0.0
+    local folder=root/shared/Microsoft.NETCore.App/11.0.0
     mkdir -p $folder
-    ln -s "$packages"/microsoft.netcore.app.runtime.linux-x64/10.0.0/runtimes/linux-x64/{lib/net10.0,native}/* $folder
+    ln -s "$packages"/microsoft.netcore.app.runtime.linux-x64/11.0.0/runtimes/linux-x64/{lib/net11.0,native}/* $folder
     export DOTNET_ROOT=$PWD/root
 }
 
@@ -15,7 +15,7 @@ test_programs() {
     compile version 'Console.WriteLine(Environment.Version);'
     use_first_release
     run version.dll
-    expect_output 10.0.0
+    expect_output 11.0.0
     for source in "${sources[@]}"; do
         base=${source%.cs}
         # That release compares a Vector2 or Vector3 by its undefined lanes too, and so fails this on dotnet.

@@ -21,7 +21,7 @@ use_commands() {
     expect_text report 'my app.cs:1'
     run --info
     expect_status 0
-    expect_text stdout "$DOTNET_ROOT/shared/Microsoft.NETCore.App/10.0." libLLVM
+    expect_text stdout "$DOTNET_ROOT/shared/Microsoft.NETCore.App/11.0." libLLVM
 }
 
 # use_library PREFIX builds the installed example, with pkg-config and with CMake.

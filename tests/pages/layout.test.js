@@ -19,7 +19,7 @@ function write(name, text) {
 const library = (name, text) => compile(folder, name, write(`${name}.cs`, text), "-target:library");
 write(
   "oracle.runtimeconfig.json",
-  '{"runtimeOptions":{"framework":{"name":"Microsoft.NETCore.App","version":"10.0.0"}}}',
+  '{"runtimeOptions":{"framework":{"name":"Microsoft.NETCore.App","version":"11.0.0"}}}',
 );
 
 /** CoreCLR's lines, "Name Size Field=Offset...", as arrays. */

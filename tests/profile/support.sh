@@ -9,7 +9,7 @@ build_once() {
     if [[ ! -d $folder ]]; then
         mkdir -p built "$(dirname "$folder")"
         "$top/scripts/csc" -shared -keepalive:20 -nowarn:649 -out:"built/$1.dll" "${sources[@]}" >&2
-        echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}}}' \
+        echo '{"runtimeOptions": {"framework": {"name": "Microsoft.NETCore.App", "version": "11.0.0"}}}' \
             >"built/$1.runtimeconfig.json"
         mv -T built "$folder" 2>/dev/null || true
     fi

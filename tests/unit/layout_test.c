@@ -14,7 +14,7 @@ static int set_up(void **state)
         return 1;
     shell("\"$top/scripts/csc\" -shared -keepalive:20 -out:oracle.dll \"$top/tests/layout/oracle.cs\" && echo "
           "'{\"runtimeOptions\":"
-          "{\"framework\":{\"name\":\"Microsoft.NETCore.App\",\"version\":\"10.0.0\"}}}' >oracle.runtimeconfig.json");
+          "{\"framework\":{\"name\":\"Microsoft.NETCore.App\",\"version\":\"11.0.0\"}}}' >oracle.runtimeconfig.json");
     return 0;
 }
 

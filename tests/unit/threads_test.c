@@ -1,12 +1,11 @@
-/* Races threads through stops, monitors and waitable objects, on the real collector. SEED repeats a run's choices. */
+/* Races threads through stops and object headers, on the real collector. SEED repeats a run's choices. */
 #include "base/check.h"
 #include "gc/gc_handle.h"
 #include "types/assembly.h"
 #include "types/core.h"
-#include "vm/monitor.h"
+#include "vm/object_header.h"
 #include "vm/thread.h"
 #include "vm/vm.h"
-#include "vm/waitable.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -147,66 +146,45 @@ static void endless_stops_starve_no_thread(void **state)
     assert_int_equal(finished_count, WORKER_COUNT - 1);
 }
 
-/* Monitors */
+/* Object headers */
 
-static struct Guarded {
-    GcHandle *object;
-    _Atomic uint32_t holder;
+static struct Shared {
+    GcHandle *object, *_Atomic lock;
     _Atomic int32_t hash;
-} guarded[64];
+} shared[2000];
 
-static void check_hash(struct Guarded *item)
+static void check_hash(struct Shared *item)
 {
     int32_t hash = identity_hash(item->object->target), earlier = atomic_exchange(&item->hash, hash);
     violations += hash <= 0 || (earlier && earlier != hash) || identity_hash_if_any(item->object->target) != hash;
 }
 
-static void use_while_locked(struct Guarded *item, unsigned *random)
+/* Any object serves as the lock of one that nobody holds. */
+static void check_lock(struct Shared *item)
 {
-    Handle object = {&item->object->target};
-    violations += atomic_exchange(&item->holder, current_thread.id) != 0;
-    switch (rand_r(random) % 32) {
-    case 0: gc_collect(0); break;
-    case 1: check_hash(item); break;
-    case 2: monitor_pulse(handle_get(object), rand_r(random) % 2, thread_error()); break;
-    case 3:
-        item->holder = 0;
-        monitor_wait(object, rand_r(random) % 2, thread_error());
-        violations += atomic_exchange(&item->holder, current_thread.id) != 0;
-        break;
-    default: poll_safepoint();
-    }
-    violations += atomic_exchange(&item->holder, 0) != current_thread.id;
+    Handle lock = handle_new(new_object());
+    violations += !object_adopt_lock((Handle){&item->object->target}, lock, thread_error());
+    GcHandle *handle = object_lock_if_any(item->object->target), *earlier = atomic_exchange(&item->lock, handle);
+    violations += handle->target != handle_get(lock) || (earlier && earlier != handle);
 }
 
-/* All threads visit the objects in one order, so that they meet while a lock is still thin. */
-static void lock_at_random(unsigned *random)
+/* All threads visit the objects in one order, so that they meet at each. */
+static void use_headers_at_random(unsigned *random)
 {
-    for (size_t step = 0; step < 30 * COUNT_OF(guarded); step++) {
-        struct Guarded *item = &guarded[step / 30];
-        Handle object = {&item->object->target};
-        if (rand_r(random) % 64 == 0)
-            check_hash(item);
-        if (!monitor_enter(object, rand_r(random) % 3 - 1, thread_error()))
-            continue;
-        int repeats = rand_r(random) % 64 ? rand_r(random) % 3 : 100;
-        for (int repeat = 0; repeat < repeats; repeat++)
-            violations += !monitor_enter(object, 0, thread_error());
-        use_while_locked(item, random);
-        for (int repeat = 0; repeat <= repeats; repeat++)
-            violations += !monitor_exit(handle_get(object));
-        violations += monitor_exit(handle_get(object)) || error_is_set(thread_error());
+    for (size_t step = 0; step < 3 * COUNT_OF(shared); step++) {
+        (rand_r(random) % 2 ? check_hash : check_lock)(&shared[step / 3]);
+        if (rand_r(random) % 256 == 0)
+            gc_collect(0);
+        poll_safepoint();
     }
 }
 
-static void locks_exclude_and_hashes_last(void **state)
+static void an_object_has_one_lock_and_one_hash(void **state)
 {
     (void)state;
-    for (size_t index = 0; index < COUNT_OF(guarded); index++)
-        guarded[index].object = gc_handle_new(GC_HANDLE_STRONG, new_object());
-    race(lock_at_random);
-    for (size_t index = 0; index < COUNT_OF(guarded); index++)
-        assert_int_not_equal(monitor_try_enter(guarded[index].object->target), MONITOR_CONTENDED);
+    for (size_t index = 0; index < COUNT_OF(shared); index++)
+        shared[index].object = gc_handle_new(GC_HANDLE_STRONG, new_object());
+    race(use_headers_at_random);
 }
 
 static void records_of_dead_objects_are_reused(void **state)
@@ -215,52 +193,13 @@ static void records_of_dead_objects_are_reused(void **state)
     enum { OBJECT_COUNT = 50000, MOST_BYTES = OBJECT_COUNT * 8 };
     uint8_t *before = near_allocate(8);
     for (int index = 0; index < OBJECT_COUNT; index++) {
-        Object *object = new_object();
-        assert_int_equal(monitor_try_enter(object), MONITOR_ENTERED);
-        identity_hash(object);
+        Handle object = handle_new(new_object());
+        assert_true(object_adopt_lock(object, handle_new(new_object()), thread_error()));
+        handle_top = object.slot;
         if (index % 500 == 0)
             gc_collect(0);
     }
     assert_in_range((uint8_t *)near_allocate(8) - before, 0, MOST_BYTES);
-}
-
-/* Waitable objects */
-
-static Waitable *tokens[3];
-static atomic_bool is_taken[COUNT_OF(tokens)];
-
-static void take_tokens_at_random(unsigned *random)
-{
-    for (int step = 0; step < 2000; step++) {
-        int32_t first = rand_r(random) % 3, count = 1 + rand_r(random) % (3 - first);
-        unsigned options = rand_r(random) & (WAIT_FOR_ALL | WAIT_AT_FRONT);
-        int32_t result = waitable_wait(tokens + first, count, rand_r(random) % 3 - 1, options, NULL);
-        if (result == WAIT_TIMED_OUT)
-            continue;
-        first += result;
-        int32_t end = first + (options & WAIT_FOR_ALL ? count : 1);
-        for (int32_t index = first; index < end; index++)
-            violations += atomic_exchange(&is_taken[index], true);
-        if (rand_r(random) % 16 == 0)
-            sched_yield();
-        for (int32_t index = first; index < end; index++) {
-            is_taken[index] = false;
-            violations += waitable_signal(tokens[index]) != SIGNAL_DONE;
-        }
-    }
-}
-
-static void no_signal_is_lost_or_taken_twice(void **state)
-{
-    (void)state;
-    tokens[0] = event_new(false, true);
-    tokens[1] = semaphore_new(1, 1);
-    tokens[2] = mutex_new(false);
-    race(take_tokens_at_random);
-    assert_int_equal(waitable_wait(tokens, 3, 0, WAIT_FOR_ALL, NULL), WAIT_SIGNALED);
-    assert_int_equal(waitable_wait(tokens, 2, 0, 0, NULL), WAIT_TIMED_OUT);
-    for (size_t index = 0; index < COUNT_OF(tokens); index++)
-        waitable_free(tokens[index]);
 }
 
 static int start_runtime(void **state)
@@ -280,8 +219,8 @@ int main(void)
     print_message("SEED=%u\n", seed);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(stack_bounds_agree_with_glibc),      cmocka_unit_test(nothing_runs_while_the_world_is_stopped),
-        cmocka_unit_test(endless_stops_starve_no_thread),     cmocka_unit_test(locks_exclude_and_hashes_last),
-        cmocka_unit_test(records_of_dead_objects_are_reused), cmocka_unit_test(no_signal_is_lost_or_taken_twice),
+        cmocka_unit_test(endless_stops_starve_no_thread),     cmocka_unit_test(an_object_has_one_lock_and_one_hash),
+        cmocka_unit_test(records_of_dead_objects_are_reused),
     };
     return cmocka_run_group_tests(tests, start_runtime, NULL);
 }

@@ -96,7 +96,7 @@ static void assemblies_are_found_by_name(void **state)
     Error error = {0};
     assert_ptr_equal(load_assembly("FIXTURE"), fixture);
     assert_string_equal(assembly_full_name(core.assembly),
-                        "System.Private.CoreLib, Version=10.0.0.0, Culture=neutral, PublicKeyToken=7cec85d7bea7798e");
+                        "System.Private.CoreLib, Version=11.0.0.0, Culture=neutral, PublicKeyToken=7cec85d7bea7798e");
     assert_ptr_equal(assembly_find_type(load_assembly("netstandard"), "System.Environment+SpecialFolder", &error),
                      core_type("System.Environment+SpecialFolder"));
     assert_null(assembly_load_name("Absent", &error));

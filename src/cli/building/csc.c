@@ -10,8 +10,9 @@
 #include <string.h>
 
 static const char symbols[] =
-    "-define:TRACE;DEBUG;NET;NET10_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;"
-    "NET8_0_OR_GREATER;NET9_0_OR_GREATER;NET10_0_OR_GREATER;NETCOREAPP1_0_OR_GREATER;NETCOREAPP1_1_OR_GREATER;"
+    "-define:TRACE;DEBUG;NET;NET11_0;NETCOREAPP;NET5_0_OR_GREATER;NET6_0_OR_GREATER;NET7_0_OR_GREATER;"
+    "NET8_0_OR_GREATER;NET9_0_OR_GREATER;NET10_0_OR_GREATER;NET11_0_OR_GREATER;"
+    "NETCOREAPP1_0_OR_GREATER;NETCOREAPP1_1_OR_GREATER;"
     "NETCOREAPP2_0_OR_GREATER;NETCOREAPP2_1_OR_GREATER;NETCOREAPP2_2_OR_GREATER;NETCOREAPP3_0_OR_GREATER;"
     "NETCOREAPP3_1_OR_GREATER";
 
@@ -38,7 +39,7 @@ static const char prelude[] = "global using System;\n"
                               "global using System.Threading;\n"
                               "global using System.Threading.Tasks;\n"
                               "[assembly: System.Reflection.AssemblyVersion(\"1.0.0.0\")]\n"
-                              "[assembly: System.Runtime.Versioning.TargetFramework(\".NETCoreApp,Version=v10.0\")]\n";
+                              "[assembly: System.Runtime.Versioning.TargetFramework(\".NETCoreApp,Version=v11.0\")]\n";
 
 bool builds_for_debugging;
 
@@ -96,7 +97,7 @@ static Paths make_command(const Compilation *compilation, const char *prelude_pa
     for (size_t i = 0; i < COUNT_OF(options); i++)
         VECTOR_PUSH(&command, text_printf("%s", options[i]));
     VECTOR_PUSH(&command, text_printf("%s", optimization()));
-    add_assemblies(&command, "-reference:", compilation->sdk.pack, "ref/net10.0");
+    add_assemblies(&command, "-reference:", compilation->sdk.pack, "ref/net11.0");
     add_assemblies(&command, "-analyzer:", compilation->sdk.pack, "analyzers/dotnet/cs");
     char *output = text_printf("%s/%s.dll", folder, compilation->name);
     add_path(&command, "-out:", output);
@@ -151,7 +152,7 @@ static bool write_config(const Compilation *compilation, const char *folder, Err
     const char *source = compilation->source;
     char *directory = path_directory(source);
     json_t *config = json_pack("{s:{s:{s:s,s:s},s:{s:s,s:s}}}", "runtimeOptions", "framework", "name",
-                               "Microsoft.NETCore.App", "version", "10.0.0", "configProperties", "EntryPointFilePath",
+                               "Microsoft.NETCore.App", "version", "11.0.0", "configProperties", "EntryPointFilePath",
                                source, "EntryPointFileDirectoryPath", directory);
     char *text = json_dumps(config, 0), *path = text_printf("%s/%s.runtimeconfig.json", folder, compilation->name);
     bool succeeded = file_write(path, text, error);

@@ -57,7 +57,7 @@ static bool has_library_suffix(const char *name)
 static void *probe(const LibraryRequest *request, Text *failures)
 {
     const char *name = request->name;
-    if (!request->importer || name[0] == '/')
+    if (name[0] == '/')
         return open_file(name, failures);
     bool is_suffixed = has_library_suffix(name);
     const char *const suffixes[] = {is_suffixed ? "" : ".so", is_suffixed ? ".so" : ""};

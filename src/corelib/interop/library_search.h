@@ -10,7 +10,7 @@ enum { SEARCH_ASSEMBLY_DIRECTORY = 0x2 };
 
 typedef struct {
     const char *name;
-    Assembly *importer; /* NULL to open the name just as it is. */
+    Assembly *importer;
     bool has_flags;
     uint32_t flags;
 } LibraryRequest;

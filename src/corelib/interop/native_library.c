@@ -27,7 +27,7 @@ typedef struct {
 
 static bool make_question(const LibraryRequest *request, Question *question, Error *error)
 {
-    if (error_is_set(error) || !request->importer || request->importer == core.assembly)
+    if (error_is_set(error) || request->importer == core.assembly)
         return false;
     question->name = handle_new(string_from_utf8(request->name, error));
     question->assembly = handle_new(assembly_object(request->importer, error));
@@ -63,8 +63,7 @@ static Object *context_of(Question question, Error *error)
 static void *ask_context(const LibraryRequest *request, Error *error)
 {
     Question question;
-    if (!request->importer || request->importer->context == DEFAULT_CONTEXT ||
-        !make_question(request, &question, error))
+    if (request->importer->context == DEFAULT_CONTEXT || !make_question(request, &question, error))
         return NULL;
     Object *context = context_of(question, error);
     Method *load =
@@ -147,33 +146,13 @@ static void *load_by_name(const uint16_t *name_units, Assembly *importer, Bool32
 {
     char *name = text_from_terminated_utf16(name_units);
     LibraryRequest request = {name, importer, has_flags, flags};
-    if (importer)
-        take_default_flags(&request, token_make(TABLE_ASSEMBLY, 1));
+    take_default_flags(&request, token_make(TABLE_ASSEMBLY, 1));
     void *library = load(&request, must_load, thread_error());
     free(name);
     return library;
 }
 
-static void *load_from_path(const uint16_t *path, Bool32 must_load)
-{
-    return load_by_name(path, NULL, false, 0, must_load);
-}
-
-static void *get_symbol(void *handle, const uint16_t *name_units, Bool32 must_find)
-{
-    char *name = text_from_terminated_utf16(name_units);
-    void *address = dlsym(handle, name);
-    if (!address && must_find)
-        error_set(thread_error(), ERROR_ENTRY_POINT_NOT_FOUND,
-                  "Unable to find an entry point named '%s' in shared library.", name);
-    free(name);
-    return address;
-}
-
 const InternalCall native_library_calls[] = {
-    RUNTIME_CALL("NativeLibrary_LoadFromPath", load_from_path),
     RUNTIME_CALL("NativeLibrary_LoadByName", load_by_name),
-    RUNTIME_CALL("NativeLibrary_GetSymbol", get_symbol),
-    NATIVE_CALL("NativeLibrary_FreeLib", dlclose),
     END_OF_CALLS,
 };

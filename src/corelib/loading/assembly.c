@@ -173,7 +173,7 @@ static void get_runtime_version(const Assembly *assembly, Handle result)
     return_text(result, &version);
 }
 
-static Bool32 is_collectible(const Assembly *assembly)
+static bool is_collectible(const Assembly *assembly)
 {
     return assembly->is_collectible;
 }
@@ -270,7 +270,7 @@ static void get_type_ignoring_case(Assembly *assembly, const uint16_t *name, con
 
 static void get_exported_types(Assembly *assembly, Handle result)
 {
-    handle_set(result, assembly_types(assembly, true, thread_error()));
+    handle_set(result, assembly_public_types(assembly, thread_error()));
 }
 
 /* CoreLib adds the nested types itself. */
@@ -409,7 +409,7 @@ const InternalCall assembly_calls[] = {
     RUNTIME_CALL("AssemblyNative_GetFullName", get_full_name),
     LEAF_CALL("AssemblyNative_GetHashAlgorithm", get_hash_algorithm),
     RUNTIME_CALL("AssemblyNative_GetImageRuntimeVersion", get_runtime_version),
-    LEAF_CALL("AssemblyNative_GetIsCollectible", is_collectible),
+    LEAF_CALL("System.Reflection.RuntimeAssembly::GetIsCollectible", is_collectible),
     RUNTIME_CALL("AssemblyNative_GetLocale", get_culture),
     RUNTIME_CALL("AssemblyNative_GetLocation", get_location),
     RUNTIME_CALL("AssemblyNative_GetManifestResourceInfo", get_resource_location),

@@ -28,4 +28,4 @@ typedef struct {
 Object *assembly_name_new(const AssemblyIdentity *identity, Error *error); /* An AssemblyName. */
 
 /* The types that an assembly defines, less <Module>, as a RuntimeType[], or only the public ones as a Type[]. */
-Array *assembly_types(Assembly *assembly, bool only_public, Error *error);
+Array *assembly_public_types(Assembly *assembly, Error *error);

@@ -27,19 +27,23 @@ typedef struct {
     Error *error;
 } Request;
 
+static Assembly *ask_context(const Request *request, uintptr_t handle, const char *method)
+{
+    if (!handle || error_is_set(request->error))
+        return NULL;
+    Handle name = handle_new(assembly_name_new(&request->identity, request->error)), result = handle_new(NULL);
+    if (handle_get(name))
+        invoke_catching(core_method(LOAD_CONTEXT, method, 4), (void *[]){&handle, &name.slot, &result.slot}, NULL,
+                        request->error);
+    return handle_get(result) ? assembly_of_object(handle_get(result)) : NULL;
+}
+
 static Assembly *call_handler(const char *method, void *first_argument, Object *name, Error *error)
 {
     Object *result = NULL;
     if (name)
         invoke(core_method(LOAD_CONTEXT, method, 2), (void *[]){first_argument, &name}, &result, error);
     return result ? assembly_of_object(result) : NULL;
-}
-
-static Assembly *ask_context(const Request *request, uintptr_t handle, const char *method)
-{
-    if (!handle || error_is_set(request->error))
-        return NULL;
-    return call_handler(method, &handle, assembly_name_new(&request->identity, request->error), request->error);
 }
 
 static Assembly *ask_domain(const Request *request)
@@ -61,7 +65,7 @@ static Assembly *ask_handlers(const Request *request, uintptr_t handle)
 {
     Assembly *assembly =
         is_satellite(&request->identity) ? ask_context(request, handle, "ResolveSatelliteAssembly") : NULL;
-    return assembly ? assembly : ask_context(request, handle, "ResolveUsingResolvingEvent");
+    return assembly ? assembly : ask_context(request, handle, "ResolveUsingEvent");
 }
 
 /* Asking for the default context makes it known here. */

@@ -42,9 +42,9 @@ static void load_image(Image *image, uintptr_t context, Handle result)
     return_assembly(result, assembly);
 }
 
-static void load_from_path(uintptr_t context, const uint16_t *path, const uint16_t *native_path, Handle result)
+static void load_from_path(uintptr_t context, const uint16_t *path, Handle result)
 {
-    char *file = text_from_terminated_utf16(path ? path : native_path);
+    char *file = text_from_terminated_utf16(path);
     load_image(image_open(file, thread_error()), context, result);
     free(file);
 }

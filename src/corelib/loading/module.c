@@ -56,56 +56,58 @@ static void resolve_field_token(Assembly *assembly, Token token, const uintptr_t
 
 /* Types */
 
-static void throw_load_failures(TypeList types, Error *failures, size_t failure_count, Error *error)
-{
-    Type *type_class = core_type("System.Type");
-    Handle classes = handle_new(vector_new(type_class, types.count, error));
-    Handle exceptions = handle_new(vector_new(core.exception, (int64_t)failure_count, error));
-    for (uint32_t index = 0; index < types.count && !error_is_set(error); index++)
-        if (types.items[index])
-            vector_set(handle_get(classes), index, type_object(types.items[index], error));
-    for (size_t index = 0; index < failure_count && !error_is_set(error); index++) {
-        Object *exception = exception_from_error(&failures[index]);
-        vector_set(handle_get(exceptions), index, exception);
-    }
-    Type *parameters[] = {type_vector_of(type_class), type_vector_of(core.exception)};
-    if (!error_is_set(error))
-        throw_new("System.Reflection.ReflectionTypeLoadException", (TypeList){parameters, 2},
-                  (void *[]){classes.slot, exceptions.slot}, error);
-}
+typedef struct {
+    VECTOR(Type *) types; /* NULL for each that failed. */
+    VECTOR(Error) failures;
+} Loaded;
 
-Array *assembly_types(Assembly *assembly, bool only_public, Error *error)
+static Loaded load_types(Assembly *assembly, bool only_public)
 {
-    VECTOR(Type *) types = {0};
-    VECTOR(Error) failures = {0};
+    Loaded loaded = {0};
     TokenRange rows = image_rows(assembly->image, TABLE_TYPE_DEF);
     for (Token row = rows.first + 1; row < rows.end; row++) {
         Error failure = {0};
         Type *type = type_definition(assembly, row, &failure);
         if (type && only_public && !type_is_public(type))
             continue;
-        VECTOR_PUSH(&types, type && type_load(type, &failure) ? type : NULL);
+        VECTOR_PUSH(&loaded.types, type && type_load(type, &failure) ? type : NULL);
         if (error_is_set(&failure))
-            VECTOR_PUSH(&failures, failure);
+            VECTOR_PUSH(&loaded.failures, failure);
     }
-    TypeList list = {types.items, types.count};
-    Array *result = NULL;
-    if (!failures.count)
-        result = (only_public ? type_array_new : runtime_type_array_new)(list, error);
-    else if (only_public)
-        error_copy(error, failures.items);
-    else
-        throw_load_failures(list, failures.items, failures.count, error);
-    VECTOR_EACH (failure, &failures)
-        error_clear(failure);
-    VECTOR_FREE(&failures);
-    VECTOR_FREE(&types);
-    return result;
+    return loaded;
 }
 
-static void get_types(Assembly *assembly, Handle result)
+static void loaded_free(Loaded *loaded)
 {
-    handle_set(result, assembly_types(assembly, false, thread_error()));
+    VECTOR_EACH (failure, &loaded->failures)
+        error_clear(failure);
+    VECTOR_FREE(&loaded->failures);
+    VECTOR_FREE(&loaded->types);
+}
+
+Array *assembly_public_types(Assembly *assembly, Error *error)
+{
+    Loaded loaded = load_types(assembly, true);
+    if (loaded.failures.count)
+        error_copy(error, loaded.failures.items);
+    Array *types =
+        error_is_set(error) ? NULL : type_array_new((TypeList){loaded.types.items, loaded.types.count}, error);
+    loaded_free(&loaded);
+    return types;
+}
+
+static void get_types(Assembly *assembly, Handle types, Handle exceptions)
+{
+    Error *error = thread_error();
+    Loaded loaded = load_types(assembly, false);
+    handle_set(types, runtime_type_array_new((TypeList){loaded.types.items, loaded.types.count}, error));
+    if (loaded.failures.count && handle_get(types))
+        handle_set(exceptions, vector_new(core.exception, (int64_t)loaded.failures.count, error));
+    for (size_t index = 0; handle_get(exceptions) && index < loaded.failures.count; index++) {
+        Object *exception = exception_from_error(&loaded.failures.items[index]);
+        vector_set(handle_get(exceptions), index, exception);
+    }
+    loaded_free(&loaded);
 }
 
 /* Null while it has no members, since CoreLib keeps any other answer. */

@@ -327,7 +327,7 @@ static Bool32 parse_marshalling(const uint8_t *bytes, int32_t size, int32_t *kin
     return !cursor.failed;
 }
 
-/* Early patches of .NET 10 take the texts terminated, and read them at once. */
+/* Early patches of .NET 11 take the texts terminated, and read them at once. */
 static bool parse_marshalling_terminated(const uint8_t *bytes, int32_t size, int32_t *kind, int32_t *variant,
                                          const uint8_t **variant_type, int32_t *element, int32_t *count_parameter,
                                          int32_t *count, const uint8_t **marshaler, const uint8_t **cookie,

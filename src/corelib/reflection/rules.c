@@ -113,9 +113,11 @@ Type *type_by_name(const char *name, Assembly *assembly, Method *accessor_or_nul
     Method *resolve = CORE_CACHED(
         core_overload("System.Reflection.TypeNameResolver", "GetTypeHelper", type_pointer_to(core.character)));
     uint16_t *units = text_to_utf16(name, strlen(name), NULL);
-    Object *requester = assembly_object(assembly, error), *type = NULL;
-    if (requester)
-        invoke(resolve, (void *[]){&units, &requester, &(bool){true}, &(bool){false}, &accessor_or_null}, &type, error);
+    Handle requester = handle_new(assembly_object(assembly, error)), type = handle_new(NULL);
+    if (handle_get(requester))
+        invoke_catching(
+            resolve, (void *[]){&units, &requester.slot, &(bool){true}, &(bool){false}, &accessor_or_null, &type.slot},
+            NULL, error);
     free(units);
-    return type ? type_of_type_object(type) : NULL;
+    return handle_get(type) ? type_of_type_object(handle_get(type)) : NULL;
 }

@@ -45,6 +45,22 @@ static bool is_constructor(const Method *method)
     return strcmp(method->name, ".ctor") == 0 || strcmp(method->name, ".cctor") == 0;
 }
 
+static bool is_collectible(const Method *method)
+{
+    bool is_found = type_is_collectible(method->owner);
+    for (uint32_t index = 0; index < method->arguments.count; index++)
+        is_found |= type_is_collectible(method->arguments.items[index]);
+    return is_found;
+}
+
+/* Reflection refuses the methods that only an async method can call. Any other async method returns a task. */
+static bool is_async_helper(const Method *method)
+{
+    enum { IMPLEMENTATION_ASYNC = 0x2000 };
+    return method->implementation & IMPLEMENTATION_ASYNC && method->owner->assembly == core.assembly &&
+           strcmp(method->owner->name, "AsyncHelpers") == 0;
+}
+
 static bool is_generic(const Method *method)
 {
     return method->arguments.count > 0;
@@ -176,6 +192,8 @@ const InternalCall runtime_method_handle_calls[] = {
     LEAF_CALL("System.RuntimeMethodHandle::GetUtf8NameInternal", get_utf8_name),
     LEAF_CALL("System.RuntimeMethodHandle::GetMethodTable", get_owner),
     LEAF_CALL("System.RuntimeMethodHandle::IsConstructor", is_constructor),
+    LEAF_CALL("System.RuntimeMethodHandle::IsCollectible", is_collectible),
+    LEAF_CALL("System.RuntimeMethodHandle::IsAsyncMethod", is_async_helper),
     LEAF_CALL("System.RuntimeMethodHandle::HasMethodInstantiation", is_generic),
     LEAF_CALL("System.RuntimeMethodHandle::IsGenericMethodDefinition", is_generic_definition),
     LEAF_CALL("System.RuntimeMethodHandle::GetGenericParameterCount", get_generic_parameter_count),

@@ -234,6 +234,19 @@ static void make_pointer(uintptr_t handle, Handle result)
     return_type(result, type_pointer_to(type_from_handle(handle)));
 }
 
+/* The result's type comes first. */
+static void make_function_pointer(const uintptr_t *handles, int32_t parameter_count, Bool32 is_unmanaged, Handle result)
+{
+    enum { CONVENTION_UNMANAGED = 9 };
+    Type **parameters = memory_allocate((1 + (size_t)parameter_count) * sizeof(Type *));
+    for (int32_t index = 0; index < parameter_count; index++)
+        parameters[index] = type_from_handle(handles[1 + index]);
+    return_type(result, type_function_pointer(&(Signature){.convention = is_unmanaged ? CONVENTION_UNMANAGED : 0,
+                                                           .result = type_from_handle(handles[0]),
+                                                           .parameters = {parameters, (uint32_t)parameter_count}}));
+    free(parameters);
+}
+
 /* For RuntimeType.m_cache. CoreLib asks for a weak handle, and would build the cache again after each collection. What
  * a line allocates would then depend on when collections happen. */
 static GcHandle *new_cache_handle(void)
@@ -246,32 +259,6 @@ static GcHandle *free_cache_handle(uintptr_t type, GcHandle *handle)
     (void)type;
     gc_handle_free(handle);
     return NULL;
-}
-
-static bool is_collectible(const Type *type);
-
-static bool any_is_collectible(TypeList types)
-{
-    bool is_found = false;
-    for (uint32_t i = 0; i < types.count; i++)
-        is_found |= is_collectible(types.items[i]);
-    return is_found;
-}
-
-static bool is_collectible(const Type *type)
-{
-    return type->assembly->is_collectible || any_is_collectible(type->arguments) ||
-           (type->element && is_collectible(type->element));
-}
-
-static Bool32 type_is_collectible(uintptr_t handle)
-{
-    return is_collectible(type_from_handle(handle));
-}
-
-static Bool32 method_is_collectible(const Method *method)
-{
-    return is_collectible(method->owner) || any_is_collectible(method->arguments);
 }
 
 const InternalCall runtime_type_handle_calls[] = {
@@ -306,10 +293,9 @@ const InternalCall runtime_type_handle_calls[] = {
     RUNTIME_CALL("RuntimeTypeHandle_MakeSZArray", make_vector),
     RUNTIME_CALL("RuntimeTypeHandle_MakeByRef", make_byref),
     RUNTIME_CALL("RuntimeTypeHandle_MakePointer", make_pointer),
+    RUNTIME_CALL("RuntimeTypeHandle_MakeFunctionPointer", make_function_pointer),
     RUNTIME_CALL("QCall_GetGCHandleForTypeHandle", new_cache_handle),
     RUNTIME_CALL("QCall_FreeGCHandleForTypeHandle", free_cache_handle),
-    LEAF_CALL("RuntimeTypeHandle_IsCollectible", type_is_collectible),
-    LEAF_CALL("RuntimeMethodHandle_GetIsCollectible", method_is_collectible),
     /* Nothing is ever unloaded, so no type needs keeping alive. */
     EMPTY_CALL("RuntimeTypeHandle_RegisterCollectibleTypeDependency"),
     END_OF_CALLS,

@@ -1,17 +1,13 @@
-/* corelib/system/buffer.c: System.Buffer. CoreLib pins what it passes to the two native calls, which may be long. */
+/* corelib/system/buffer.c: System.Buffer and SpanHelpers. CoreLib pins what it passes to the two native calls,
+ * which may be long. */
 #include "corelib/internal_calls.h"
 #include "gc/heap.h"
 
 #include <string.h>
 
-static void clear(void *bytes, size_t size)
-{
-    memset(bytes, 0, size);
-}
-
 const InternalCall buffer_calls[] = {
     LEAF_CALL("System.Buffer::BulkMoveWithWriteBarrierInternal", gc_move),
-    NATIVE_CALL("Buffer_MemMove", memmove),
-    NATIVE_CALL("Buffer_Clear", clear),
+    NATIVE_CALL("memmove", memmove),
+    NATIVE_CALL("memset", memset),
     END_OF_CALLS,
 };

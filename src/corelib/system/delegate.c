@@ -19,6 +19,14 @@ enum {
     BIND_RELAXED = 0x40,
 };
 
+/* Delegate.BindToMethodDetails, from which CoreLib fills the delegate in. */
+typedef struct {
+    Bool32 is_own_target;
+    DelegateForm form;
+    Method *method;
+    void *unloading_handle;
+} Details;
+
 typedef enum { BINDING_NONE, BINDING_OPEN, BINDING_CLOSED } Binding;
 
 static const Type *underlying_type(const Type *type)
@@ -44,15 +52,15 @@ static Type *parameter_at(const Method *method, const Signature *signature, uint
     return method->owner->is_value_type ? type_byref_to(method->owner) : method->owner;
 }
 
-static bool can_close_over(const Object *target, const Method *method, const Signature *signature, uint32_t flags)
+static bool can_close_over(Type *target, const Method *method, const Signature *signature, uint32_t flags)
 {
     Type *first = signature->has_this ? method->owner : signature->parameters.items[0];
     if (flags & BIND_OPEN_ONLY || (!signature->has_this && first->storage != STORAGE_REFERENCE))
         return false;
-    return target ? type_can_cast(target->type, first) : !(flags & BIND_NEVER_TO_NULL);
+    return target ? type_can_cast(target, first) : !(flags & BIND_NEVER_TO_NULL);
 }
 
-static Binding choose_binding(Type *delegate_type, const Object *target, Method *method, uint32_t flags, Error *error)
+static Binding choose_binding(Type *delegate_type, Type *target, Method *method, uint32_t flags, Error *error)
 {
     if (flags & (method_is_static(method) ? BIND_INSTANCE_ONLY : BIND_STATIC_ONLY))
         return BINDING_NONE;
@@ -72,24 +80,26 @@ static Binding choose_binding(Type *delegate_type, const Object *target, Method 
     return is_open ? BINDING_OPEN : BINDING_CLOSED;
 }
 
-static bool try_bind(Object *delegate, Object *target, Method *method, uint32_t flags, Error *error)
+/* `target` is the type of the object to close over, or NULL. */
+static bool try_bind(Type *delegate_type, Type *target, Method *method, uint32_t flags, Details *details)
 {
-    Binding binding = choose_binding(delegate->type, target, method, flags, error);
-    if (binding == BINDING_OPEN)
-        delegate_bind_open(delegate, method);
-    if (binding != BINDING_CLOSED)
-        return binding == BINDING_OPEN;
-    if (target && method_is_virtual(method) && !method_is_static(method))
-        method = vtable_implementation(target->type, method, error);
-    if (method)
-        delegate_bind_closed(delegate, target, method);
-    return method;
+    Error *error = thread_error();
+    Binding binding =
+        method_is_open(method) ? BINDING_NONE : choose_binding(delegate_type, target, method, flags, error);
+    if (binding == BINDING_CLOSED && target && method_is_virtual(method) && !method_is_static(method))
+        method = vtable_implementation(target, method, error);
+    if (binding == BINDING_NONE || !method)
+        return false;
+    bool is_open = binding == BINDING_OPEN;
+    *details = (Details){is_open, is_open ? delegate_open_form(method) : delegate_closed_form(method), method, NULL};
+    return true;
 }
 
-static Bool32 bind_to_method(Handle delegate, Handle target, Method *method, uintptr_t owner, uint32_t flags)
+static Bool32 bind_to_method(Type *delegate_type, Type *target, Method *method, uintptr_t owner, uint32_t flags,
+                             Handle object, Details *details)
 {
-    (void)owner;
-    return !method_is_open(method) && try_bind(handle_get(delegate), handle_get(target), method, flags, thread_error());
+    (void)owner, (void)object;
+    return try_bind(delegate_type, target, method, flags, details);
 }
 
 static Blob blob_of_text(const char *text)
@@ -104,33 +114,35 @@ static bool has_name(const Method *method, const char *name, uint32_t flags)
     return strcmp(method->name, name) == 0;
 }
 
-static Bool32 bind_to_name(Handle delegate, Handle target, uintptr_t owner, const char *name, uint32_t flags)
+static Bool32 bind_to_name(Type *delegate_type, Type *target, uintptr_t owner, const char *name, uint32_t flags,
+                           Handle object, Details *details)
 {
+    (void)object;
     for (Type *type = type_from_handle(owner); type && !type_is_descriptor(type); type = type->parent) {
         for (uint32_t i = type_method_count(type); i-- > 0 && !error_is_set(thread_error());) {
             Method *method = type_method_at(type, i);
-            if (has_name(method, name, flags) && bind_to_method(delegate, target, method, owner, flags))
+            if (has_name(method, name, flags) && try_bind(delegate_type, target, method, flags, details))
                 return true;
         }
     }
     return false;
 }
 
-static void find_method(Handle delegate, Handle result)
+static Method *find_method(Handle delegate)
 {
-    handle_set(result, method_stub_new(delegate_method(handle_get(delegate)), thread_error()));
+    return delegate_method(handle_get(delegate));
 }
 
-static Bool32 have_same_method(Handle left, Handle right)
+static void describe_method(Method *method, Handle result)
 {
-    return delegate_method(handle_get(left)) == delegate_method(handle_get(right));
+    handle_set(result, method_stub_new(method, thread_error()));
 }
 
 const InternalCall delegate_calls[] = {
     RUNTIME_CALL("Delegate_BindToMethodInfo", bind_to_method),
     RUNTIME_CALL("Delegate_BindToMethodName", bind_to_name),
-    RUNTIME_CALL("Delegate_FindMethodHandle", find_method),
-    RUNTIME_CALL("Delegate_InternalEqualMethodHandles", have_same_method),
+    RUNTIME_CALL("Delegate_GetMethodDesc", find_method),
+    RUNTIME_CALL("Delegate_CreateMethodInfo", describe_method),
     RUNTIME_CALL("System.Delegate::GetInvokeMethod", delegate_invoke_method),
     RUNTIME_CALL("System.Delegate::GetMulticastInvoke", delegate_multicast_address),
     END_OF_CALLS,

@@ -13,11 +13,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-static int32_t current_thread_id(void)
-{
-    return (int32_t)current_thread.id;
-}
-
 static int32_t get_exit_code(void)
 {
     return shutdown_exit_code;
@@ -81,13 +76,12 @@ static bool has_stack_room(void)
 }
 
 const InternalCall environment_calls[] = {
-    LEAF_CALL("System.Environment::get_CurrentManagedThreadId", current_thread_id),
     LEAF_CALL("System.Environment::get_ExitCode", get_exit_code),
     LEAF_CALL("System.Environment::set_ExitCode", set_exit_code),
     NATIVE_CALL("Environment_GetProcessorCount", processor_count),
     RUNTIME_CALL("Environment_Exit", exit_with),
     RUNTIME_CALL("Environment_FailFast", fail_fast),
     LEAF_CALL("System.Runtime.CompilerServices.RuntimeHelpers::TryEnsureSufficientExecutionStack", has_stack_room),
-    LEAF_CALL("X86BaseCpuId", processor_identify),
+    LEAF_CALL("X86Base_CpuId", processor_identify),
     END_OF_CALLS,
 };

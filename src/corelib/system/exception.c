@@ -38,7 +38,13 @@ static void get_message(int32_t kind, Handle result)
     return_string(result, messages[kind - 1]);
 }
 
+static void await_first_chances(void)
+{
+    exception_is_awaited = true;
+}
+
 const InternalCall exception_calls[] = {
+    LEAF_CALL("AppContext_SetFirstChanceExceptionHandler", await_first_chances),
     LEAF_CALL("System.Exception::GetExceptionCount", exception_count),
     /* No exception object is shared between throws. */
     EMPTY_CALL("System.Exception::IsImmutableAgileException"),

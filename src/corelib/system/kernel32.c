@@ -1,5 +1,4 @@
-/* corelib/system/kernel32.c: Interop.Kernel32: environment variables and the texts of errors. Its handles are in
- * threading/wait_handle.c.
+/* corelib/system/kernel32.c: Interop.Kernel32: environment variables.
  *
  * As on CoreCLR, managed code has its own copy of the environment, because setenv() is unsafe beside other threads. */
 #include "base/check.h"
@@ -7,11 +6,14 @@
 #include "base/vector.h"
 #include "corelib/internal_calls.h"
 #include "corelib/support.h"
-#include "corelib/win32.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+
+/* CoreLib expects Win32's error code in errno. */
+enum { WIN32_VARIABLE_NOT_FOUND = 203 };
 
 static pthread_mutex_t variables_lock = PTHREAD_MUTEX_INITIALIZER;
 static VECTOR(char *) variables; /* Each is "name=value". */
@@ -104,33 +106,10 @@ static Bool32 free_all_variables(uint16_t *block)
     return true;
 }
 
-/* Of any other code, CoreLib says "Unknown error". */
-static uint32_t format_message(int32_t flags, void *source, uint32_t code, int32_t language, uint16_t *buffer,
-                               uint32_t capacity)
-{
-    static const struct {
-        Win32Error code;
-        const char *text;
-    } messages[] = {
-        {WIN32_INVALID_HANDLE, "The handle is invalid."},
-        {WIN32_INVALID_PARAMETER, "The parameter is incorrect."},
-        {WIN32_VARIABLE_NOT_FOUND, "The system could not find the environment option that was entered."},
-        {WIN32_NOT_OWNER, "Attempt to release mutex not owned by caller."},
-        {WIN32_TOO_MANY_POSTS, "Too many posts were made to a semaphore."},
-    };
-    (void)flags, (void)source, (void)language;
-    for (size_t index = 0; index < COUNT_OF(messages); index++) {
-        if (messages[index].code == code && strlen(messages[index].text) < capacity)
-            return copy_out(messages[index].text, buffer, capacity);
-    }
-    return win32_fail(WIN32_INVALID_PARAMETER);
-}
-
 const InternalCall kernel32_calls[] = {
     NATIVE_CALL("GetEnvironmentVariableW", get_variable),
     NATIVE_CALL("SetEnvironmentVariableW", set_variable),
     NATIVE_CALL("GetEnvironmentStringsW", get_all_variables),
     NATIVE_CALL("FreeEnvironmentStringsW", free_all_variables),
-    NATIVE_CALL("FormatMessageW", format_message),
     END_OF_CALLS,
 };

@@ -38,6 +38,12 @@ static void *allocate_for_type(uintptr_t handle, uint32_t size)
     return memory_allocate(size);
 }
 
+static void *allocate_aligned_for_type(uintptr_t handle, uint32_t size, uint32_t alignment)
+{
+    (void)handle;
+    return (void *)align_up((uintptr_t)memory_allocate((size_t)size + alignment), alignment);
+}
+
 /* Preparing is a hint to compile early, which a first call does in microseconds. Only the refusals can be seen. */
 static void prepare_method(const Method *method, const uintptr_t *arguments, int32_t argument_count)
 {
@@ -55,6 +61,7 @@ const InternalCall runtime_helpers_calls[] = {
     LEAF_CALL("ReflectionInvocation_SizeOf", size_of),
     LEAF_CALL("System.Runtime.CompilerServices.RuntimeHelpers::ContentEquals", content_equals),
     RUNTIME_CALL("RuntimeTypeHandle_AllocateTypeAssociatedMemory", allocate_for_type),
+    RUNTIME_CALL("RuntimeTypeHandle_AllocateTypeAssociatedMemoryAligned", allocate_aligned_for_type),
     RUNTIME_CALL("ReflectionInvocation_PrepareMethod", prepare_method),
     EMPTY_CALL("ReflectionInvocation_PrepareDelegate"),
     END_OF_CALLS,

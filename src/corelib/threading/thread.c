@@ -24,33 +24,19 @@ static void initialize(Handle object)
 }
 
 /* The name has already come through inform_name_change(). */
-static void start(ManagedThread *thread, int32_t stack_size)
+static Bool32 start(ManagedThread *thread, int32_t stack_size)
 {
-    managed_thread_start(thread, (size_t)stack_size, thread_error());
+    return managed_thread_start(thread, (size_t)stack_size, thread_error());
 }
 
-static ManagedThread *record_of(Handle object)
+static void begin_waiting(ManagedThread *thread)
 {
-    ManagedThread *thread = managed_thread_of(handle_get(object));
-    if (!thread)
-        error_set(thread_error(), ERROR_THREAD_STATE, "The handle is invalid.");
-    return thread;
+    managed_thread_set_waiting(thread, true);
 }
 
-static Bool32 join(Handle object, int32_t milliseconds)
+static void end_waiting(ManagedThread *thread)
 {
-    ManagedThread *thread = record_of(object);
-    return thread && managed_thread_join(thread, milliseconds, thread_error());
-}
-
-static void sleep_for(int32_t milliseconds)
-{
-    managed_thread_sleep(milliseconds, thread_error());
-}
-
-static void interrupt(ManagedThread *thread)
-{
-    park_interrupt(managed_thread_parker(thread));
+    managed_thread_set_waiting(thread, false);
 }
 
 static Bool32 is_background(const ManagedThread *thread)
@@ -119,9 +105,8 @@ const InternalCall thread_calls[] = {
     RUNTIME_CALL("ThreadNative_Initialize", initialize),
     RUNTIME_CALL("System.Threading.Thread::InternalFinalize", managed_thread_unbind),
     RUNTIME_CALL("ThreadNative_Start", start),
-    RUNTIME_CALL("ThreadNative_Join", join),
-    RUNTIME_CALL("ThreadNative_Sleep", sleep_for),
-    NATIVE_CALL("ThreadNative_Interrupt", interrupt),
+    LEAF_CALL("ThreadNative_SetWaitSleepJoinState", begin_waiting),
+    LEAF_CALL("ThreadNative_ClearWaitSleepJoinState", end_waiting),
     LEAF_CALL("ThreadNative_GetThreadState", managed_thread_state),
     LEAF_CALL("ThreadNative_GetIsBackground", is_background),
     NATIVE_CALL("ThreadNative_SetIsBackground", set_background),

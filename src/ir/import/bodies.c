@@ -68,8 +68,8 @@ static void emit_multicast(Importer *importer, Method *invoke)
 {
     IrBuilder *builder = &importer->builder;
     IrOperand self = parameter_operand(importer, 0);
-    IrOperand list = load_place(importer, delegate_field(importer, self, "_invocationList")).operand;
-    IrOperand count = load_place(importer, delegate_field(importer, self, "_invocationCount")).operand;
+    IrOperand list = load_place(importer, delegate_field(importer, self, "_helperObject")).operand;
+    IrOperand count = load_place(importer, delegate_field(importer, self, "_extraData")).operand;
     IrVariable *index = ir_new_variable(importer->function, STORAGE_I64);
     IrBlock *loop = ir_new_block(builder);
     ir_move(builder, index, ir_int64(0));
