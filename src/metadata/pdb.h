@@ -35,6 +35,7 @@ char *pdb_document_name(const Image *pdb, Token document); /* The caller frees i
 const char *pdb_local_name(const Image *pdb, Token method, uint32_t index, uint32_t offset);
 
 /* The kinds of custom debug information that we read: their GUIDs, as stored. */
+#define PDB_HOISTED_SCOPES "\x1E\xA6\xA9\x6D\xC7\xF8\x74\x48\xBE\x62\x68\xBC\x56\x30\xDF\x71"
 #define PDB_EMBEDDED_SOURCE "\x1B\x57\x8A\x0E\x26\x69\x6E\x46\xB4\xAD\x8A\xB0\x46\x11\xF5\xFE"
 
 Blob pdb_custom_information(const Image *pdb, Token parent, const char *kind); /* Empty if there is none. */

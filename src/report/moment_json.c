@@ -1,5 +1,5 @@
-#include "inspect/recording/moment.h"
 #include "inspect/names/spelling.h"
+#include "inspect/recording/moment.h"
 #include "report/leaf_text.h"
 #include "report/moment.h"
 
@@ -22,7 +22,7 @@ static json_t *leaf_json(const Shape *shape, uint64_t bits)
     return json_from_built(&text);
 }
 
-static json_t *describe_fields(const Shape *shape, const uint64_t *values);
+static json_t *describe_fields(const Shape *shape, const Thing *thing, uint32_t first);
 
 static void set_pointer(json_t *value, const Shape *shape, uint64_t bits)
 {
@@ -41,10 +41,11 @@ static void set_pointer(json_t *value, const Shape *shape, uint64_t bits)
     json_object_set_new(value, "target", place);
 }
 
-static void set_contents(json_t *value, const Shape *shape, const uint64_t *values)
+static void set_contents(json_t *value, const Shape *shape, const Thing *thing, uint32_t first)
 {
+    const uint64_t *values = thing->values + first;
     if (!shape_is_leaf(shape))
-        json_object_set_new(value, "fields", describe_fields(shape, values));
+        json_object_set_new(value, "fields", describe_fields(shape, thing, first));
     else if (shape->kind == SHAPE_REFERENCE)
         json_object_set_new(value, "ref", *values ? json_integer(thing_at((uint32_t)*values)->number) : json_null());
     else if (shape->kind == SHAPE_POINTER)
@@ -53,24 +54,24 @@ static void set_contents(json_t *value, const Shape *shape, const uint64_t *valu
         json_object_set_new(value, "value", leaf_json(shape, *values));
 }
 
-/* `values` is NULL for a variable that has not been assigned. */
-static json_t *describe_value(json_t *name, const Shape *shape, const uint64_t *values)
+/* The thing is NULL for a variable that has not been assigned. */
+static json_t *describe_value(json_t *name, const Shape *shape, const Thing *thing_or_null, uint32_t first)
 {
     json_t *value = json_pack("{s:o,s:o}", "name", name, "type", json_from_text(shape->name));
-    if (values)
-        set_contents(value, shape, values);
+    if (thing_or_null && !hoisted_is_unassigned(thing_or_null, first, shape))
+        set_contents(value, shape, thing_or_null, first);
     else
         json_object_update_new(value, json_pack("{s:s,s:b}", "value", "unassigned", "assigned", false));
     return value;
 }
 
-static json_t *describe_fields(const Shape *shape, const uint64_t *values)
+static json_t *describe_fields(const Shape *shape, const Thing *thing, uint32_t first)
 {
     json_t *fields = json_array();
     VECTOR_EACH (member, &shape->members)
         if (!member->is_hidden)
             json_array_append_new(
-                fields, describe_value(json_from_text(member->name), member->shape, values + member->first_leaf));
+                fields, describe_value(json_from_text(member->name), member->shape, thing, first + member->first_leaf));
     return fields;
 }
 
@@ -80,9 +81,9 @@ static json_t *describe_frame(const Thing *frame)
     VECTOR_EACH (member, &frame->shape->members) {
         VariableState state = variable_state(frame, (size_t)(member - frame->shape->members.items));
         if (state != VARIABLE_ABSENT)
-            json_array_append_new(
-                variables, describe_value(json_from_text(member->name), member->shape,
-                                          state == VARIABLE_ASSIGNED ? frame->values + member->first_leaf : NULL));
+            json_array_append_new(variables,
+                                  describe_value(json_from_text(member->name), member->shape,
+                                                 state == VARIABLE_ASSIGNED ? frame : NULL, member->first_leaf));
     }
     SourcePosition position = {0};
     frame_position(frame, &position);
@@ -114,8 +115,8 @@ static json_t *describe_statics(const Moment *moment)
             if (member->is_hidden)
                 continue;
             text_format(&name, "%s.%s", block->shape->name, member->name);
-            json_array_append_new(
-                statics, describe_value(json_from_built(&name), member->shape, block->values + member->first_leaf));
+            json_array_append_new(statics,
+                                  describe_value(json_from_built(&name), member->shape, block, member->first_leaf));
         }
     }
     return statics;
@@ -128,7 +129,7 @@ static json_t *describe_elements(const Thing *array)
         Text name = {0};
         array_append_index(&name, array, index);
         json_array_append_new(elements, describe_value(json_from_built(&name), array->shape->members.items[0].shape,
-                                                       array->values + index * array->shape->leaves.count));
+                                                       array, index * (uint32_t)array->shape->leaves.count));
     }
     return elements;
 }
@@ -151,7 +152,7 @@ static json_t *describe_object(uint32_t id, bool is_reachable)
     if (shape->kind == SHAPE_ARRAY)
         json_object_set_new(object, "fields", describe_elements(thing));
     else
-        set_contents(object, shape->kind == SHAPE_OBJECT ? shape : shape->members.items[0].shape, thing->values);
+        set_contents(object, shape->kind == SHAPE_OBJECT ? shape : shape->members.items[0].shape, thing, 0);
     return object;
 }
 

@@ -1,7 +1,7 @@
 /* A moment as boxes of text: one for each frame, type with statics, and object. */
+#include "inspect/names/spelling.h"
 #include "inspect/recording/moment.h"
 #include "inspect/source_text.h"
-#include "inspect/names/spelling.h"
 #include "report/leaf_text.h"
 #include "report/moment.h"
 
@@ -90,22 +90,25 @@ static void set_leaf(Row *row, const Shape *shape, uint64_t bits)
     free(value.bytes);
 }
 
-static void add_fields(Picture *picture, int depth, const Shape *shape, const uint64_t *values);
+static void add_fields(Picture *picture, int depth, const Shape *shape, const Thing *thing, uint32_t first);
 
-static void add_value(Picture *picture, int depth, const char *name, const Shape *shape, const uint64_t *values)
+static void add_value(Picture *picture, int depth, const char *name, const Shape *shape, const Thing *thing,
+                      uint32_t first)
 {
     Row *row = add_row(picture, depth, name, shape->name);
-    if (shape_is_leaf(shape))
-        set_leaf(row, shape, *values);
+    if (hoisted_is_unassigned(thing, first, shape))
+        set_value(row, COLOUR_DIM, "unassigned");
+    else if (shape_is_leaf(shape))
+        set_leaf(row, shape, thing->values[first]);
     else
-        add_fields(picture, depth + 1, shape, values);
+        add_fields(picture, depth + 1, shape, thing, first);
 }
 
-static void add_fields(Picture *picture, int depth, const Shape *shape, const uint64_t *values)
+static void add_fields(Picture *picture, int depth, const Shape *shape, const Thing *thing, uint32_t first)
 {
     VECTOR_EACH (member, &shape->members)
         if (!member->is_hidden)
-            add_value(picture, depth, member->name, member->shape, values + member->first_leaf);
+            add_value(picture, depth, member->name, member->shape, thing, first + member->first_leaf);
 }
 
 static void add_elements(Picture *picture, const Thing *array)
@@ -115,7 +118,7 @@ static void add_elements(Picture *picture, const Thing *array)
     Text name = {0};
     for (uint32_t index = 0; index < shown; index++, name.length = 0) {
         array_append_index(&name, array, index);
-        add_value(picture, 0, name.bytes, shape->members.items[0].shape, array->values + index * shape->leaves.count);
+        add_value(picture, 0, name.bytes, shape->members.items[0].shape, array, index * (uint32_t)shape->leaves.count);
     }
     if (shown < array->length) {
         text_format(&name, "… %u more", array->length - shown);
@@ -175,7 +178,7 @@ static void draw_frame(Picture *picture, const Thing *frame)
     VECTOR_EACH (member, &frame->shape->members) {
         VariableState state = variable_state(frame, (size_t)(member - frame->shape->members.items));
         if (state == VARIABLE_ASSIGNED)
-            add_value(picture, 0, member->name, member->shape, frame->values + member->first_leaf);
+            add_value(picture, 0, member->name, member->shape, frame, member->first_leaf);
         else if (state == VARIABLE_UNASSIGNED)
             set_value(add_row(picture, 0, member->name, member->shape->name), COLOUR_DIM, "unassigned");
     }
@@ -210,7 +213,7 @@ static void draw_statics(Picture *picture, const Ids *statics)
 {
     const char *heading = "\nStatics\n";
     VECTOR_EACH (id, statics) {
-        add_fields(picture, 0, thing_at(*id)->shape, thing_at(*id)->values);
+        add_fields(picture, 0, thing_at(*id)->shape, thing_at(*id), 0);
         if (!picture->rows.count)
             continue;
         text_append(picture->text, heading);
@@ -231,7 +234,7 @@ static void draw_object(Picture *picture, uint32_t id, bool is_reachable)
         set_value(add_row(picture, 0, "", ""), COLOUR_GREEN, text.bytes);
         text.length = 0;
     } else {
-        add_fields(picture, 0, shape_is_leaf(inner) ? shape : inner, thing->values);
+        add_fields(picture, 0, shape_is_leaf(inner) ? shape : inner, thing, 0);
     }
     text_format(&text, "#%u %s%s, %zu bytes, ", thing->number, shape->kind == SHAPE_BOX ? "boxed " : "", shape->name,
                 thing->size);

@@ -318,7 +318,7 @@ static void append_change(ChangeWriter *writer, const Change *change)
     append_number(writer->text, change->key);
     if (change->key >= 0)
         append_leaf(writer, thing_leaf(&recording.things.items[change->thing], (uint32_t)change->key), change->value);
-    else if (change->key == KEY_HOLDS)
+    else if (change->key == KEY_HOLDS || change->key == KEY_UNASSIGNED)
         append_ids(writer->text, (const Ids *)change->value);
     else if (change->key == KEY_OUTPUT)
         append_output(writer->text, (const Text *)change->value);

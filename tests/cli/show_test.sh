@@ -36,6 +36,17 @@ test_at_keeps_orphans_until_they_are_collected() {
     expect_json after.json "\$v.fourth.ref == $(jq '.threads[0].frames[0].variables[3].ref' before.json)"
 }
 
+test_hoisted_locals_are_unassigned_until_their_method_assigns_them() {
+    local place
+    for place in '2:byLambda late' '5:' '7:first i inner outer pair' '8:i inner outer pair' '21:inner pair' '22:pair' \
+        '32:after pair read' '42:after pair'; do
+        run show --at "hoisted.cs:${place%:*}" -o moment.json "$top/tests/pages/show/hoisted.cs"
+        expect_json moment.json "[.heap[].fields[]? | select(.assigned == false).name] | sort | join(\" \") == \"${place#*:}\""
+        expect_json moment.json '[.heap[].address] | length == (unique | length)'
+    done
+    expect_json moment.json '[$v["(closure)"].fields[].value] == ["0", "0"]'
+}
+
 test_values_read_as_csharp_writes_them() {
     cat >values.cs <<'END'
 (double D, float F, decimal M, char C, bool B) real = (0.1, 1e20f, -12.50m, '\n', true);

@@ -52,6 +52,18 @@ test("the theme follows the system, and can be switched", () =>
     { colorScheme: "dark" },
   ));
 
+test("a hoisted local has no value until it is assigned, even to zero", () =>
+  show(browser, folder, program("hoisted"), async (view) => {
+    const rowsAt = async (line, title) => (await view.line(line)).objects.find(({ name }) => name.includes(title)).rows;
+    assert.deepEqual(await rowsAt(2, "closure"), { early: "0", late: "?", byLambda: "?" });
+    assert.equal((await view.press("ArrowRight")).sentence, "#1.late is now 0.");
+    assert.equal((await rowsAt(7, "iterator")).first, "?");
+    const paused = await rowsAt(8, "iterator");
+    assert.deepEqual([paused.first, paused.i, paused["pair.Item2"]], ["0", "?", "?"]);
+    assert.equal((await rowsAt(10, "state machine")).after, "?");
+    assert.equal((await rowsAt(2, "closure")).late, "?");
+  }));
+
 test("a tree of 50 nodes is drawn whole, each child to the right of its parent", () =>
   show(browser, folder, program("tree"), async (view) => {
     const early = await view.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown");

@@ -75,7 +75,7 @@ for (const [number, shape] of data.shapes.entries()) {
 
 const COLUMNS = 8;
 /** @type {number[]} */
-const NO_HOLDS = [];
+const NONE = [];
 
 export class Thing {
   /** @param {number} id */
@@ -97,7 +97,7 @@ export class Thing {
     this.thread = thread;
     this.isMadeByUser = Boolean(isMadeByUser);
     /** @type {{callers?: string[], callerCount?: number, bounds?: number[], owner?: number}} */
-    this.particulars = particulars || NO_HOLDS;
+    this.particulars = particulars || NONE;
 
     // The timeline keeps the rest as they are at its step.
     /** @type {Value[]} */
@@ -107,7 +107,9 @@ export class Thing {
     this.generation = 0;
     this.sync = 0;
     this.offset = 0;
-    this.holds = NO_HOLDS;
+    this.holds = NONE;
+    /** The leaves of hoisted locals that their method has not assigned. Zero in one is no value. */
+    this.unassigned = NONE;
   }
 }
 

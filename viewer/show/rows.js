@@ -94,6 +94,7 @@ function isChanged(view, { thing, shape, leaf }) {
  */
 function leafRow({ thing, shape, leaf }) {
   const value = thing.values[leaf];
+  if (!value && thing.unassigned.includes(leaf)) return makeRow("unassigned", { text: "?" });
   if (Array.isArray(value)) return makeRow("link", { link: { target: things[value[0]], offset: value[1], shape } });
   if (shape.kind === "reference" && value) return makeRow("link", { link: { target: things[Number(value)], shape } });
   const isNull = !value && ["reference", "pointer"].includes(shape.kind);

@@ -4,9 +4,9 @@ import { data, pointAt, things } from "#viewer/show/data.js";
 /** @import { Note, Point, Thing, Value } from "#viewer/show/data.js" */
 
 // The keys and kinds of src/inspect/recording.h.
-const PROPERTIES = /** @type {const} */ (["exists", "address", "generation", "sync", "offset", "holds"]);
-const [EXISTS, ADDRESS, GENERATION] = [-1, -2, -3];
-const [STEP, NOTE, OUTPUT, COLLECTION, THROWN] = [-7, -8, -9, -10, -11];
+const PROPERTIES = /** @type {const} */ (["exists", "address", "generation", "sync", "offset", "holds", "unassigned"]);
+const [EXISTS, ADDRESS, GENERATION, UNASSIGNED] = [-1, -2, -3, -7];
+const [STEP, NOTE, OUTPUT, COLLECTION, THROWN] = [-8, -9, -10, -11, -12];
 const KINDS = /** @type {const} */ (["line", "return", "throw", "end"]);
 
 /**
@@ -111,6 +111,27 @@ export function pointOf(step) {
  * @property {Thing} [thrown]
  */
 
+/**
+ * @param {Happenings} found
+ * @param {Thing} thing
+ * @param {number} leaf
+ * @param {Value} old
+ */
+function noteOldValue({ oldValues }, thing, leaf, old) {
+  oldValues.set(thing, (oldValues.get(thing) ?? new Map()).set(leaf, old));
+}
+
+/**
+ * A hoisted local has changed when it is first assigned, even to zero.
+ * @param {Happenings} found
+ * @param {Thing} thing
+ * @param {number[]} wereUnassigned
+ */
+function noteAssigned(found, thing, wereUnassigned) {
+  for (const leaf of wereUnassigned)
+    if (!thing.values[leaf] && !thing.unassigned.includes(leaf)) noteOldValue(found, thing, leaf, 0);
+}
+
 export function happenings() {
   /** @type {Happenings} */
   const found = {
@@ -123,7 +144,8 @@ export function happenings() {
   };
   for (let index = steps[current - 1]?.end ?? 1; index < position; index += 3) {
     const [thing, key, old] = [things[changes[index]], changes[index + 1], changes[index + 2]];
-    if (key >= 0) found.oldValues.set(thing, (found.oldValues.get(thing) ?? new Map()).set(key, old));
+    if (key >= 0) noteOldValue(found, thing, key, old);
+    else if (key === UNASSIGNED) noteAssigned(found, thing, old);
     else if (key === EXISTS && old) found.ended.push(thing);
     else if (key === EXISTS) found.made.add(thing);
     else if (key === ADDRESS && old) found.oldAddresses.set(thing, old);

@@ -20,6 +20,8 @@ enum {
     GENERATED_ENTRY_POINT = '$',
 };
 
+#define STATE_FIELD_NAME "<>1__state" /* Of a state machine. */
+
 /* "<" source ">" letter suffix. The source may be a generated name itself. */
 typedef struct {
     const char *source;

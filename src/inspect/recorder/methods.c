@@ -186,11 +186,29 @@ const Variable *user_method_variable(const UserMethod *method, uint32_t slot, ui
     return NULL;
 }
 
+const SequencePoint *user_method_last_point(const UserMethod *method, uint32_t offset)
+{
+    size_t low = 0, high = method->points.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (method->points.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &method->points.items[low - 1] : NULL;
+}
+
+/* What comes before the first statement belongs to it. */
 const SequencePoint *user_method_point(const UserMethod *method, uint32_t offset)
 {
-    const SequencePoint *found = NULL;
+    const SequencePoint *last = user_method_last_point(method, offset);
+    while (last && !last->line)
+        last = last > method->points.items ? last - 1 : NULL;
+    if (last)
+        return last;
     VECTOR_EACH (point, &method->points)
-        if (point->line && (point->offset <= offset || !found))
-            found = point;
-    return found;
+        if (point->line)
+            return point;
+    return NULL;
 }

@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-enum { FINISHED_STATE = -2 };
-
 typedef struct {
     IrBuilder *builder;
     UserMethod *user;
@@ -118,10 +116,8 @@ static void emit_step(IrBuilder *builder, StepKind kind, bool may_begin)
 
 static const SequencePoint *point_at(const UserMethod *user, uint32_t offset)
 {
-    VECTOR_EACH (point, &user->points)
-        if (point->offset == offset && point->line)
-            return point;
-    return NULL;
+    const SequencePoint *point = user_method_last_point(user, offset);
+    return point && point->offset == offset && point->line ? point : NULL;
 }
 
 static bool is_brace(const SequencePoint *point)
@@ -163,12 +159,12 @@ static Field *token_field(const Import *import, Token token)
 static bool finishes_state_machine(const Import *import, const CilInstruction *instruction)
 {
     CilInstruction next;
-    if (instruction->op != CIL_INT32 || instruction->integer != FINISHED_STATE ||
+    if (instruction->op != CIL_INT32 || instruction->integer != STATE_FINISHED ||
         !type_is_state_machine(import->user->method->owner) || !cil_decode(import->code, instruction->next, &next) ||
         next.op != CIL_STORE_FIELD)
         return false;
     const Field *field = token_field(import, next.token);
-    return field && strcmp(field->name, "<>1__state") == 0;
+    return field && strcmp(field->name, STATE_FIELD_NAME) == 0;
 }
 
 static void keep_result(Import *import, const WatchedStack *stack)

@@ -73,6 +73,7 @@ bool is_users_method(const Method *method);
 UserMethod *user_method_make(Method *method, const WatchedSlot *slots, uint32_t count);
 UserMethod *user_method_find(const Method *method);                                             /* Or NULL. */
 const Variable *user_method_variable(const UserMethod *method, uint32_t slot, uint32_t offset); /* Or NULL. */
+const SequencePoint *user_method_last_point(const UserMethod *method, uint32_t offset); /* Even if hidden. Or NULL. */
 
 /* start_line.c. Thread-safe. */
 bool point_is_start(Assembly *assembly, const SequencePoint *point);
@@ -81,6 +82,12 @@ void start_line_check(Assembly *program);
 /* probes.c */
 extern const Watcher probe_watcher;
 enum { FLAG_UNASSIGNED, FLAG_ASSIGNED, FLAG_LENT /* Plus the offset of the statement that first took its address. */ };
+
+/* hoisted.c. A state machine that is running or has ended is in one of these states, as is a new iterator. */
+enum { STATE_RUNNING = -1, STATE_FINISHED = -2 };
+
+void hoisted_meet_thing(uint32_t id);   /* Which is new. */
+void hoisted_follow_frame(uint32_t id); /* Which has just been read. */
 
 /* notes.c: for one import. */
 typedef struct Noter Noter;
@@ -96,6 +103,7 @@ uint32_t thing_new(Thing thing);
 void thing_end(uint32_t id);
 void thing_set(uint32_t id, uint32_t index, uint64_t value);
 void thing_set_holds(uint32_t id, const Ids *holds);
+void thing_set_unassigned(uint32_t id, const Ids *leaves);
 uint32_t thing_of_object(const Object *object);
 uint32_t thing_of_earlier_object(const Object *object); /* One that the user made before recording began. */
 void object_mark_early(Object *object);                 /* As such. On any thread. */

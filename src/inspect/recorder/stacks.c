@@ -1,7 +1,7 @@
 /* The user's frames. Each keeps its thing's id in a variable of its own, so a walk ends at the first frame that it
  * knows: those beneath are as they were, unless a card says otherwise. */
-#include "inspect/recorder/recorder.h"
 #include "inspect/names/spelling.h"
+#include "inspect/recorder/recorder.h"
 #include "types/assembly.h"
 
 #include <string.h>
@@ -339,11 +339,8 @@ static void read_holds(const Frame *frame)
 /* Code that the compiler added, such as a jump back to a loop's test, leaves the frame shown where it was. */
 static bool is_hidden(const UserMethod *method, uint32_t offset)
 {
-    bool hidden = false;
-    VECTOR_EACH (point, &method->points)
-        if (point->offset <= offset)
-            hidden = !point->line;
-    return hidden;
+    const SequencePoint *point = user_method_last_point(method, offset);
+    return point && !point->line;
 }
 
 static void read_frame(Frame *frame, bool is_at_step)
@@ -365,6 +362,7 @@ static void read_frame(Frame *frame, bool is_at_step)
     for (size_t index = 0; index < frame->blocks.count; index++)
         thing_read_all(frame->blocks.items[index]);
     read_holds(frame);
+    hoisted_follow_frame(frame->id);
 }
 
 /* Clears the marks on the frames that would not be read otherwise, and adds those frames. A card that is shared with

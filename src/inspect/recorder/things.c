@@ -41,6 +41,7 @@ void thing_end(uint32_t id)
     free(thing->values);
     thing->values = NULL;
     VECTOR_FREE(&thing->holds);
+    VECTOR_FREE(&thing->unassigned);
     if (thing->handle)
         gc_handle_free(thing->handle);
     record_change(id, KEY_EXISTS, false);
@@ -53,17 +54,26 @@ void thing_set(uint32_t id, uint32_t index, uint64_t value)
         record_change(id, (int32_t)index, *held = value);
 }
 
-void thing_set_holds(uint32_t id, const Ids *holds)
+static void set_list(uint32_t id, ChangeKey key, Ids *old, const Ids *list)
 {
-    Ids *old = &thing_at(id)->holds;
-    size_t size = holds->count * sizeof(uint32_t);
-    if (old->count == holds->count && (!size || memcmp(old->items, holds->items, size) == 0))
+    size_t size = list->count * sizeof(uint32_t);
+    if (old->count == list->count && (!size || memcmp(old->items, list->items, size) == 0))
         return;
     old->count = 0;
-    VECTOR_EACH (held, holds)
-        VECTOR_PUSH(old, *held);
-    Ids copy = {size ? memory_duplicate(holds->items, size) : NULL, holds->count, holds->count};
-    record_change(id, KEY_HOLDS, (uintptr_t)memory_duplicate(&copy, sizeof copy));
+    VECTOR_EACH (item, list)
+        VECTOR_PUSH(old, *item);
+    Ids copy = {size ? memory_duplicate(list->items, size) : NULL, list->count, list->count};
+    record_change(id, key, (uintptr_t)memory_duplicate(&copy, sizeof copy));
+}
+
+void thing_set_holds(uint32_t id, const Ids *holds)
+{
+    set_list(id, KEY_HOLDS, &thing_at(id)->holds, holds);
+}
+
+void thing_set_unassigned(uint32_t id, const Ids *leaves)
+{
+    set_list(id, KEY_UNASSIGNED, &thing_at(id)->unassigned, leaves);
 }
 
 /* An object's cards include that of its own address, which C is given. */
@@ -132,8 +142,7 @@ void object_mark_early(Object *object)
 {
     uint32_t number =
         (uint32_t)((1 + atomic_fetch_add_explicit(&early_count, 1, memory_order_relaxed)) % TAG_NUMBER_LIMIT);
-    __atomic_fetch_or(&object_header(object)->collector, (TAG_MADE_BY_USER | number) << GC_TAG_SHIFT,
-                      __ATOMIC_RELAXED);
+    __atomic_fetch_or(&object_header(object)->collector, (TAG_MADE_BY_USER | number) << GC_TAG_SHIFT, __ATOMIC_RELAXED);
 }
 
 /* Once the early numbers have wrapped round, they are no longer unique. */
@@ -169,7 +178,7 @@ uint32_t thing_of_object(const Object *object)
 uint32_t thing_of_earlier_object(const Object *object)
 {
     return early_count >= TAG_NUMBER_LIMIT || recording_is_full() ? thing_of_object(object)
-                                                                     : add_object(object, tag_number(object));
+                                                                  : add_object(object, tag_number(object));
 }
 
 /* Reading */
@@ -298,8 +307,10 @@ void thing_read_all(uint32_t id)
 
 void things_read_new(void)
 {
-    for (size_t index = 0; index < unread.count; index++)
+    for (size_t index = 0; index < unread.count; index++) {
         thing_read_all(unread.items[index]);
+        hoisted_meet_thing(unread.items[index]);
+    }
     unread.count = 0;
 }
 

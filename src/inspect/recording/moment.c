@@ -1,5 +1,7 @@
 #include "inspect/recording/moment.h"
 
+#include "inspect/names/generated_names.h"
+
 #include <string.h>
 
 static void reach(Ids *found, bool *is_found, uint32_t id)
@@ -94,6 +96,14 @@ bool frame_position(const Thing *frame, SourcePosition *position)
 {
     const SequencePoint *point = user_method_point(frame->method, frame->offset);
     return point && method_source_position(frame->method->method, point->offset, position);
+}
+
+bool hoisted_is_unassigned(const Thing *thing, uint32_t first, const Shape *shape)
+{
+    size_t count = 0;
+    VECTOR_EACH (leaf, &thing->unassigned)
+        count += *leaf - first < shape->leaves.count && !thing->values[*leaf];
+    return count && count == shape->leaves.count && !type_is_closure(shape->type);
 }
 
 uint32_t array_recorded_length(const Thing *array)

@@ -19,6 +19,9 @@ void moment_free(Moment *moment);
 /* The statement that a frame is at. False without a PDB. */
 bool frame_position(const Thing *frame, SourcePosition *position);
 
+/* Whether the value of that shape, from the thing's leaf `first` on, is a hoisted local that has not been assigned. */
+bool hoisted_is_unassigned(const Thing *thing, uint32_t first, const Shape *shape);
+
 uint32_t array_recorded_length(const Thing *array);
 void array_append_index(Text *text, const Thing *array, uint32_t index); /* "[3]" or "[1, 2]". */
 

@@ -50,6 +50,7 @@ typedef struct {
     uint64_t *values; /* Its leaves, an element after another. A frame's are followed by each variable's state. */
     uint32_t value_count;
     uint32_t length; /* Of an array or a string. */
+    Ids unassigned;  /* The leaves of hoisted locals that their method has not assigned. Zero in one is no value. */
     bool is_gone;
     const uint8_t *data; /* Where the first leaf's offset counts from. */
     uint32_t data_size;  /* As far as it is recorded. */
@@ -104,13 +105,14 @@ typedef enum {
     KEY_GENERATION = -3,
     KEY_SYNC = -4,
     KEY_OFFSET = -5,
-    KEY_HOLDS = -6, /* An Ids. */
+    KEY_HOLDS = -6,      /* An Ids. */
+    KEY_UNASSIGNED = -7, /* Likewise. */
     /* These are events, whose `thing` is a thread's id. */
-    KEY_STEP = -7,        /* A StepKind. The changes since the last step lead to this one. */
-    KEY_NOTE = -8,        /* A Note. */
-    KEY_OUTPUT = -9,      /* A Text. */
-    KEY_COLLECTION = -10, /* The oldest generation collected. The objects that went or moved follow. */
-    KEY_THROWN = -11,     /* The exception's id. */
+    KEY_STEP = -8,        /* A StepKind. The changes since the last step lead to this one. */
+    KEY_NOTE = -9,        /* A Note. */
+    KEY_OUTPUT = -10,     /* A Text. */
+    KEY_COLLECTION = -11, /* The oldest generation collected. The objects that went or moved follow. */
+    KEY_THROWN = -12,     /* The exception's id. */
 } ChangeKey;
 
 typedef struct {

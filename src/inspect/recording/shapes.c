@@ -61,7 +61,7 @@ char *shown_field_name(const Field *field)
         free(name);
         return text_printf("(closure)");
     }
-    if (!strcmp(field->name, "<>1__state"))
+    if (!strcmp(field->name, STATE_FIELD_NAME))
         return text_printf("(state)");
     return !strcmp(field->name, "<>2__current") ? text_printf("(current)") : name;
 }
