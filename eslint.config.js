@@ -1,15 +1,18 @@
 import js from "@eslint/js";
+import stylistic from "@stylistic/eslint-plugin";
+import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 
-export default [
-  { ignores: ["build/"] },
+export default defineConfig(
+  globalIgnores(["build/"]),
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
+    plugins: { "@stylistic": stylistic },
     rules: {
       eqeqeq: "error",
       "prefer-const": "error",
-      "max-len": ["error", 120],
+      "@stylistic/max-len": ["error", 120],
       "max-lines": ["error", 800],
       // Users' text must stay text.
       "no-restricted-properties": ["error", { property: "innerHTML" }, { property: "insertAdjacentHTML" }],
@@ -17,4 +20,4 @@ export default [
   },
   // Tests run in Node, and hand functions to the browser.
   { ignores: ["viewer/"], languageOptions: { globals: globals.node } },
-];
+);

@@ -37,7 +37,7 @@ function printRow(name, ...cells) {
   console.log(name.padEnd(16) + cells.map((cell) => (cell.toFixed?.(1) ?? cell).padStart(12)).join(""));
 }
 
-const browser = await launch();
+await using browser = await launch();
 printRow("show", "record ms", "page MB", "open ms", "step ms", "worst ms", "--at ms", "run ms");
 for (const name of ["accounts", "words", "tree"]) {
   const [source, page] = [join(top, "benchmarks/show/programs", `${name}.cs`), join(folder, `${name}.html`)];
@@ -54,4 +54,3 @@ for (const name of ["accounts", "words", "tree"]) {
   const megabytes = statSync(page).size / 1e6;
   printRow(name, recording, megabytes, opening, times[times.length / 2], times.at(-1), waiting, milliseconds([source]));
 }
-await browser.close();

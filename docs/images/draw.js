@@ -19,7 +19,7 @@ const PICTURES = [
   ["12-async", 8],
 ];
 
-const browser = await launch();
+await using browser = await launch();
 const folder = emptyFolder("pictures");
 const image = (name) => join(top, "docs/images", name);
 const open = (lesson, visit, context) => show(browser, folder, join(top, "examples", `${lesson}.cs`), visit, context);
@@ -48,4 +48,3 @@ await open(
   },
   { viewport: { width: 1360, height: 720 } },
 );
-await browser.close();

@@ -37,10 +37,11 @@ int observer_end(Ending ending, int status)
     wait_for_end();
 }
 
+/* A signal sent to the process may go to another thread, and this one would run on meanwhile. */
 static void die_of(int number)
 {
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    kill(getpid(), number);
+    (void)raise(number);
 }
 
 /* The class library's shim installs its handlers over this one, and passes on a signal that the program does not

@@ -199,7 +199,7 @@ test("structs that nest into millions of fields are drawn in part", () => {
 test("the page draws each byte where it lies", async () => {
   const file = join(folder, "types.html");
   vitro(["layout", "-o", file, types, "FillsTheGap", "Explicit", "Dictionary<int,int>", "HoldsSpan"]);
-  const browser = await launch();
+  await using browser = await launch();
   await withPage(browser, file, async (page) => {
     const bounds = (title) => page.locator(`.piece[title*="${title}"]`).boundingBox();
     const [a, b, d, c] = await Promise.all(["long A", "byte B", "short D", "object C"].map(bounds));
@@ -220,5 +220,5 @@ test("the page draws each byte where it lies", async () => {
     await page.getByRole("searchbox").fill("span");
     await page.getByRole("link").click();
     await page.getByText("B._length").waitFor();
-  }).finally(() => browser.close());
+  });
 });

@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-export const top = fileURLToPath(new URL("../..", import.meta.url));
+export const top = join(import.meta.dirname, "../..");
 export const vitroPath = join(top, "build/vitro");
 
 // Compiled sources are kept between runs, and no browser opens on a desktop.
@@ -57,19 +57,15 @@ export function launch() {
 
 /** Calls `visit(page)` on the file. Fails if the page throws, logs an error or asks the network for anything. */
 export async function withPage(browser, file, visit, { hash = "", ...options } = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
-  try {
-    const page = await context.newPage();
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.stack));
-    page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-    page.on("request", (request) => /^(file|data|blob):/.test(request.url()) || faults.push(request.url()));
-    await page.goto(pathToFileURL(file).href + hash);
-    assert.deepEqual(faults, []);
-    const result = await visit(page);
-    assert.deepEqual(faults, []);
-    return result;
-  } finally {
-    await context.close();
-  }
+  await using context = await browser.newContext({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
+  const page = await context.newPage();
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => /^(file|data|blob):/.test(request.url()) || faults.push(request.url()));
+  await page.goto(pathToFileURL(file).href + hash);
+  assert.deepEqual(faults, []);
+  const result = await visit(page);
+  assert.deepEqual(faults, []);
+  return result;
 }
