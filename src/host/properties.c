@@ -103,7 +103,7 @@ Bool32 properties_find(const uint16_t *name_units, Handle result)
     char *name = text_from_terminated_utf16(name_units);
     char *assemblies = strcmp(name, "TRUSTED_PLATFORM_ASSEMBLIES") == 0 ? catalog_list() : NULL;
     const char *text = assemblies ? assemblies : json_member_text(applied, name);
-    if (text)
+    if (text && *text)
         return_string(result, text);
     free(assemblies);
     free(name);

@@ -141,7 +141,7 @@ framework() {
 
 test_unsupported_framework() {
     compile_hello
-    for version in 10.1.0 11.0.0-preview.1; do
+    for version in 11.1.0 12.0.0-preview.1; do
         run_with_options "\"framework\": $(framework NETCore $version)"
         expect_refusal hello.runtimeconfig.json $version 'only .NET 11'
     done
@@ -155,7 +155,7 @@ test_missing_framework() {
     expect_refusal 11.0.9999 install
 
     # A copy has no fetched SDK beside it.
-    mkdir -p old/shared/Microsoft.NETCore.App/{9.0.1,11.0.1}
+    mkdir -p old/shared/Microsoft.NETCore.App/{10.0.1,11.0.1}
     touch old/shared/Microsoft.NETCore.App/9.0.1/System.Private.CoreLib.dll
     cp "${vitro:?}" copy
     DOTNET_ROOT=$PWD/old capture ./copy hello.dll

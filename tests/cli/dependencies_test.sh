@@ -44,19 +44,19 @@ readonly native_class='public class Native {
 
 test_earlier_frameworks() {
     compile app 'Console.WriteLine(Environment.Version.Major);'
-    for version in 3.1.0 6.0.36 8.0.0 9.0.0; do
+    for version in 3.1.0 6.0.36 8.0.0 9.0.0 10.0.0; do
         configure $version
-        expect_from_both 10
+        expect_from_both 11
     done
 }
 
 test_second_framework() {
-    compile app 'var type = Type.GetType("Microsoft.Extensions.Primitives.StringValues, Microsoft.Extensions.Primitives");
-        Console.WriteLine(type == null ? "none" : Activator.CreateInstance(type, [new[] { "a", "b" }]));'
+    compile app 'var type = Type.GetType("Microsoft.AspNetCore.Http.HostString, Microsoft.AspNetCore.Http.Abstractions");
+        Console.WriteLine(type == null ? "none" : Activator.CreateInstance(type, ["a", 80]));'
     configure 11.0.0
     expect_from_both none
     configure 8.0.0 AspNetCore
-    expect_from_both a,b
+    expect_from_both a:80
 }
 
 test_closest_platform() {
@@ -104,10 +104,10 @@ test_probing_paths() {
 test_higher_version_wins() {
     compile app 'Console.WriteLine(System.Reflection.Assembly.Load("System.Formats.Tar").GetName().Version);'
     configure 11.0.0
-    for version in 9 11; do
+    for version in 10 12; do
         compile System.Formats.Tar "[assembly: System.Reflection.AssemblyVersion(\"$version.0.0.0\")]" -target:library
         write_manifest app '"runtime": {"lib/System.Formats.Tar.dll": {"assemblyVersion": "'$version'.0.0.0"}}'
-        expect_from_both $((version > 10 ? version : 10)).0.0.0
+        expect_from_both $((version > 11 ? version : 11)).0.0.0
     done
 }
 
@@ -152,7 +152,7 @@ test_startup_hook() {
 
 test_host_properties() {
     compile app 'using System.Linq;
-        foreach (var name in args) Console.WriteLine(string.Join(" ", ((string)AppContext.GetData(name)).Split((char)58).Distinct().Order()));'
+        foreach (var name in args) Console.WriteLine(string.Join(" ", ((string)AppContext.GetData(name) ?? "none").Split((char)58).Distinct().Order()));'
     configure 11.0.0 AspNetCore
     write_manifest app ''
     local names=(TRUSTED_PLATFORM_ASSEMBLIES APP_CONTEXT_DEPS_FILES FX_DEPS_FILE PLATFORM_RESOURCE_ROOTS)

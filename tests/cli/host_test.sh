@@ -105,8 +105,8 @@ test_cultures() {
 # Makes root/, an installation whose newest usable framework is 11.0.10.
 make_installation() {
     local versions=root/shared/Microsoft.NETCore.App version
-    mkdir -p $versions/{11.0.9,11.0.10,11.0.10-rc.1,11.0.11,11.0.0}
-    for version in 11.0.9 11.0.10 11.0.10-rc.1 11.0.0; do
+    mkdir -p $versions/{11.0.9,11.0.10,11.0.10-rc.1,11.0.11,12.0.0}
+    for version in 11.0.9 11.0.10 11.0.10-rc.1 12.0.0; do
         ln -s "$("$top/scripts/dotnet-path" framework)"/* $versions/$version
     done
     printf '#!/bin/sh\nexit 1\n' >root/dotnet

@@ -86,12 +86,13 @@ static bool try_bind(Type *delegate_type, Type *target, Method *method, uint32_t
     Error *error = thread_error();
     Binding binding =
         method_is_open(method) ? BINDING_NONE : choose_binding(delegate_type, target, method, flags, error);
-    if (binding == BINDING_CLOSED && target && method_is_virtual(method) && !method_is_static(method))
-        method = vtable_implementation(target, method, error);
-    if (binding == BINDING_NONE || !method)
+    bool looks_up = binding == BINDING_CLOSED && target && method_is_virtual(method) && !method_is_static(method);
+    Method *called = looks_up ? vtable_implementation(target, method, error) : method;
+    if (binding == BINDING_NONE || !called)
         return false;
     bool is_open = binding == BINDING_OPEN;
-    *details = (Details){is_open, is_open ? delegate_open_form(method) : delegate_closed_form(method), method, NULL};
+    /* As on CoreCLR, Delegate.Method is the one that was asked for, and not its override. */
+    *details = (Details){is_open, is_open ? delegate_open_form(called) : delegate_closed_form(called), method, NULL};
     return true;
 }
 
