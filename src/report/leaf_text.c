@@ -36,7 +36,7 @@ static void append_integer(Text *text, const Shape *shape, uint64_t bits)
 /* The fewest digits that read back as the same number, with an exponent where .NET writes one. */
 static void append_real(Text *text, double value, bool is_single)
 {
-    enum { LEAST_PLAIN_EXPONENT = -4, MOST_PLAIN_EXPONENT = 14 };
+    enum { LEAST_PLAIN_EXPONENT = -4 };
     if (!isfinite(value)) {
         text_append(text, isnan(value) ? "NaN" : value < 0 ? "-∞" : "∞");
         return;
@@ -49,10 +49,10 @@ static void append_real(Text *text, double value, bool is_single)
             break;
     }
     int exponent = (int)strtol(strchr(digits, 'E') + 1, NULL, 10);
-    if (exponent < LEAST_PLAIN_EXPONENT || exponent > MOST_PLAIN_EXPONENT)
+    if (exponent < LEAST_PLAIN_EXPONENT || exponent >= (is_single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG))
         text_append(text, digits);
     else
-        text_format(text, "%.*f", decimals > exponent ? decimals - exponent : 0, strtod(digits, NULL));
+        text_format(text, "%.*Lf", decimals > exponent ? decimals - exponent : 0, strtold(digits, NULL));
 }
 
 static void append_character(Text *text, uint16_t unit)

@@ -1,4 +1,5 @@
-// Compiled with cases.cs. cases.out is what the two print on CoreCLR with its stack allocation off.
+// Compiled with cases.cs. cases.out is what the two print on CoreCLR with its stack allocation off,
+// but for the cases named AlwaysRemoved.
 using System;
 using System.Buffers;
 using System.Collections;
@@ -22,6 +23,7 @@ public static partial class Cases
     static readonly Action step = counter.Step;
     static decimal price = 9.95m;
     static string text = "one two three";
+    static Reading reading;
     static Square square = new() { Side = 3 };
 
     // More ways to box.
@@ -52,15 +54,20 @@ public static partial class Cases
     public static void ListContainsPlainStruct() => flag = plains.Contains(plain);
     public static void PropertyByReflection() => kept = lengthProperty.GetValue(text);
     public static void ActivatorOfStruct() => kept = Activator.CreateInstance(typeof(Plain));
+    public static void UnionOfStruct() => reading = price;
+
+    // CoreCLR needs its stack allocation to be rid of these, though it always is.
+    public static void AlwaysRemovedNullableNullCheck() => flag = IsNull(some);
 
     // What looks like a box and is none.
+    public static void UnionOfClass() => reading = text;
+    public static void UnionWrittenOut() { WideReading wide = price; flag = wide is decimal amount && amount > 0; }
     public static void BoxThenUnbox() => flag = (int)(object)number > 0;
     public static void GenericCastThroughObject() => flag = Reinterpret<int, int>(number) > 0;
     public static void InterfaceCallOnCast() => flag = ((IShape)square).Area() > 0;
     public static void ConstrainedCall() => flag = AreaOfAny(square) > 0;
     public static void GenericInterfaceTest() => flag = IsShape(square);
     public static void GenericTestThenCall() => flag = AreaIfShape(square) > 0;
-    public static void GenericNullableNullCheck() => flag = IsNull(some);
     public static void GetTypeOfValue() => kept = number.GetType();
     public static void EnumHashCode() => flag = access.GetHashCode() > 0;
     public static void DefaultComparerOfEnum() => flag = EqualityComparer<Access>.Default.Equals(access, Access.Read);
@@ -82,6 +89,7 @@ public static partial class Cases
     public static void ParseSlice() => flag = int.Parse("12345".AsSpan(1, 2)) > 0;
     public static void EmptyCollectionExpression() => kept = (int[])[];
     public static void ReadOnlyCollectionExpression() => kept = (IReadOnlyList<int>)[number, 2];
+    public static void CollectionWithCapacity() => kept = (List<int>)[with(capacity: 8), number];
     public static void ArrayRange() => kept = numbers[1..];
     public static void RectangularArray() => kept = new int[3, 4];
     public static void CloneArray() => kept = numbers.Clone();
@@ -121,3 +129,17 @@ public static partial class Cases
 interface IShape { int Area(); }
 struct Square : IShape { public int Side; public int Area() => Side * Side; }
 class Counter { int steps; public void Step() => steps++; public Counter Copy() => (Counter)MemberwiseClone(); }
+union Reading(decimal, string);
+
+[Union]
+readonly struct WideReading : IUnion
+{
+    readonly decimal? amount;
+    readonly string text;
+    public WideReading(decimal value) => amount = value;
+    public WideReading(string value) => text = value;
+    public object Value => amount ?? (object)text;
+    public bool HasValue => amount != null || text != null;
+    public bool TryGetValue(out decimal value) { value = amount ?? 0; return amount != null; }
+    public bool TryGetValue(out string value) => (value = text) != null;
+}

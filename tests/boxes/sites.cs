@@ -201,6 +201,27 @@ static class Generics
     }
 }
 
+union Token(Keyed, string, int);
+union Outcome<T>(T, Exception);
+
+static class Unions
+{
+    static Token OfStruct(Keyed keyed) => keyed; // BOX14 'Keyed' callee
+    static Token OfClass(string text) => text;
+    static Token[] InList(int number) => [number, "text"]; // BOX14 'int' callee
+    static Outcome<long> OfArgument(long number) => number; // BOX14 'long' callee
+    static Outcome<string> OfReference(string text) => text;
+    static Outcome<T> Wrap<T>(T value) => value; // BOX14 'char' sometimes callee
+    static int Match(Token token) => token switch { Keyed keyed => keyed.X, int number => number, _ => 0 };
+    static Outcome<char> Use() => Wrap('c');
+
+    extension(List<int> list)
+    {
+        public object First => list[0]; // BOX01 'int'
+        public static List<object> operator -(List<int> other) => [with(capacity: 1), other[0]]; // BOX01 'int'
+    }
+}
+
 class Mistakes
 {
     readonly Counter frozen;

@@ -45,10 +45,32 @@ test_source_and_marks() {
         'callvirt instance string [System.Runtime]System.Object::ToString() // <-- box: Point, 24 bytes' \
         'box Shop.Size // <-- box: Size, which optimised .NET removes' \
         'unbox.any [System.Runtime]System.Int32 // <-- unbox: int' \
-        '<-- new array: int[], 24 bytes and 4 for each element' '<-- new delegate: Func<int>, 64 bytes' \
+        '<-- new array: int[], 24 bytes and 4 for each element' '<-- new delegate: Func<int>, 56 bytes' \
         '<-- new closure: ' '// lambda in Order<T>.Total'
     [[ $(grep -A 2 -F '// 9: object box = price;' stdout) == *$'\n'*ldarg.1$'\n'*box* ]] || fail "line 9 is misplaced"
     expect_no_text stdout Guard
+}
+
+test_extension_members_and_operators_have_their_own_names() {
+    compile sample 'class Tally {
+    public void operator +=(int more) { }
+    public void operator ++() { }
+    public static Tally operator checked *(Tally one, Tally other) => one;
+    public static Tally operator *(Tally one, Tally other) => one;
+    public static int get_Plain() => 0;
+}
+static class Texts {
+    extension(string text) {
+        public bool IsEmpty => text.Length == 0;
+        public char this[bool last] => text[0];
+        public static string operator -(string other) => other;
+    }
+}' -target:library
+    il sample.dll
+    expect_text stdout '// Tally.operator +=,' '// Tally.operator ++,' '// Tally.operator checked *,' '// Tally.get_Plain,' \
+        '// Texts.IsEmpty.get,' '// Texts.this[].get,' '// Texts.operator -,' '// extension block of Texts.IsEmpty.get,'
+    il sample.dll IsEmpty
+    [[ $(grep -c '^\.method' stdout) == 1 ]] || fail "the block's description is listed too"
 }
 
 test_notation() {

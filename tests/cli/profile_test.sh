@@ -6,9 +6,11 @@ source "$top/tests/profile/support.sh"
 readonly tiers=(tiered baseline optimized)
 
 test_cases_are_those_of_coreclr() {
-    DOTNET_TieredCompilation=0 DOTNET_ReadyToRun=0 DOTNET_JitObjectStackAllocation=0 \
-        capture "$("$top/scripts/dotnet-path" root)/dotnet" "$(build_once cases)"
-    diff stdout "$top/tests/allocations/cases.out"
+    local command=("$("$top/scripts/dotnet-path" root)/dotnet" "$(build_once cases)")
+    export DOTNET_TieredCompilation=0 DOTNET_ReadyToRun=0
+    DOTNET_JitObjectStackAllocation=0 "${command[@]}" | grep -v ^AlwaysRemoved >counts
+    "${command[@]}" | grep ^AlwaysRemoved >>counts
+    diff <(sort counts) <(sort "$top/tests/allocations/cases.out")
 }
 
 test_cases_allocate_alike_in_every_tier() {
@@ -36,6 +38,8 @@ test_each_case_and_box_is_charged_to_its_line() {
         '[30003,"Dictionary<Plain, int>.ContainsKey",true,true]'
     expect_json '.sites[] | select(.method == "Cases.GrowingList" and .kind == "array" and .count > 1) | .library' \
         'List<long>.Capacity.set'
+    expect_json '.sites[] | select(.method == "Cases.UnionOfStruct") | [.called, .cause]' \
+        '["new Reading","decimal is boxed to be the value of the union Reading, which holds an object."]'
     expect_json '[.sites[].kind] | unique | join(" ")' 'array box closure delegate object state-machine string'
     expect_json '[.sites[] | select(.cause == "" or .fix == "")] | length' 0
 }
@@ -66,7 +70,7 @@ test_work_on_other_threads_stays_under_the_line_that_asked() {
     local method
     scene tasks
     expect_sums_agree
-    for method in InPool:100 InParallel:200 ResumeAsync:400 Tasks:700; do
+    for method in InPool:100 InParallel:200 ResumeAsync:400 Queued:40 Timed:5 Tasks:745; do
         expect_json "[under(\"Work.${method%:*}\") | select(.line == $(line_of boxes)).count] | add" "${method#*:}"
     done
 }

@@ -66,6 +66,17 @@ END
         $v.result.target == "filled in Program.Main"'
 }
 
+test_reals_read_as_dotnet_prints_them() {
+    cat >reals.cs <<'END'
+var random = new Random(1);
+double[] doubles = [.. Enumerable.Range(0, 600).Select(i => Math.Round(random.NextDouble() * 20 - 10, i % 16) * Math.Pow(10, i % 29 - 8))];
+float[] singles = [.. doubles.Select(value => (float)value)];
+Console.WriteLine(string.Join("\n", doubles) + "\n" + string.Join("\n", singles));
+END
+    run show --at reals.cs:4 -o moment.json reals.cs
+    jq -r '.heap[] | select(.type == "double[]" or .type == "float[]").fields[].value' moment.json | diff - stdout
+}
+
 test_the_page_is_named_after_the_program_and_replaces_only_a_page() {
     echo mine >04-boxing.html
     run show "$top/examples/04-boxing.cs"

@@ -64,6 +64,21 @@ test("a hoisted local has no value until it is assigned, even to zero", () =>
     assert.equal((await rowsAt(2, "closure")).late, "?");
   }));
 
+test("a union boxes its case, delegates combine, and an extension property has its own name", () =>
+  show(browser, folder, program("unions"), async (view) => {
+    assert.match((await view.line(2)).sentence, /^Boxed: the Circle { Radius = 2 } was copied to a new 24-byte/);
+    const { frames, cards } = await view.line(17);
+    assert.equal(frames[1].name, "Sizes.Size.get");
+    assert.equal(frames[1].rows["shape.Value"], "→ boxed Circle #1");
+    const called = Object.values(cards[frames[0].rows.both.slice("→ ".length)].rows);
+    assert.deepEqual(
+      called.map((link) => cards[link.slice("→ ".length)].rows.Method),
+      ["Hello", "Hello", "lambda in Program.Main"],
+    );
+    assert.ok((await view.page.locator(".source .keyword").allTextContents()).includes("union"));
+    await view.assertTidy();
+  }));
+
 test("a tree of 50 nodes is drawn whole, each child to the right of its parent", () =>
   show(browser, folder, program("tree"), async (view) => {
     const early = await view.press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown");

@@ -203,7 +203,7 @@ lesson("12-async", "506\n", async (view) => {
     boiled: "→ Task<int> #2",
     cups: "2",
     leaves: "6",
-    amount: "0",
+    amount: "?",
   });
   assert.equal(waiting.cards["Task<int> #2"].rows["(status)"], "pending");
   const resumed = await view.line(16);

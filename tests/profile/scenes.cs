@@ -121,10 +121,31 @@ static class Work
         InPool();
         InParallel();
         ResumeAsync().Wait();
+        Queued();
+        Timed();
     }
 
     static void InPool() => Task.WaitAll(Task.Run(() => Program.Boxes(100)), Task.Delay(5));
     static void InParallel() => Parallel.For(0, 200, _ => Program.Boxes(1));
+
+    static void Queued()
+    {
+        var done = new CountdownEvent(4);
+        void Work(object state) { Program.Boxes(10); done.Signal(); }
+        ThreadPool.QueueUserWorkItem(Work);
+        ThreadPool.QueueUserWorkItem<object>(Work, null, preferLocal: false);
+        new AsyncLocal<string>().Value = "a context that has to flow";
+        ThreadPool.QueueUserWorkItem(Work);
+        ThreadPool.QueueUserWorkItem<object>(Work, null, preferLocal: false);
+        done.Wait();
+    }
+
+    static void Timed()
+    {
+        var done = new ManualResetEventSlim();
+        using var timer = new Timer(_ => { Program.Boxes(5); done.Set(); }, null, 1, Timeout.Infinite);
+        done.Wait();
+    }
 
     static async Task ResumeAsync()
     {

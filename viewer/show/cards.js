@@ -1,6 +1,15 @@
 // A card is the drawing of one thing: a frame, a type's statics or an object.
 import { ABSENT, ASSIGNED, data, fieldOf, isLeaf, memberOf, pointAt, stateIndex, things } from "#viewer/show/data.js";
-import { contentRows, elementRows, fieldRows, makeRow, valueRow, whole, within } from "#viewer/show/rows.js";
+import {
+  contentRows,
+  elementRows,
+  fieldRows,
+  invocationRows,
+  makeRow,
+  valueRow,
+  whole,
+  within,
+} from "#viewer/show/rows.js";
 import { charactersOf, quote, shortName, shorten, typeName } from "#viewer/show/words.js";
 
 /** @import { Member, Thing, Value } from "#viewer/show/data.js" */
@@ -159,7 +168,8 @@ function delegateRows(view, delegate) {
       valueRow(view, name, within(whole(delegate), /** @type {Member} */ (memberOf(delegate.shape, field)))),
       { type: "" },
     );
-  if (fieldOf(delegate, "_invocationList")) return [named("delegates", "_invocationList")];
+  const helper = things[fieldOf(delegate, "_helperObject")];
+  if (helper.shape?.kind === "array") return invocationRows(view, delegate, helper);
   const isStatic = Boolean(fieldOf(delegate, "_methodPtrAux"));
   const method = named("Method", isStatic ? "_methodPtrAux" : "_methodPtr");
   method.text = shortName(method.text);

@@ -284,3 +284,14 @@ export function contentRows(view, thing) {
   const rows = array.id ? read(view, thing, array) : [];
   return [...rows, makeRow("note", { text: rows.length ? `held in array ${array.label}` : "empty" })];
 }
+
+/**
+ * The delegates that one calls in turn. Each element of its array is a struct around one of them.
+ * @param {View} view
+ * @param {Thing} delegate
+ * @param {Thing} array
+ */
+export function invocationRows(view, delegate, array) {
+  const items = { key: `${delegate.id} items`, array, count: fieldOf(delegate, "_extraData") };
+  return foldedRows(view, items, (place, item) => [itemRow(view, `[${item}]`, within(place, place.shape.members[0]))]);
+}

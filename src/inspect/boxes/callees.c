@@ -1,7 +1,8 @@
 #include "inspect/boxes/callees.h"
 
-#include "inspect/causes/box_causes.h"
 #include "inspect/boxes/enumerators.h"
+#include "inspect/causes/box_causes.h"
+#include "inspect/names/generated_names.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
@@ -91,7 +92,8 @@ static bool is_worth_reading(Method *method)
     if (!method->rva || !method->token || is_vector_code(method->owner) ||
         size_of_arguments(method->arguments, size_of_arguments(method->owner->arguments, 0)) > LARGEST_ARGUMENTS)
         return false;
-    if (any_argument(method, is_value, NULL) || any_argument(method, may_lack_methods, NULL))
+    if (any_argument(method, is_value, NULL) || any_argument(method, may_lack_methods, NULL) ||
+        method_is_union_constructor(method))
         return true;
     /* A record's Equals, GetHashCode, ToString and operators. */
     return !method->owner->assembly->is_framework &&

@@ -11,7 +11,7 @@ typedef struct {
     CodePlace maker;
     bool is_certain;             /* Every call that returns makes it. */
     bool is_types_doing;         /* The type lacks a method or an interface. */
-    bool is_in_synthesized;      /* It is for a record's member, whatever the type arguments are. */
+    bool is_in_synthesized;      /* It is for a record's member or a union's case, whatever the type arguments are. */
     bool is_by_default_comparer; /* A comparer of the user's would prevent it. */
     uint32_t guard;              /* One more than the number of a bool argument that must be true for it, or 0. */
 } CalleeBox;

@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "inspect/causes/box_causes.h"
 #include "inspect/causes/missing_methods.h"
+#include "inspect/names/generated_names.h"
 #include "types/assembly.h"
 #include "types/core.h"
 
@@ -139,8 +140,16 @@ static Diagnosis diagnose_within(Method *callee, CodePlace maker, Type *type, co
              type)}};
 }
 
+Diagnosis diagnose_union_box(Type *type, Type *union_type)
+{
+    return DIAGNOSE(UNION, ("%T is boxed to be the value of the union %T, which holds an object.", type, union_type),
+                    ("Write %T as a [Union] struct with a field for each case, HasValue and TryGetValue.", union_type));
+}
+
 Diagnosis diagnose_callee_box(Method *callee_or_null, CodePlace maker, Type *type)
 {
+    if (maker.method && method_is_union_constructor(maker.method))
+        return diagnose_union_box(type, maker.method->owner);
     char *within = spell_sentence(callee_or_null ? " inside %M" : " by the runtime", callee_or_null);
     Diagnosis diagnosis = diagnose_within(callee_or_null, maker, type, within);
     free(within);

@@ -483,6 +483,8 @@ static void prepend(char **sentence, char *prefix)
 
 Diagnosis diagnose_own_box(const BodyFlow *flow, const Step *step, Type *type)
 {
+    if (method_is_union_constructor(flow->method))
+        return diagnose_union_box(type, flow->method->owner);
     Method *declared = step_is(step, CIL_BOX) ? NULL : step_method(flow, step);
     Box box = follow_box(flow, step, type);
     Diagnosis diagnosis = declared ? diagnose_inherited(type, declared, "") : diagnose_by_consumer(&box);

@@ -19,6 +19,7 @@
     X(COMPARISON, "BOX11", "comparison", "A value is compared as an object.")                             \
     X(CALLEE, "BOX12", "callee", "A method that is called makes a box.")                                  \
     X(REMOVED, "BOX13", "removed", "Only unoptimised code makes this box.")                               \
+    X(UNION, "BOX14", "union", "A value is put into a union, which holds an object.")                     \
     X(FAILING_UNBOX, "BOX20", "failing-unbox", "A box is unboxed as a type that it does not hold.")       \
     X(LOST_MUTATION, "BOX21", "lost-mutation", "A method changes a box or a copy that nothing reads again.")
 

@@ -439,6 +439,7 @@ static const Flag implementation_flags[] = {
     {0x100, 0x100, " aggressiveinlining"},
     {0x40, 0x40, " nooptimization"},
     {0x200, 0x200, " aggressiveoptimization"},
+    {0x2000, 0x2000, " async"},
     {0},
 };
 static const Flag parameter_flags[] = {{1, 1, "[in] "}, {2, 2, "[out] "}, {0x10, 0x10, "[opt] "}, {0}};

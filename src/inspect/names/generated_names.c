@@ -1,5 +1,6 @@
 #include "inspect/names/generated_names.h"
 
+#include "metadata/attribute.h"
 #include "types/assembly.h"
 #include "types/core.h"
 
@@ -39,6 +40,19 @@ bool type_is_iterator(const Type *type)
         if (!strcmp(image_string(image, field, FIELD_NAME), "<>2__current"))
             return true;
     return false;
+}
+
+bool is_extension_block_name(const char *type_name)
+{
+    return generated_name_parse(type_name).letter == '$';
+}
+
+bool method_is_union_constructor(const Method *method)
+{
+    const Type *owner = method->owner;
+    return owner->is_value_type && !strcmp(method->name, ".ctor") &&
+           attribute_find(owner->assembly->image, owner->token, "System.Runtime.CompilerServices", "UnionAttribute") &&
+           method_has_attribute(method, "System.Runtime.CompilerServices", "CompilerGeneratedAttribute");
 }
 
 Type *type_suspended_state_machine(const Type *type)

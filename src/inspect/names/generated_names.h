@@ -1,7 +1,7 @@
 /* inspect/names/generated_names.h: the names that the C# compiler gives to what it makes, such as "<Main>b__0_1". */
 #pragma once
 
-#include "types/type.h"
+#include "types/method.h"
 
 /* The letter after the brackets. */
 enum {
@@ -35,6 +35,12 @@ GeneratedName generated_name_parse(const char *name);
 bool type_is_closure(const Type *type);       /* The class or struct that holds captured variables. */
 bool type_is_state_machine(const Type *type); /* Of an iterator or an async method. */
 bool type_is_iterator(const Type *type);
+
+/* Whether it only describes an `extension` block to the compiler. The code is in static methods of the class around. */
+bool is_extension_block_name(const char *type_name);
+
+/* One that the compiler wrote for a `union`, which keeps its argument as an object. */
+bool method_is_union_constructor(const Method *method);
 
 /* The state machine that one of CoreLib's tasks holds while its method is suspended, or NULL for any other type. */
 Type *type_suspended_state_machine(const Type *type);

@@ -108,7 +108,8 @@ static bool search_all(const Search *search, const Image *image, bool *chosen)
     bool found = false;
     TokenRange types = image_rows(image, TABLE_TYPE_DEF);
     for (Token type = types.first; type < types.end; type++)
-        found |= search_type(search, image, type, chosen);
+        if (!is_extension_block_name(image_string(image, type, TYPE_DEF_NAME)))
+            found |= search_type(search, image, type, chosen);
     return found;
 }
 

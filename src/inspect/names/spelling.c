@@ -3,6 +3,8 @@
 #include "base/check.h"
 #include "base/text.h"
 #include "inspect/names/generated_names.h"
+#include "metadata/attribute.h"
+#include "types/assembly.h"
 #include "types/core.h"
 
 #include <stdlib.h>
@@ -31,6 +33,7 @@ static const Spelling operators[] = {
     {"UnaryPlus", "+"},       {"LogicalNot", "!"},    {"OnesComplement", "~"},
     {"Increment", "++"},      {"Decrement", "--"},    {"Implicit", "implicit"},
     {"Explicit", "explicit"}, {"True", "true"},       {"False", "false"},
+    {"Multiplication", "*"},
 };
 
 static const char *look_up(const Spelling *table, size_t count, const char *metadata)
@@ -123,6 +126,30 @@ static const char *without_interface(const char *name)
     return dot && dot != name ? dot + 1 : name;
 }
 
+static bool skip_prefix(const char **name, const char *prefix)
+{
+    bool has_it = !strncmp(*name, prefix, strlen(prefix));
+    *name += has_it ? strlen(prefix) : 0;
+    return has_it;
+}
+
+/* "op_" ["Checked"] operator ["Assignment"]. Gives false for any other name. */
+static bool append_operator(Text *text, const char *name)
+{
+    if (!skip_prefix(&name, "op_"))
+        return false;
+    bool is_checked = skip_prefix(&name, "Checked");
+    for (const Spelling *row = operators; row < operators + COUNT_OF(operators); row++) {
+        const char *rest = name;
+        if (!skip_prefix(&rest, row->metadata) || (*rest && strcmp(rest, "Assignment") != 0))
+            continue;
+        bool steps = !strcmp(row->source, "++") || !strcmp(row->source, "--");
+        text_format(text, "operator %s%s%s", is_checked ? "checked " : "", row->source, *rest && !steps ? "=" : "");
+        return true;
+    }
+    return false;
+}
+
 static void append_special_name(Text *text, const char *name)
 {
     static const char *const accessors[] = {"get", "set", "add", "remove"};
@@ -134,8 +161,8 @@ static void append_special_name(Text *text, const char *name)
             return;
         }
     }
-    const char *symbol = strncmp(name, "op_", 3) ? NULL : look_up(operators, COUNT_OF(operators), name + 3);
-    text_format(text, "%s%s", symbol ? "operator " : "", symbol ? symbol : name);
+    if (!append_operator(text, name))
+        text_append(text, name);
 }
 
 typedef struct {
@@ -209,6 +236,10 @@ static bool append_generated(Text *text, Owner type, GeneratedName name)
         append_source_member(text, type, name);
     } else if (name.letter == GENERATED_ANONYMOUS_TYPE && strstr(name.suffix, "AnonymousType")) {
         append_anonymous(text, type.definition);
+    } else if (is_extension_block_name(type.definition->name) && type_enclosing(type.definition)) {
+        Type *enclosing = type_enclosing(type.definition);
+        text_append(text, is_extension_block_name(enclosing->name) ? "" : "extension block of ");
+        append_named(text, enclosing, (TypeList){0});
     } else if (name.letter == GENERATED_FIXED_BUFFER) {
         text_format(text, "fixed buffer %.*s", name.source_length, name.source);
     } else if (name.letter == GENERATED_COLLECTION) {
@@ -298,6 +329,16 @@ char *spell_type(Type *type)
     return text_take(&text);
 }
 
+/* The code of an extension property or operator is in a method that has its special name, but not the flag. */
+static bool may_have_special_name(const Method *method)
+{
+    const Type *owner = method->owner;
+    return method->attributes & METHOD_ATTRIBUTE_SPECIAL_NAME ||
+           (strchr(method->name, '_') && method_is_static(method) &&
+            attribute_find(owner->assembly->image, owner->token, "System.Runtime.CompilerServices",
+                           "ExtensionAttribute"));
+}
+
 char *spell_method(Method *method)
 {
     Text text = {0};
@@ -315,7 +356,7 @@ char *spell_method(Method *method)
             append_special_name(&text, without_interface(method->name));
         }
     } else {
-        append_member(&text, owner, method->name, method->attributes & METHOD_ATTRIBUTE_SPECIAL_NAME);
+        append_member(&text, owner, method->name, may_have_special_name(method));
     }
     if (*method->name != '<')
         append_arguments(&text, method->arguments, 0);

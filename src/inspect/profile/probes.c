@@ -11,12 +11,12 @@
 
 #include <string.h>
 
-/* The methods of CoreLib that run work which was handed over earlier, perhaps by another thread. The work is `this`,
- * and its site tells which of the user's lines asked for it. The pool's own threads belong to no line. */
+/* The methods of CoreLib that run work which was handed over earlier, perhaps by another thread. The first argument
+ * gives the work, and its site tells which of the user's lines asked for it. */
 static const struct {
     const char *type, *method;
     uint32_t parameter_count;
-    bool must_be_users;
+    bool starts_thread;
 } resumers[] = {
     {"Task", "ExecuteWithThreadLocal", 2, false},
     {"AsyncStateMachineBox`1", "MoveNext", 1, false},
@@ -25,10 +25,10 @@ static const struct {
     {"QueueUserWorkItemCallbackDefaultContext", "Execute", 0, false},
     {"QueueUserWorkItemCallbackDefaultContext`1", "Execute", 0, false},
     {"TimerQueueTimer", "CallCallback", 1, false},
-    {"Thread", "StartCallback", 0, true},
+    {"Thread", "StartCallback", 1, true},
 };
 
-static Code resume, resume_own;
+static Code resume, resume_thread;
 
 typedef struct {
     IrFunction *function;
@@ -50,7 +50,7 @@ void probes_start(void)
 {
     lookups_start();
     resume = machine_foreign_stub((const void *)tally_resume, CALL_LEAF, 0);
-    resume_own = machine_foreign_stub((const void *)tally_resume_own, CALL_LEAF, 0);
+    resume_thread = machine_foreign_stub((const void *)tally_resume_thread, CALL_LEAF, 0);
 }
 
 static Code resumer_of(Method *method)
@@ -60,7 +60,7 @@ static Code resumer_of(Method *method)
     for (size_t index = 0; index < COUNT_OF(resumers); index++)
         if (!strcmp(method->name, resumers[index].method) && !strcmp(method->owner->name, resumers[index].type) &&
             method->signature->parameters.count == resumers[index].parameter_count)
-            return resumers[index].must_be_users ? resume_own : resume;
+            return resumers[index].starts_thread ? resume_thread : resume;
     return NULL;
 }
 

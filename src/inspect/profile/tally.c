@@ -178,9 +178,9 @@ Context tally_resume(const Object *work, Context context)
     return site && site->node ? context_of(site->node) : context;
 }
 
-Context tally_resume_own(const Object *work, Context context)
+Context tally_resume_thread(const Object *const *thread, Context context)
 {
-    const PathSite *site = site_of_object(work);
+    const PathSite *site = site_of_object(*thread);
     return site && site->node && site->node->frame.place.method == site->maker.method ? context_of(site->node)
                                                                                       : context;
 }

@@ -54,10 +54,10 @@ void tally_object(Object *object, Context context, const Probe *probe);
 void tally_own_object(Object *object, Context node_and_probe); /* The allocation's probe stands for a call's. */
 void tally_event(Amount *near_total);
 
-/* The context in which `work` was made if that was the user's, else `context`. The second takes only what the user's
- * own instruction made. */
+/* The context in which `work` was made if that was the user's, else `context`. A thread counts only if the user's own
+ * instruction made it, so the pool's belong to no line. */
 Context tally_resume(const Object *work, Context context);
-Context tally_resume_own(const Object *work, Context context);
+Context tally_resume_thread(const Object *const *thread, Context context);
 
 void tally_runtime_object(Object *object); /* For GcWatcher.made. */
 

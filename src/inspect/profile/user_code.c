@@ -39,6 +39,8 @@ bool assembly_is_users(Assembly *assembly)
 
 bool place_position(CodePlace place, SourcePosition *position)
 {
+    if (method_is_union_constructor(place.method))
+        return false;
     if (method_source_position(place.method, place.offset, position))
         return true;
     const Image *pdb = place.method->token ? assembly_pdb(place.method->owner->assembly) : NULL;

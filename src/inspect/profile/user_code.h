@@ -19,7 +19,8 @@ void user_code_start(Assembly *program, const UserCodeOptions *options);
 bool assembly_is_users(Assembly *assembly);
 bool assembly_matches(const Assembly *assembly, const char *glob);
 
-/* Code before a method's first statement, such as the making of its closure, belongs to that statement. */
+/* Code before a method's first statement, such as the making of its closure, belongs to that statement. A
+ * union's constructor has no position, so that its box is charged to the line that converts the value. */
 bool place_position(CodePlace place, SourcePosition *position);
 
 /* `name` is the end of Namespace.Type.Method, and names all overloads. The body of an iterator or async method has its

@@ -71,7 +71,7 @@ static const Shape *shape_of_field(Field *field)
     Error error = {0};
     Type *type = field_type(field, &error);
     error_clear(&error);
-    if (!type || !is_core(field->owner, "Delegate") || type != core.native_int)
+    if (!type || !is_core(field->owner, "Delegate") || strncmp(field->name, "_methodPtr", strlen("_methodPtr")) != 0)
         return type ? shape_of_value(type) : NULL;
     Shape *code = shape_new(SHAPE_CODE, type, "nint");
     code->size = type->size;
