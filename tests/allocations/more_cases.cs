@@ -69,6 +69,9 @@ public static partial class Cases
     public static void GenericInterfaceTest() => flag = IsShape(square);
     public static void GenericTestThenCall() => flag = AreaIfShape(square) > 0;
     public static void GetTypeOfValue() => kept = number.GetType();
+    public static void ValueThroughObjectToNullable() => some = (int?)(object)number;
+    public static void NullableThroughObjectToValue() => flag = (int)(object)some > 0;
+    public static void KeepValueAlive() => GC.KeepAlive(number);
     public static void EnumHashCode() => flag = access.GetHashCode() > 0;
     public static void DefaultComparerOfEnum() => flag = EqualityComparer<Access>.Default.Equals(access, Access.Read);
     public static void DefaultComparerOfNullable() => flag = Comparer<int?>.Default.Compare(some, none) > 0;

@@ -190,14 +190,24 @@ static bool is_unsigned_type(const Type *type)
            type == core.native_uint;
 }
 
-/* As on CoreCLR, the conversion saturates at 32 or 64 bits, and a narrower target then takes the low bits. */
+/* `limit` if the I32 `value` lies beyond it, and otherwise the value. */
+static IrOperand clamp(IrBuilder *builder, IrOperand value, IrCondition is_beyond, int32_t limit)
+{
+    IrOperand mask = ir_unary(builder, IR_NEGATE, STORAGE_I32, ir_compare(builder, is_beyond, value, ir_int32(limit)), 0);
+    IrOperand change = ir_binary(builder, IR_AND, ir_binary(builder, IR_XOR, value, ir_int32(limit)), mask);
+    return ir_binary(builder, IR_XOR, value, change);
+}
+
+/* Saturates, as on CoreCLR. */
 IrOperand float_to_integer(Importer *importer, IrOperand value, const Type *target)
 {
-    Storage widened = storage_widened(target->storage);
-    bool is_narrow = widened != target->storage;
-    uint8_t flags = !is_narrow && is_unsigned_type(target) ? IR_UNSIGNED : 0;
-    value = ir_unary(&importer->builder, IR_FLOAT_TO_INTEGER, widened, value, flags);
-    return is_narrow ? ir_extend(&importer->builder, widened, value, target->storage, 0) : value;
+    IrBuilder *builder = &importer->builder;
+    bool is_unsigned = is_unsigned_type(target);
+    if (storage_widened(target->storage) == target->storage)
+        return ir_unary(builder, IR_FLOAT_TO_INTEGER, target->storage, value, is_unsigned ? IR_UNSIGNED : 0);
+    int32_t most = (1 << (target->size * 8 - !is_unsigned)) - 1;
+    value = clamp(builder, ir_unary(builder, IR_FLOAT_TO_INTEGER, STORAGE_I32, value, 0), IR_GREATER, most);
+    return clamp(builder, value, IR_LESS, is_unsigned ? 0 : ~most);
 }
 
 static void check_float_range(Importer *importer, IrOperand value, const Type *target)

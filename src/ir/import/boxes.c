@@ -113,23 +113,48 @@ IrOperand unbox(Importer *importer, Value object, Type *type)
     return contents_place(importer, object.operand, type).address;
 }
 
+static void fill_nullable(Importer *importer, Value nullable, Value contents)
+{
+    store_place(importer, nullable_value(importer, nullable.operand, nullable.type), contents);
+    store_place(importer, nullable_flag(nullable.operand), scalar_value(ir_int32(1)));
+}
+
 static Value unbox_nullable(Importer *importer, Value object, Type *type)
 {
     IrBuilder *builder = &importer->builder;
     Value nullable = new_struct(importer, type);
-    Place value = nullable_value(importer, nullable.operand, type);
+    Type *underlying = type_nullable_underlying(type);
     zero_place(importer, (Place){type, nullable.operand, ALIAS_DATA, true});
     IrBlock *done = ir_new_block(builder), *matches = ir_new_block(builder);
     leave_if(importer, IR_EQUAL, object.operand, ir_null(), done);
     /* Unlike plain unboxing, this takes no enum for its underlying type. */
     IrOperand actual = load_type_of(importer, object.operand);
-    leave_if(importer, IR_EQUAL, actual, ir_symbol(value.type), matches);
+    leave_if(importer, IR_EQUAL, actual, ir_symbol(underlying), matches);
     IR_CALL_HELPER(builder, HELPER_THROW_INVALID_CAST, STORAGE_VOID, actual, ir_symbol(type));
     ir_enter_block(builder, matches);
-    store_place(importer, value, load_place(importer, contents_place(importer, object.operand, value.type)));
-    store_place(importer, nullable_flag(nullable.operand), scalar_value(ir_int32(1)));
+    fill_nullable(importer, nullable, load_place(importer, contents_place(importer, object.operand, underlying)));
     join(importer, done);
     return nullable;
+}
+
+/* unbox.any of a box that has not been made, to its own type or between that and its nullable. */
+static bool unbox_unmade(Importer *importer, Type *type)
+{
+    Value *top = peek(importer, 0), contents = boxed_contents(*top);
+    if (top->type == type || type_can_unbox(top->type, type)) {
+        contents.type = type;
+    } else if (type_nullable_underlying(top->type) == type) {
+        check(importer, IR_EQUAL, box_is_present(importer, *top), ir_int32(0), HELPER_THROW_NULL_REFERENCE);
+        contents = load_place(importer, nullable_value(importer, top->operand, top->type));
+    } else if (type_nullable_underlying(type) == top->type) {
+        Value nullable = new_struct(importer, type);
+        fill_nullable(importer, nullable, contents);
+        contents = nullable;
+    } else {
+        return false;
+    }
+    *top = contents;
+    return true;
 }
 
 void import_unbox(Importer *importer)
@@ -138,11 +163,10 @@ void import_unbox(Importer *importer)
     bool wants_value = importer->frame->instruction.op == CIL_UNBOX_VALUE;
     Value *top = peek(importer, 0);
     require(importer, top->storage == STORAGE_REFERENCE && (wants_value || type->is_value_type));
+    if (wants_value && top->is_deferred_box && type->is_value_type && unbox_unmade(importer, type))
+        return;
     if (!type->is_value_type) {
         emit_cast(importer, type, true);
-    } else if (wants_value && top->is_deferred_box && (top->type == type || type_can_unbox(top->type, type))) {
-        *top = boxed_contents(*top);
-        top->type = type;
     } else if (type_nullable_underlying(type)) {
         Value nullable = unbox_nullable(importer, pop(importer), type);
         if (wants_value)

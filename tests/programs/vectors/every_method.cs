@@ -198,8 +198,12 @@ static unsafe class Program
         return overloads;
     }
 
+    // Null where the element breaks a constraint.
     static MethodInfo Instantiate(MethodInfo method, Type element)
     {
+        if (method.IsGenericMethod && !Array.TrueForAll(method.GetGenericArguments()[0].GetGenericParameterConstraints(),
+                constraint => !constraint.IsInterface || element.GetInterface(constraint.Name) != null))
+            return null;
         if (!method.IsGenericMethod)
             return (MethodInfo)method.DeclaringType.MakeGenericType(element).GetMemberWithSameMetadataDefinitionAs(method);
         return method.GetGenericArguments().Length == 1 ? method.MakeGenericMethod(element) : method.MakeGenericMethod(element, typeof(short));
@@ -216,7 +220,7 @@ static unsafe class Program
             for (int i = 0, first = (int)Next((ulong)overloads.Count); i < overloads.Count && (triesAll || tried == 0); i++)
             {
                 MethodInfo method = overloads[(first + i) % overloads.Count]();
-                if (!CanCall(method))
+                if (method == null || !CanCall(method))
                     continue;
                 tried++;
                 MethodInfo caller = CallerOf(method);

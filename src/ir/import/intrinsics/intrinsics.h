@@ -26,6 +26,8 @@ typedef struct {
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \
+    X(comparer, "System.Collections.Generic", "Comparer`1") \
+    X(comparer, "System.Collections.Generic", "EqualityComparer`1") \
     X(argument_null, "System", "ArgumentNullException")                     \
     X(string, "System", "String")                                           \
     X(span_helpers, "System", "SpanHelpers")                                \

@@ -209,6 +209,11 @@ const Intrinsic thread_intrinsics[] = {{"FastPollGC", expand_poll}, {0}};
 
 static bool expand_keep_alive(Importer *importer, Method *method)
 {
+    const Value *kept = peek(importer, 0);
+    if (kept->is_deferred_box && !holds_pointers(kept->type)) {
+        drop(importer, 1);
+        return true;
+    }
     take_arguments(importer, method);
     ir_emit(&importer->builder, IR_KEEP_ALIVE, NULL, pop_scalar(importer), ir_none);
     return true;

@@ -3,6 +3,7 @@
 #include "types/cast.h"
 #include "types/comparison.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool expand_get_method_table(Importer *importer, Method *method)
@@ -75,7 +76,26 @@ static bool expand_get_type(Importer *importer, Method *method)
     return true;
 }
 
-const Intrinsic object_intrinsics[] = {{"GetType", expand_get_type}, {0}};
+static bool are_unmade_boxes_of_one_enum(Importer *importer)
+{
+    const Value *right = peek(importer, 0), *left = peek(importer, 1);
+    return left->is_deferred_box && right->is_deferred_box && left->type == right->type && left->type->is_enum &&
+           !storage_is_float(left->type->storage);
+}
+
+/* A virtual call of Object.Equals on an enum is one of Enum.Equals. */
+static bool expand_equals(Importer *importer, Method *method)
+{
+    bool reaches_enum = !method_is_static(method) &&
+                        (method->owner != core.object || importer->frame->instruction.op == CIL_CALL_VIRTUAL);
+    if (!reaches_enum || !are_unmade_boxes_of_one_enum(importer))
+        return false;
+    IrOperand right = pop_deferred(importer).operand, left = pop_deferred(importer).operand;
+    push(importer, typed_value(core.boolean, ir_compare(&importer->builder, IR_EQUAL, left, right)));
+    return true;
+}
+
+const Intrinsic object_intrinsics[] = {{"GetType", expand_get_type}, {"Equals", expand_equals}, {0}};
 
 /* A type has one RuntimeType, and that equals no other object. */
 static bool expand_type_equality(Importer *importer, Method *method)
@@ -144,16 +164,45 @@ const Intrinsic type_intrinsics[] = {
 static bool expand_has_flag(Importer *importer, Method *method)
 {
     (void)method;
-    Value flag = *peek(importer, 0), value = *peek(importer, 1);
-    if (!flag.is_deferred_box || !value.is_deferred_box || flag.type != value.type || !flag.type->is_enum)
+    if (!are_unmade_boxes_of_one_enum(importer))
         return false;
-    drop(importer, 2);
+    Value flag = pop_deferred(importer), value = pop_deferred(importer);
     IrOperand common = ir_binary(&importer->builder, IR_AND, value.operand, flag.operand);
     push(importer, typed_value(core.boolean, ir_compare(&importer->builder, IR_EQUAL, common, flag.operand)));
     return true;
 }
 
-const Intrinsic enum_intrinsics[] = {{"HasFlag", expand_has_flag}, {0}};
+const Intrinsic enum_intrinsics[] = {{"HasFlag", expand_has_flag}, {"Equals", expand_equals}, {0}};
+
+static Type *core_instance(Importer *importer, const char *prefix, const char *name, Type *argument)
+{
+    char full_name[sizeof("System.Collections.Generic.NullableEqualityComparer`1")];
+    (void)snprintf(full_name, sizeof(full_name), "%s%s", prefix, name);
+    return loaded_type(importer, type_instantiate(core_type(full_name), (TypeList){&argument, 1}));
+}
+
+/* The default Comparer<T> or EqualityComparer<T>, which the CIL finds through reflection. They have no fields. */
+static bool expand_default_comparer(Importer *importer, Method *method)
+{
+    Type *compared = loaded_type(importer, method->owner->arguments.items[0]);
+    const char *name = method->owner->name;
+    bool tests_equality = *name == 'E';
+    if (parameter_type(importer, method, 0) || compared->is_open)
+        return false;
+    Type *able = core_instance(importer, "System.", tests_equality ? "IEquatable`1" : "IComparable`1", compared);
+    Type *underlying = type_nullable_underlying(compared);
+    const char *prefix = type_can_cast(compared, able) ? "System.Collections.Generic.Generic"
+                         : underlying                  ? "System.Collections.Generic.Nullable"
+                         : compared->is_enum           ? "System.Collections.Generic.Enum"
+                                                       : "System.Collections.Generic.Object";
+    Type *type = tests_equality && compared == core.string
+                     ? CORE_CACHED(core_type("System.Collections.Generic.StringEqualityComparer"))
+                     : core_instance(importer, prefix, name, underlying ? underlying : compared);
+    push(importer, object_value(type, new_object(importer, type)));
+    return true;
+}
+
+const Intrinsic comparer_intrinsics[] = {{"Create", expand_default_comparer}, {0}};
 
 /* Reflection's emitted stubs call this, and drop the result, to keep their target in stack traces. Inlined methods are
  * in them anyway. */

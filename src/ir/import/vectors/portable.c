@@ -215,9 +215,9 @@ static bool store_constant_word(SimdCall *call, Lanes vector, const Lanes *eleme
     return true;
 }
 
-static Lanes vector_of(SimdCall *call, const Lanes *elements)
+static Lanes vector_of(SimdCall *call, Lane lane, const Lanes *elements)
 {
-    Lanes vector = simd_new(call, call->result.lane, call->result.size);
+    Lanes vector = simd_new(call, lane, call->result.size);
     uint32_t in_word = sizeof(int64_t) / lane_size(vector.lane);
     for (uint32_t first = 0; first < lane_count(vector); first += in_word)
         if (!store_constant_word(call, vector, elements, first))
@@ -230,7 +230,7 @@ static Lanes expand_elements(SimdCall *call)
 {
     if (call->count == 1)
         return vector_argument(call, 0);
-    return vector_of(call, call->arguments);
+    return vector_of(call, call->result.lane, call->arguments);
 }
 
 static Lanes expand_indices(SimdCall *call)
@@ -238,7 +238,26 @@ static Lanes expand_indices(SimdCall *call)
     Lanes elements[SIMD_WIDE];
     for (uint32_t index = 0; index < SIMD_WIDE; index++)
         elements[index] = scalar_lanes(number_in_lane(call->result.lane, index));
-    return vector_of(call, elements);
+    return vector_of(call, call->result.lane, elements);
+}
+
+static Lanes expand_alternation(SimdCall *call)
+{
+    Lanes elements[SIMD_WIDE];
+    for (uint32_t index = 0; index < SIMD_WIDE; index++)
+        elements[index] = call->arguments[index % 2];
+    return vector_of(call, call->result.lane, elements);
+}
+
+/* The CIL makes wider vectors of these. */
+static Lanes expand_reverse(SimdCall *call)
+{
+    if (call->result.size != SIMD_HALF)
+        return simd_decline(call);
+    Lanes sources[SIMD_WIDE];
+    for (uint32_t index = 0; index < SIMD_WIDE; index++)
+        sources[index] = scalar_lanes(ir_int32(index ^ (SIMD_HALF - lane_size(call->result.lane))));
+    return simd_apply(call, SIMD_LOOK_UP, with_lane(call->arguments[0], LANE_U8), vector_of(call, LANE_U8, sources));
 }
 
 Lanes expand_vector_of_scalar(SimdCall *call)
@@ -347,6 +366,7 @@ static const SimdRecipe recipes[] = {
     {"WithLower", "vv", expand_with_half, 0},    {"WithUpper", "vv", expand_with_half, 1},
     {"Create", "s*", expand_elements, 0},        {"Create", "v*", expand_halves, 0},
     {"CreateScalar*", "s", expand_vector_of_scalar, 0},
+    {"CreateAlternatingSequence", "ss", expand_alternation, 0},
     {"get_Zero", "", expand_constant, 0},        {"get_AllBitsSet", "", expand_constant, -1},
     {"get_One", "", expand_one, 0},              {"get_Indices", "", expand_indices, 0},
     {"ToScalar", "v", expand_first_element, 0},  {"GetElement", "vs", expand_get_element, 0},
@@ -394,6 +414,9 @@ static const SimdRecipe recipes[] = {
     {"WidenLower", "v", expand_widen, 0},                   {"WidenUpper", "v", expand_widen, 1},
     {"Narrow", "vv", expand_narrow, false},                 {"NarrowWithSaturation", "vv", expand_narrow, true},
     {"Shuffle", "vv", expand_shuffle, true},                {"ShuffleNative", "vv", expand_shuffle, false},
+    {"ZipLower", "vv", expand_zip, 0},                      {"ZipUpper", "vv", expand_zip, 1},
+    {"UnzipEven", "vv", expand_unzip, 0},                   {"UnzipOdd", "vv", expand_unzip, 1},
+    {"Reverse", "v", expand_reverse, 0},
     {0},
 };
 /* clang-format on */

@@ -123,3 +123,26 @@ Lanes expand_narrow(SimdCall *call)
     return call->result.size == SIMD_HALF ? simd_machine(call, "MoveLowToHigh", lower, upper, 0)
                                           : simd_join(call, lower, upper);
 }
+
+/* The CIL makes wider vectors of these. */
+Lanes expand_zip(SimdCall *call)
+{
+    if (call->result.size != SIMD_HALF)
+        return simd_decline(call);
+    return simd_machine(call, call->detail ? "UnpackHigh" : "UnpackLow", call->arguments[0], call->arguments[1], 0);
+}
+
+/* Each pair of lanes is narrowed as if it were one. */
+Lanes expand_unzip(SimdCall *call)
+{
+    uint32_t size = lane_size(call->result.lane);
+    if (size == sizeof(int64_t))
+        return expand_zip(call);
+    Lanes pairs[2];
+    for (size_t index = 0; index < COUNT_OF(pairs); index++) {
+        pairs[index] = with_lane(call->arguments[index], lane_unsigned(call->result.lane) + 2);
+        if (call->detail)
+            pairs[index] = simd_apply(call, SIMD_SHIFT_RIGHT_UNSIGNED, pairs[index], scalar_lanes(ir_int32(size * 8LL)));
+    }
+    return narrow_integers(call, pairs[0], pairs[1], false);
+}

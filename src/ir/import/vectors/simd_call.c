@@ -54,19 +54,22 @@ bool simd_begin(SimdCall *call, Importer *importer, Method *method, const char *
     return true;
 }
 
-static bool matches(const char *pattern, const char *text)
+/* The text that the pattern's * stands for, which is empty if it has none. NULL if they do not match. */
+static const char *match(const char *pattern, const char *text)
 {
     for (; *pattern == *text; pattern++, text++)
         if (!*text)
-            return true;
-    return *pattern == '*';
+            return text;
+    return *pattern == '*' ? text : NULL;
 }
 
 const SimdRecipe *simd_find_recipe(const SimdCall *call, const SimdRecipe *recipes)
 {
-    for (; recipes->name; recipes++)
-        if (matches(recipes->name, call->name) && matches(recipes->shape, call->shape))
+    for (; recipes->name; recipes++) {
+        const char *rest = match(recipes->name, call->name);
+        if (rest && !(*rest >= 'a' && *rest <= 'z') && match(recipes->shape, call->shape))
             return recipes;
+    }
     return NULL;
 }
 

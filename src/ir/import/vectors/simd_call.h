@@ -33,7 +33,8 @@ typedef struct {
     bool is_declined;
 } SimdCall;
 
-/* How to expand the methods of one name and shape. A name or shape that ends in * is a prefix. */
+/* How to expand the methods of one name and shape. A name or shape that ends in * is a prefix, and a name's is one of
+ * whole words: "As*" is not Asin. */
 typedef struct {
     const char *name, *shape;
     Lanes (*expand)(SimdCall *call);
@@ -94,15 +95,17 @@ IrOperand simd_sign_bits(SimdCall *call, Lanes vector);
 IrOperand simd_test_mask(SimdCall *call, Lanes mask, bool wants_all); /* An I32: whether all or any lanes are set. */
 Lanes simd_multiply_add(SimdCall *call, Lanes left, Lanes right, Lanes addend);
 
-/* intrinsics_vectors.c: recipes that the x86 classes share. */
+/* portable.c: recipes that the x86 classes share. */
 Lanes expand_vector_load(SimdCall *call);
 Lanes expand_vector_of_scalar(SimdCall *call);
 Lanes expand_first_element(SimdCall *call);
 
-/* intrinsics_shuffles.c */
+/* shuffles.c */
 Lanes expand_shuffle(SimdCall *call); /* The detail says whether an index out of range must give zero. */
 Lanes expand_narrow(SimdCall *call);  /* The detail says whether it saturates. */
 Lanes expand_widen(SimdCall *call);   /* The detail is the half. */
+Lanes expand_zip(SimdCall *call);     /* Likewise. */
+Lanes expand_unzip(SimdCall *call);   /* The detail is the first lane that is kept. */
 
-/* intrinsics_x86_scalars.c */
+/* x86_scalars.c */
 extern const SimdRecipe x86_scalar_recipes[];

@@ -85,6 +85,33 @@ static Lanes expand_wide_multiply(SimdCall *call)
     return scalar_lanes(ir_binary(builder, IR_MULTIPLY_HIGH_UNSIGNED, left, right));
 }
 
+/* A tuple of two numbers of one lane. */
+static Lanes pair_of(SimdCall *call, Lane lane, IrOperand first, IrOperand second)
+{
+    Lanes tuple = {new_struct(call->importer, signature_of(call->importer, call->method)->result).operand, lane, 0};
+    simd_set(call, tuple, ir_int32(0), first);
+    simd_set(call, tuple, ir_int32(1), second);
+    return tuple;
+}
+
+/* Read as unsigned, a negative factor is 2^64 too great, which adds the other to the product's upper half. */
+static IrOperand excess_of(IrBuilder *builder, IrOperand factor, IrOperand other)
+{
+    return ir_binary(builder, IR_AND, ir_binary(builder, IR_SHIFT_RIGHT, factor, ir_int32(63)), other);
+}
+
+static Lanes expand_whole_product(SimdCall *call)
+{
+    IrBuilder *builder = call->builder;
+    IrOperand left = argument(call, 0), right = argument(call, 1);
+    IrOperand upper = ir_binary(builder, IR_MULTIPLY_HIGH_UNSIGNED, left, right);
+    if (!lane_is_unsigned(call->arguments[0].lane)) {
+        upper = ir_binary(builder, IR_SUBTRACT, upper, excess_of(builder, left, right));
+        upper = ir_binary(builder, IR_SUBTRACT, upper, excess_of(builder, right, left));
+    }
+    return pair_of(call, LANE_U64, ir_binary(builder, IR_MULTIPLY, left, right), upper);
+}
+
 static IrOperand wide_quotient(SimdCall *call, Lane lane)
 {
     IrBuilder *builder = call->builder;
@@ -105,13 +132,10 @@ static Lanes expand_wide_divide(SimdCall *call)
 {
     Importer *importer = call->importer;
     Lane lane = call->arguments[2].lane;
-    Lanes tuple = {new_struct(importer, signature_of(importer, call->method)->result).operand, lane, 0};
     IrOperand divisor = argument(call, 2);
     IrOperand quotient = convert_implicitly(importer, wide_quotient(call, lane), divisor.storage);
     IrOperand product = ir_binary(call->builder, IR_MULTIPLY, quotient, divisor);
-    simd_set(call, tuple, ir_int32(0), quotient);
-    simd_set(call, tuple, ir_int32(1), ir_binary(call->builder, IR_SUBTRACT, argument(call, 0), product));
-    return tuple;
+    return pair_of(call, lane, quotient, ir_binary(call->builder, IR_SUBTRACT, argument(call, 0), product));
 }
 
 static Lanes expand_fence(SimdCall *call)
@@ -150,6 +174,7 @@ const SimdRecipe x86_scalar_recipes[] = {
     {"ParallelBit*", "ss", expand_instruction, 0},
     {"Crc32", "ss", expand_checksum, 0},
     {"MultiplyNoFlags", "ss*", expand_wide_multiply, 0},
+    {"BigMul", "ss", expand_whole_product, 0},
     {"DivRem", "sss", expand_wide_divide, 0},
     {"LoadFence", "", expand_fence, 0},
     {"StoreFence", "", expand_fence, 0},
