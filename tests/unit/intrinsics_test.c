@@ -1,7 +1,7 @@
 /* The CIL of some intrinsics is a placeholder, which calls itself or only throws. Each of the installed CoreLib's is
  * expanded, or is listed here with the reason why not. */
 #include "base/check.h"
-#include "host/run.h"
+#include "corelib/internal_calls.h"
 #include "ir/import/importer.h"
 #include "metadata/attribute.h"
 #include "types/names.h"
@@ -18,9 +18,11 @@ static const struct {
 } absences[] = {
     {"no processor here has them, so throwing is their meaning",
      {"System.Runtime.Intrinsics.Arm.*", "System.Runtime.Intrinsics.Wasm.*"}},
-    {"virtual, and RuntimeType overrides them", {"System.Type::GetGenericTypeDefinition", "System.Type::get_TypeHandle"}},
+    {"virtual, and RuntimeType overrides them",
+     {"System.Type::GetGenericTypeDefinition", "System.Type::get_TypeHandle"}},
     {"called only by code that CoreCLR's compiler or its stubs generate",
      {"*.StaticsHelpers::VolatileReadAsByref", "*.StubHelpers::GetStubContext", "*.RuntimeHelpers::SetNextCall*"}},
+    {"C# only declares extension members there, and calls others", {"*+<G>$*"}},
     {"runtime async", {"*.AsyncHelpers::*"}},
 };
 
@@ -117,7 +119,8 @@ static void each_placeholder_is_expanded_or_listed(void **state)
 static int start_runtime(void **state)
 {
     Error error = {0};
-    return start_in_scratch(state) || !vm_start(&program_host, &error);
+    static const VmHost host = {.find_internal_call = corelib_find_call};
+    return start_in_scratch(state) || !vm_start(&host, &error);
 }
 
 int main(void)

@@ -146,6 +146,16 @@ void import_unary(Importer *importer)
                                        : ir_binary(&importer->builder, IR_XOR, value, ir_integer(value.storage, -1)));
 }
 
+/* `this` is taken to be there when it is used, but a delegate or `call` can pass null, and a test must see that. */
+static bool is_this(const Importer *importer, IrOperand operand)
+{
+    const Frame *root = importer->frame;
+    while (root->caller)
+        root = root->caller;
+    return root->signature->has_this && operand.kind == OPERAND_VARIABLE &&
+           operand.variable == root->slots[0].value.operand.variable;
+}
+
 /* An operand that compares with null as the value would, without making a box for the purpose. */
 static IrOperand pop_for_null_test(Importer *importer)
 {
@@ -153,7 +163,8 @@ static IrOperand pop_for_null_test(Importer *importer)
     if (value.is_deferred_box)
         return box_is_present(importer, value);
     require(importer, value.storage != STORAGE_STRUCT);
-    return value.is_non_null && value.storage == STORAGE_REFERENCE ? ir_int32(1) : value.operand;
+    bool is_object = value.is_non_null && value.storage == STORAGE_REFERENCE && !is_this(importer, value.operand);
+    return is_object ? ir_int32(1) : value.operand;
 }
 
 IrCondition pop_comparison(Importer *importer, IrOperand *a, IrOperand *b)
@@ -193,7 +204,8 @@ static bool is_unsigned_type(const Type *type)
 /* `limit` if the I32 `value` lies beyond it, and otherwise the value. */
 static IrOperand clamp(IrBuilder *builder, IrOperand value, IrCondition is_beyond, int32_t limit)
 {
-    IrOperand mask = ir_unary(builder, IR_NEGATE, STORAGE_I32, ir_compare(builder, is_beyond, value, ir_int32(limit)), 0);
+    IrOperand mask =
+        ir_unary(builder, IR_NEGATE, STORAGE_I32, ir_compare(builder, is_beyond, value, ir_int32(limit)), 0);
     IrOperand change = ir_binary(builder, IR_AND, ir_binary(builder, IR_XOR, value, ir_int32(limit)), mask);
     return ir_binary(builder, IR_XOR, value, change);
 }

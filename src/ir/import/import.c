@@ -110,6 +110,11 @@ static void import_pop(Importer *importer)
 {
     Value value = pop_deferred(importer);
     require(importer, !value.is_deferred_box || !type_is_byref_like(value.type));
+    /* A read whose value is dropped is there to test its address. */
+    IrInstruction *last = importer->builder.block->last;
+    if (last && last->op == IR_LOAD && last->alias == ALIAS_DATA && last->a.kind == OPERAND_VARIABLE &&
+        value.operand.kind == OPERAND_VARIABLE && last->result == value.operand.variable)
+        last->flags |= IR_VOLATILE;
 }
 
 void import_argument_list(Importer *importer)

@@ -216,5 +216,13 @@ void import_stack_allocate(Importer *importer)
     IrOperand address = ir_unary(&importer->builder, IR_STACK_ALLOCATE, STORAGE_I64, size, 0);
     if (importer->frame->scan.body.zeroes_locals)
         IR_CALL_HELPER(&importer->builder, HELPER_FILL_BYTES, STORAGE_VOID, address, ir_int32(0), size);
-    push_address(importer, address);
+    if (size.kind == OPERAND_INTEGER && size.integer) {
+        push_address(importer, address);
+        return;
+    }
+    /* As on CoreCLR, no bytes lie at null. */
+    IrBuilder *builder = &importer->builder;
+    IrOperand has_bytes =
+        convert_implicitly(importer, ir_compare(builder, IR_NOT_EQUAL, size, ir_int64(0)), STORAGE_I64);
+    push_operand(importer, ir_binary(builder, IR_MULTIPLY, address, has_bytes));
 }

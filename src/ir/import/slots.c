@@ -1,5 +1,6 @@
 /* Arguments and locals: where each lives, and how a function, a loop entry or an inlined call fills them. */
 #include "ir/import/importer.h"
+#include "types/assembly.h"
 
 Type *this_type(Type *owner)
 {
@@ -197,8 +198,10 @@ void slots_enter_function(Importer *importer)
         enter_loop(importer, frame);
     else
         enter_from_call(importer, frame);
-    /* As on CoreCLR, callers test `this`. */
-    if (frame->signature->has_this && !frame->slots[0].uses && !frame->method->owner->is_value_type)
+    /* Nearly all callers test `this`. Otherwise its use faults, which this frame's own handlers would not see. */
+    const Type *owner = frame->method->owner;
+    if (frame->signature->has_this && !frame->slots[0].uses && !owner->is_value_type &&
+        (!frame->scan.body.clause_count || owner->assembly->is_framework))
         frame->slots[0].value.is_non_null = true;
 }
 

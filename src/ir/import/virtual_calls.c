@@ -39,13 +39,24 @@ static void call_on_object(Importer *importer, Method *method)
     call_method(importer, method);
 }
 
+/* Whether a method could hand out a byref to its receiver, which a box would outlive the frame for. */
+static bool may_give_byref(Importer *importer, const Signature *signature)
+{
+    for (uint32_t index = 0; index < signature->parameters.count; index++) {
+        Type *parameter = signature->parameters.items[index];
+        if (parameter->kind == ELEMENT_BYREF && type_is_byref_like(sized_type(importer, parameter->element)))
+            return true;
+    }
+    return signature->result->kind == ELEMENT_BYREF || type_is_byref_like(sized_type(importer, signature->result));
+}
+
 static bool call_on_unmade_box(Importer *importer, Method *declared)
 {
     Value receiver = *receiver_of(importer, declared);
     if (!receiver.is_deferred_box || type_nullable_underlying(receiver.type))
         return false;
     Method *method = find_implementation(receiver.type, declared);
-    if (!method || method->owner != receiver.type)
+    if (!method || method->owner != receiver.type || may_give_byref(importer, signature_of(importer, declared)))
         return false;
     Value address = scalar_value(address_of_copy(importer, boxed_contents(receiver), receiver.type));
     address.is_non_null = true;
@@ -195,8 +206,6 @@ void call_virtual(Importer *importer, Method *declared)
 void call_unbound(Importer *importer, Method *method)
 {
     bool looks_up = method_is_virtual(method) && !method_is_static(method) && !method->owner->is_value_type;
-    if (!looks_up && !method_is_static(method) && !method->owner->is_value_type)
-        checked_object(importer, *receiver_of(importer, method));
     (looks_up ? call_virtual : call_method)(importer, method);
 }
 

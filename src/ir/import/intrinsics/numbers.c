@@ -114,16 +114,16 @@ static bool expand_multiply_add(Importer *importer, Method *method)
     return true;
 }
 
-/* What it gives out of range is left to the platform. For signed words, every x86 has the same answer. */
+/* What it gives out of range is left to the platform. Every x86 has the same answer, but for unsigned words. */
 static bool expand_native_conversion(Importer *importer, Method *method)
 {
     Type *target = type_argument(importer, method);
     if (!target->is_value_type || target->storage == STORAGE_STRUCT)
         return false;
     SimdCall call;
-    if (cpu_has_vectors() && (target == core.int32 || target == core.int64 || target == core.native_int) &&
+    if (cpu_has_vectors() && target != core.uint32 && target != core.uint64 && target != core.native_uint &&
         simd_begin(&call, importer, method, method->name)) {
-        Lanes result = simd_new_scalar(&call, target->storage);
+        Lanes result = simd_new_scalar(&call, storage_widened(target->storage));
         uint16_t row = simd_row_for_method("ConvertToIntWithTruncation", call.arguments[0].lane);
         simd_emit(&call, (IrSimd){.row = row}, result, call.arguments[0], no_lanes);
         return simd_finish(&call, result);
