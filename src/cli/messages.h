@@ -4,4 +4,4 @@
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Then ends the process with VITRO_EXIT_REFUSED. */
-_Noreturn void complain_and_exit(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void complain_and_exit(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));

@@ -39,11 +39,6 @@ static const struct argp_option known_options[] = {
     {0},
 };
 
-static _Noreturn void refuse(const char *message)
-{
-    complain_and_exit("%s", message);
-}
-
 static void parse_place(const char *option, const char *argument)
 {
     const char *colon = strrchr(argument, ':');
@@ -213,7 +208,7 @@ int command_show(int count, char **arguments)
     show.recording.is_one_assembly = strcasecmp(path_extension(show.program), ".cs") == 0;
     show.recording.finish = write_report;
     show.recording.failure_status = VITRO_EXIT_REFUSED;
-    show.recording.refuse = refuse;
+    show.recording.refuse = complain_and_exit;
     recording_arrange(&show.recording);
     return program_run(count - show.first, arguments + show.first);
 }

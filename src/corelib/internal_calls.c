@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const InternalCall *const tables[] = {
+const InternalCall *const corelib_tables[] = {
 #define INTERNAL_CALL_TABLE(name) name##_calls,
 #include "corelib/tables.h"
 #undef INTERNAL_CALL_TABLE
@@ -23,7 +23,7 @@ uintptr_t corelib_do_nothing(void)
 /* A program binds a few dozen of the few hundred calls, once each, so a scan costs less than building an index. */
 static const InternalCall *find_by_name(const char *name)
 {
-    for (const InternalCall *const *table = tables; *table; table++) {
+    for (const InternalCall *const *table = corelib_tables; *table; table++) {
         for (const InternalCall *call = *table; call->name; call++) {
             if (call->name[0] == name[0] && strcmp(call->name, name) == 0)
                 return call;

@@ -19,6 +19,8 @@
 #include "corelib/tables.h"
 #undef INTERNAL_CALL_TABLE
 
+extern const InternalCall *const corelib_tables[]; /* Ends with NULL. */
+
 uintptr_t corelib_do_nothing(void);
 
 /* For VmHost. */

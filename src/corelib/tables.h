@@ -29,6 +29,7 @@ INTERNAL_CALL_TABLE(object_header)
 INTERNAL_CALL_TABLE(thread)
 
 /* interop/ */
+INTERNAL_CALL_TABLE(com_wrappers)
 INTERNAL_CALL_TABLE(hresult)
 INTERNAL_CALL_TABLE(marshal)
 INTERNAL_CALL_TABLE(native_library)

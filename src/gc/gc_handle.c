@@ -53,6 +53,7 @@ GcHandle *gc_handle_new(GcHandleKind kind, Object *target)
 void gc_handles_discard(GcHandle *handle)
 {
     handle->target = handle->dependent = NULL;
+    handle->use_count = NULL;
     VECTOR_PUSH(&unused, handle);
 }
 
@@ -86,6 +87,8 @@ static void gather(GcHandle *handle)
 {
     handle->is_gathered = true;
     VECTOR_PUSH(&gathered, handle);
+    if (handle->use_count) /* It is read once, since C may change it during the collection. */
+        handle->kind = *handle->use_count ? GC_HANDLE_STRONG : GC_HANDLE_WEAK_LONG;
     if (handle->kind == GC_HANDLE_STRONG)
         roots_add(&handle->target);
     else if (handle->kind == GC_HANDLE_PINNED)

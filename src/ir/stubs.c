@@ -10,11 +10,17 @@ static pthread_mutex_t stubs_lock = PTHREAD_MUTEX_INITIALIZER;
 static Table stubs;
 
 static const char *const stub_names[] = {
-    [STUB_INVOKE] = "<invoke>",       [STUB_OPEN_DELEGATE] = "<open delegate>",
-    [STUB_MULTICAST] = "<multicast>", [STUB_NEW_ARRAY] = "<new array>",
-    [STUB_TAIL_CALL] = "<tail call>", [STUB_NATIVE_DELEGATE] = "<native delegate>",
-    [STUB_CALLBACK] = "<callback>",   [STUB_NATIVE_CALL] = "<native call>",
-    [STUB_STRUCTURE] = "<marshal>",
+    [STUB_INVOKE] = "<invoke>",
+    [STUB_OPEN_DELEGATE] = "<open delegate>",
+    [STUB_MULTICAST] = "<multicast>",
+    [STUB_NEW_ARRAY] = "<new array>",
+    [STUB_TAIL_CALL] = "<tail call>",
+    [STUB_NATIVE_DELEGATE] = "<native delegate>",
+    [STUB_CALLBACK] = "<callback>",
+    [STUB_NATIVE_CALL] = "<native call>",
+    [STUB_TO_NATIVE] = "<to native>",
+    [STUB_TO_MANAGED] = "<to managed>",
+    [STUB_RELEASE_NATIVE] = "<release native>",
 };
 
 static TypeList parameters_with_this(const Method *method)
@@ -39,9 +45,9 @@ static Signature signature_of_stub(StubKind kind, const Method *target)
         return (Signature){.result = core.void_type};
     if (kind == STUB_INVOKE)
         return signature_of_action((Type *[]){core.native_int, core.native_int}, 2);
-    if (kind == STUB_STRUCTURE) {
+    if (kind == STUB_TO_NATIVE || kind == STUB_TO_MANAGED || kind == STUB_RELEASE_NATIVE) {
         Type *bytes = type_byref_to(core.uint8);
-        return signature_of_action((Type *[]){bytes, core.native_int, core.int32, bytes}, 4);
+        return signature_of_action((Type *[]){bytes, core.native_int, bytes}, 3);
     }
     Signature signature = *target->signature;
     if (kind == STUB_NEW_ARRAY) {
@@ -103,9 +109,9 @@ Method *stub_for(StubKind kind, Method *target)
     return find_or_make(kind, kind == STUB_OPEN_DELEGATE ? core.object : target->owner, target);
 }
 
-Method *stub_for_structure(Type *type)
+Method *stub_for_structure(StubKind kind, Type *type)
 {
-    return find_or_make(STUB_STRUCTURE, type, NULL);
+    return find_or_make(kind, type, NULL);
 }
 
 Method *stub_for_native_call(Type *caller, const Signature *called)

@@ -11,8 +11,13 @@ typedef enum {
     STUB_NATIVE_DELEGATE, /* The target is a delegate's Invoke: calls the C function in _methodPtrAux. */
     STUB_CALLBACK,        /* C calls it, and it calls the target. See ir/import/marshal/callbacks.c. */
     STUB_NATIVE_CALL,     /* No target. Static: calls the C function that is its last argument. */
-    STUB_STRUCTURE,       /* No target. Marshals its owner, as Marshal.StructureToPtr and its kin expect. */
     STUB_TAIL_CALL,       /* No target. Static, without parameters: see ir/import/tail_calls.c. */
+
+    /* No target. static void (ref byte managed, byte *native, ref CleanupWorkListElement list): these marshal the
+     * fields of their owner, for Marshal.StructureToPtr and its kin. */
+    STUB_TO_NATIVE,
+    STUB_TO_MANAGED,
+    STUB_RELEASE_NATIVE,
 } StubKind;
 
 typedef struct {
@@ -31,7 +36,8 @@ Method *stub_for_tail_call(Signature called);
 
 /* A new one each time, for a calli in a method of `caller`. Copies the signature. */
 Method *stub_for_native_call(Type *caller, const Signature *called);
-Method *stub_for_structure(Type *type);
+
+Method *stub_for_structure(StubKind kind, Type *type);
 
 static inline const Stub *stub_of(const Method *method)
 {

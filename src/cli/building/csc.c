@@ -36,9 +36,12 @@ static const char prelude[] = "global using System;\n"
                               "global using System.IO;\n"
                               "global using System.Linq;\n"
                               "global using System.Net.Http;\n"
+                              "global using System.Net.Http.Json;\n"
                               "global using System.Threading;\n"
                               "global using System.Threading.Tasks;\n"
                               "[assembly: System.Reflection.AssemblyVersion(\"1.0.0.0\")]\n"
+                              "[assembly: System.Reflection.AssemblyFileVersion(\"1.0.0.0\")]\n"
+                              "[assembly: System.Reflection.AssemblyInformationalVersion(\"1.0.0\")]\n"
                               "[assembly: System.Runtime.Versioning.TargetFramework(\".NETCoreApp,Version=v11.0\")]\n";
 
 bool builds_for_debugging;

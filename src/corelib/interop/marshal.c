@@ -1,12 +1,10 @@
 /* corelib/interop/marshal.c: System.Runtime.InteropServices.Marshal. */
 #include "corelib/internal_calls.h"
 #include "corelib/support.h"
-#include "ir/stubs.h"
 #include "types/names.h"
 #include "types/native_form.h"
 #include "vm/callbacks.h"
 #include "vm/delegate.h"
-#include "vm/entry_points.h"
 #include "vm/foreign.h"
 #include "vm/thread.h"
 
@@ -58,17 +56,14 @@ static uint64_t offset_of(const Field *field)
     return 0;
 }
 
-/* Given no stub, CoreLib copies the bytes itself. */
-static Bool32 get_structure_stub(uintptr_t handle, Code *stub, size_t *size)
+static Bool32 has_layout(uintptr_t handle, Bool32 *is_blittable, uint32_t *size)
 {
     Type *type = type_from_handle(handle);
     const NativeForm *form =
         type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK ? native_structure_of(type, thread_error()) : NULL;
-    if (!form)
-        return false;
-    *stub = form->is_blittable ? NULL : method_address(stub_for_structure(type));
-    *size = form->size;
-    return true;
+    *is_blittable = form && form->is_blittable;
+    *size = form ? form->size : 0;
+    return form != NULL;
 }
 
 static const void *get_function(Handle delegate)
@@ -101,7 +96,7 @@ const InternalCall marshal_calls[] = {
     LEAF_CALL("System.Runtime.InteropServices.Marshal::SetLastPInvokeError", set_last_error),
     RUNTIME_CALL("MarshalNative_SizeOfHelper", size_of),
     RUNTIME_CALL("MarshalNative_OffsetOf", offset_of),
-    RUNTIME_CALL("MarshalNative_TryGetStructMarshalStub", get_structure_stub),
+    RUNTIME_CALL("MarshalNative_HasLayout", has_layout),
     RUNTIME_CALL("MarshalNative_GetFunctionPointerForDelegateInternal", get_function),
     RUNTIME_CALL("MarshalNative_GetDelegateForFunctionPointerInternal", get_delegate),
     RUNTIME_CALL("MarshalNative_Prelink", prelink),

@@ -93,8 +93,12 @@ static bool gather_assembly(Gathering *gathering, Assembly *assembly)
     return object && range_count(rows) == 0;
 }
 
-static void gather(Assembly *first, uintptr_t group, AddEntry *add_external, AddEntry *add_proxy, uint8_t *context)
+/* Only ReadyToRun code has precached maps. */
+static void gather(Assembly *first, uintptr_t group, AddEntry *add_external, AddEntry *add_proxy,
+                   const void *add_precached_external, const void *add_precached_proxy, uint8_t *context)
 {
+    (void)add_precached_external;
+    (void)add_precached_proxy;
     Gathering gathering = {type_from_handle(group), add_external, add_proxy, context, {0}, thread_error()};
     VECTOR_PUSH(&gathering.assemblies, first);
     for (size_t index = 0; index < gathering.assemblies.count; index++)

@@ -327,27 +327,6 @@ static Bool32 parse_marshalling(const uint8_t *bytes, int32_t size, int32_t *kin
     return !cursor.failed;
 }
 
-/* Early patches of .NET 11 take the texts terminated, and read them at once. */
-static bool parse_marshalling_terminated(const uint8_t *bytes, int32_t size, int32_t *kind, int32_t *variant,
-                                         const uint8_t **variant_type, int32_t *element, int32_t *count_parameter,
-                                         int32_t *count, const uint8_t **marshaler, const uint8_t **cookie,
-                                         int32_t *interface_parameter)
-{
-    const uint8_t **texts[] = {variant_type, marshaler, cookie};
-    static __thread char *copies[COUNT_OF(texts)];
-    int32_t lengths[COUNT_OF(texts)] = {0};
-    *variant = *element = *count_parameter = *count = *interface_parameter = 0;
-    *variant_type = *marshaler = *cookie = NULL;
-    bool succeeded = parse_marshalling(bytes, size, kind, variant, variant_type, &lengths[0], element, count_parameter,
-                                       count, marshaler, &lengths[1], cookie, &lengths[2], interface_parameter);
-    for (size_t index = 0; index < COUNT_OF(texts); index++) {
-        free(copies[index]);
-        copies[index] = *texts[index] ? text_printf("%.*s", lengths[index], (const char *)*texts[index]) : NULL;
-        *texts[index] = (const uint8_t *)copies[index];
-    }
-    return succeeded;
-}
-
 #define IMPORT_CALL(name, function) LEAF_CALL("System.Reflection.MetadataImport::" name, function)
 
 const InternalCall metadata_import_calls[] = {
@@ -359,7 +338,6 @@ const InternalCall metadata_import_calls[] = {
     IMPORT_CALL("GetFieldMarshal", get_marshalling),
     IMPORT_CALL("GetFieldOffset", get_field_offset),
     IMPORT_CALL("GetGenericParamProps", get_variable_flags),
-    IMPORT_CALL("GetMarshalAs", parse_marshalling_terminated),
     IMPORT_CALL("GetMemberRefProps", get_signature),
     IMPORT_CALL("GetMetadataImport", get_import),
     IMPORT_CALL("GetName", get_name),

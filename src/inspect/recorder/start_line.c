@@ -83,19 +83,14 @@ bool point_is_start(Assembly *assembly, const SequencePoint *point)
     return is_start;
 }
 
-static _Noreturn void refuse(const char *message)
-{
-    recording_options.refuse(message);
-    abort();
-}
-
 /* A file that the program's PDB lacks may belong to a library that it loads later. */
 void start_line_check(Assembly *program)
 {
     const char *file = recording_options.file;
     const Image *pdb = assembly_pdb(program);
     if (!pdb)
-        refuse(text_printf("'%s' has no portable PDB, so its lines are unknown; build it with one", program->path));
+        recording_options.refuse("'%s' has no portable PDB, so its lines are unknown; build it with one",
+                                 program->path);
     uint32_t nearest = 0;
     TokenRange documents = image_rows(pdb, TABLE_DOCUMENT);
     for (Token document = documents.first; document < documents.end; document++) {
@@ -105,8 +100,8 @@ void start_line_check(Assembly *program)
         nearest = nearest ? nearest : start.nearest;
     }
     if (nearest)
-        refuse(text_printf("line %u of '%s' has no code; the nearest line that has is %u", recording_options.line, file,
-                           nearest));
+        recording_options.refuse("line %u of '%s' has no code; the nearest line that has is %u", recording_options.line,
+                                 file, nearest);
     if (recording_options.is_one_assembly)
-        refuse(text_printf("'%s' is not a source file of the program", file));
+        recording_options.refuse("'%s' is not a source file of the program", file);
 }

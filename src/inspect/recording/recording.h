@@ -163,7 +163,7 @@ typedef struct {
     bool (*finish)(void);
     int failure_status; /* With which the process then ends. */
     /* Called before the program starts, if that line can never run. It ends the process. */
-    void (*refuse)(const char *message);
+    void (*refuse)(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
 } RecordingOptions;
 
 /* Sets the observer and the watcher, before the runtime starts. */

@@ -107,7 +107,9 @@ static void emit_stub(Importer *importer, const Stub *stub)
     case STUB_NEW_ARRAY: emit_new_array(importer, stub->target->owner); break;
     case STUB_NATIVE_DELEGATE: emit_native_delegate(importer, stub->target); break;
     case STUB_NATIVE_CALL: emit_native_call_stub(importer, &stub->called); break;
-    case STUB_STRUCTURE: emit_structure_stub(importer, stub->method.owner); break;
+    case STUB_TO_NATIVE:
+    case STUB_TO_MANAGED:
+    case STUB_RELEASE_NATIVE: emit_structure_stub(importer, &stub->method); break;
     case STUB_CALLBACK: emit_callback(importer, stub->target); break;
     case STUB_TAIL_CALL: emit_tail_call_stub(importer, &stub->called); break;
     }

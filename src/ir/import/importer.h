@@ -373,9 +373,9 @@ void emit_pinvoke(Importer *importer, Method *method);
 void emit_native_delegate(Importer *importer, Method *invoke);
 void emit_native_call_stub(Importer *importer, const Signature *called);
 
-/* marshal/callbacks.c and marshal/values.c */
+/* marshal/callbacks.c and marshal/structures.c */
 void emit_callback(Importer *importer, Method *target);
-void emit_structure_stub(Importer *importer, Type *type);
+void emit_structure_stub(Importer *importer, const Method *stub);
 
 /* intrinsics/intrinsics.c */
 Expander *expander_for(Method *method);

@@ -19,6 +19,7 @@ typedef struct {
     X(runtime_helpers, "System.Runtime.CompilerServices", "RuntimeHelpers") \
     X(cast_cache, "System.Runtime.CompilerServices", "CastCache")           \
     X(stub_helpers, "System.StubHelpers", "StubHelpers")                    \
+    X(structure_marshaler, "System.StubHelpers", "StructureMarshaler`1")    \
     X(gc, "System", "GC")                                                   \
     X(handle, "System.Runtime.InteropServices", "GCHandle")                 \
     X(handle, "System.Runtime", "DependentHandle")                          \

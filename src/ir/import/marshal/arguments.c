@@ -5,7 +5,7 @@
 #define HELPERS STUB_HELPERS "StubHelpers"
 #define ANY_MARSHALER STUB_HELPERS "AsAnyMarshaler"
 
-enum { TEXT_BUFFER_SIZE = 256, ANY_ARRAY_STATE_SIZE = 64 };
+enum { TEXT_BUFFER_SIZE = 256 };
 
 typedef void Step(Marshaller *marshaller, const Argument *argument);
 
@@ -156,6 +156,12 @@ static void release_text(Marshaller *marshaller, const Argument *argument)
 
 /* An instance of a class that is not sealed is marshalled as what it really is. */
 
+/* Each has an overload that takes pointers, for CoreCLR's own use. */
+static void call_layout_helper(Marshaller *marshaller, const char *name, const IrOperand *arguments, uint32_t count)
+{
+    marshal_call(marshaller, core_overload(HELPERS, name, core.object), arguments, count);
+}
+
 static void convert_instance_in(Marshaller *marshaller, const Argument *argument)
 {
     const NativeForm *form = argument->pair.form;
@@ -177,7 +183,8 @@ static void convert_instance_in(Marshaller *marshaller, const Argument *argument
     pass_word(marshaller, argument, copy);
     marshaller->uses_cleanup_list = true;
     if (argument->parameter->is_in)
-        MARSHAL_CALL(marshaller, HELPERS, "FmtClassUpdateNativeInternal", object, copy, marshaller->cleanup_list);
+        call_layout_helper(marshaller, "LayoutTypeConvertToUnmanaged",
+                           (IrOperand[]){object, copy, marshaller->cleanup_list}, 3);
     marshal_end(marshaller, end);
 }
 
@@ -188,7 +195,8 @@ static void convert_instance_out(Marshaller *marshaller, const Argument *argumen
         return;
     IrOperand copy = marshal_load(marshaller, STORAGE_I64, argument->pair.native);
     IrBlock *end = marshal_unless_null(marshaller, copy);
-    MARSHAL_CALL(marshaller, HELPERS, "FmtClassUpdateCLRInternal", load_object(marshaller, argument), copy);
+    call_layout_helper(marshaller, "LayoutTypeConvertToManaged", (IrOperand[]){load_object(marshaller, argument), copy},
+                       2);
     marshal_end(marshaller, end);
 }
 
@@ -196,7 +204,9 @@ static void release_instance(Marshaller *marshaller, const Argument *argument)
 {
     IrOperand copy = marshal_load(marshaller, STORAGE_I64, argument->pair.native);
     IrBlock *end = marshal_unless_null(marshaller, copy);
-    MARSHAL_CALL(marshaller, HELPERS, "LayoutDestroyNativeInternal", load_object(marshaller, argument), copy);
+    IrOperand object = load_object(marshaller, argument);
+    MARSHAL_CALL(marshaller, INTEROP "Marshal", "DestroyStructure", copy,
+                 marshal_call(marshaller, core_method("System.Object", "GetType", 0), &object, 1));
     MARSHAL_CALL(marshaller, INTEROP "NativeMemory", "Free", copy);
     marshal_end(marshaller, end);
 }
@@ -307,12 +317,11 @@ static void convert_any_in(Marshaller *marshaller, const Argument *argument)
     const NativeParameter *parameter = argument->parameter;
     int32_t flags = (parameter->is_in ? ANY_IN : 0) | (parameter->is_out ? ANY_OUT : 0) |
                     (parameter->form.is_wide ? 0 : ANY_NARROW);
-    IrOperand array_state = marshal_new_native(marshaller, ANY_ARRAY_STATE_SIZE);
-    marshal_store(marshaller, STORAGE_I64,
-                  marshal_field(marshaller, argument->state, ANY_MARSHALER, "pvArrayMarshaler"), array_state);
-    pass_word(marshaller, argument,
-              marshal_call(marshaller, core_method(ANY_MARSHALER, "ConvertToNative", 2),
-                           (IrOperand[]){argument->state, load_object(marshaller, argument), ir_int32(flags)}, 3));
+    IrOperand arguments[] = {argument->state, load_object(marshaller, argument), ir_int32(flags)};
+    marshal_call(marshaller, core_method(ANY_MARSHALER, ".ctor", 2), arguments, COUNT_OF(arguments));
+    pass_word(
+        marshaller, argument,
+        marshal_call(marshaller, core_method(ANY_MARSHALER, "ConvertToNative", 2), arguments, COUNT_OF(arguments)));
 }
 
 static void convert_any_out(Marshaller *marshaller, const Argument *argument)
@@ -345,14 +354,11 @@ static const Passing as_handle_reference = {lend_handle_reference, let_go_of_wra
 static const Passing as_runtime_handle = {lend_runtime_handle, NULL, NULL};
 static const Passing as_any = {convert_any_in, convert_any_out, release_any};
 
-/* As on CoreCLR, an array of structs is copied even if they are blittable. */
 static const Passing *choose_by_value(const NativeForm *form)
 {
     switch (form->kind) {
     case FORM_TEXT: return form->is_wide ? &pinned_contents : &as_short_text;
-    case FORM_ARRAY:
-        return form->element->kind == FORM_SAME && form->element->type->storage != STORAGE_STRUCT ? &pinned_contents
-                                                                                                  : NULL;
+    case FORM_ARRAY: return form->element->kind == FORM_SAME ? &pinned_contents : NULL;
     case FORM_OBJECT:
         if (!(form->type->attributes & TYPE_ATTRIBUTE_SEALED))
             return &as_instance;

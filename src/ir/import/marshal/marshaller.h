@@ -26,7 +26,7 @@ typedef struct {
     Token row;                 /* FORM_CUSTOM. */
 } Pair;
 
-/* marshal_support.c */
+/* marshaller.c */
 Marshaller marshaller_start(Importer *importer, Method *declaration);
 
 /* Calls CoreLib's method with scalars. Gives a scalar result, or a struct's address. */
@@ -54,11 +54,10 @@ void marshal_throw(Marshaller *marshaller, ErrorKind kind, const char *message);
 /* Sets an array's count to what its MarshalAs says, given the pairs of all parameters. */
 void marshal_take_count(Marshaller *marshaller, Pair array, const Pair *parameters);
 
-/* marshal_values.c. The first two replace what the destination held. */
+/* values.c. The first two replace what the destination held. */
 void marshal_to_native(Marshaller *marshaller, Pair pair);
 void marshal_to_managed(Marshaller *marshaller, Pair pair);
 void marshal_release(Marshaller *marshaller, Pair pair); /* Frees what the native form owns. */
-void marshal_zero(Marshaller *marshaller, IrOperand address, uint32_t size);
 IrOperand marshal_handle_word(Marshaller *marshaller, const NativeForm *form, IrOperand object); /* Its address. */
 bool form_owns_memory(const NativeForm *form);
 
@@ -66,12 +65,14 @@ bool form_owns_memory(const NativeForm *form);
 typedef void Conversion(Marshaller *marshaller, Pair pair);
 void marshal_each(Marshaller *marshaller, Conversion *convert, Pair first, IrOperand count);
 
-/* marshal_pointers.c: the forms for which form_is_pointer(). Each function does nothing with null. */
+/* pointers.c: the forms for which form_is_pointer(). Each function does nothing with null. */
 void pointer_allocate_native(Marshaller *marshaller, Pair pair); /* Enough zeroes for the managed value. */
 void pointer_allocate_managed(Marshaller *marshaller, Pair pair);
 void pointer_fill_native(Marshaller *marshaller, Pair pair); /* These two change no pointer and no reference. */
 void pointer_fill_managed(Marshaller *marshaller, Pair pair);
-void pointer_discard_managed(Marshaller *marshaller,
-                             Pair pair); /* Tells a custom marshaler of a value that is done with. */
 void pointer_release(Marshaller *marshaller, Pair pair);
+
+/* Tells a custom marshaler of a value that is done with. */
+void pointer_discard_managed(Marshaller *marshaller, Pair pair);
+
 IrOperand array_elements(Marshaller *marshaller, IrOperand array, const Type *type);

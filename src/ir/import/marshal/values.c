@@ -18,11 +18,6 @@ static Storage boolean_storage(const NativeForm *form)
     return form->size == 1 ? STORAGE_U8 : STORAGE_I32;
 }
 
-void marshal_zero(Marshaller *marshaller, IrOperand address, uint32_t size)
-{
-    IR_CALL_HELPER(marshaller->builder, HELPER_FILL_BYTES, STORAGE_VOID, address, ir_int32(0), ir_int64(size));
-}
-
 /* Structures and arrays */
 
 static void each_member(Marshaller *marshaller, Conversion *convert, Pair pair)
@@ -87,7 +82,8 @@ static void convert_embedded(Marshaller *marshaller, Conversion *convert, Pair p
 
 static void embedded_to_native(Marshaller *marshaller, Pair pair)
 {
-    marshal_zero(marshaller, pair.native, pair.form->size);
+    IR_CALL_HELPER(marshaller->builder, HELPER_FILL_BYTES, STORAGE_VOID, pair.native, ir_int32(0),
+                   ir_int64(pair.form->size));
     IrOperand object = marshal_load(marshaller, STORAGE_REFERENCE, pair.managed);
     IrBlock *end = marshal_unless_null(marshaller, object);
     if (pair.form->kind == FORM_FIXED_ARRAY) {
@@ -296,23 +292,4 @@ void marshal_release(Marshaller *marshaller, Pair pair)
         marshal_release(marshaller, (Pair){form->element, .native = pair.native});
     else if (form->kind == FORM_FIXED_ARRAY)
         marshal_each(marshaller, marshal_release, (Pair){form->element, .native = pair.native}, ir_int64(form->count));
-}
-
-/* void (ref byte managed, byte *native, int operation, ref CleanupWorkListElement list) */
-void emit_structure_stub(Importer *importer, Type *type)
-{
-    static Conversion *const operations[] = {marshal_to_native, marshal_to_managed, marshal_release};
-    const Slot *slots = importer->frame->slots;
-    Marshaller marshaller = marshaller_start(importer, NULL);
-    marshaller.cleanup_list = slots[3].value.operand;
-    Pair pair = {native_structure_of(type, importer->error), slots[0].value.operand, .native = slots[1].value.operand};
-    if (!pair.form)
-        import_fail(importer);
-    for (uint32_t index = 0; index < COUNT_OF(operations); index++) {
-        IrBlock *end = marshal_unless(&marshaller, IR_NOT_EQUAL, slots[2].value.operand, ir_int32(index));
-        operations[index](&marshaller, pair);
-        if (operations[index] == marshal_release)
-            marshal_zero(&marshaller, pair.native, pair.form->size);
-        marshal_end(&marshaller, end);
-    }
 }
