@@ -27,6 +27,10 @@ void *vector_grow(Arena *arena_or_null, void *items, size_t *capacity, size_t it
 
 #define VECTOR_FREE(vector) (free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
+/* An empty vector's items are NULL, which qsort() may not be given. */
+#define VECTOR_SORT(vector, compare) \
+    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), compare) : (void)0)
+
 /* `item` points at each item in turn. The body must not push. */
 #define VECTOR_EACH(item, vector)                                                                                  \
     for (__typeof__(&*(vector)->items) item = (vector)->items; (size_t)(item - (vector)->items) < (vector)->count; \

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/output_options.h"
-#include "report/profile/screen.h"
+#include "report/words.h"
 #include "vitro.h"
 
 #include <ctype.h>

@@ -7,9 +7,9 @@
 #include "cli/output_options.h"
 #include "cli/runtime_options.h"
 #include "inspect/recording/recording.h"
-#include "report/moment.h"
 #include "report/page.h"
-#include "report/recording_page.h"
+#include "report/show/moment.h"
+#include "report/show/page.h"
 #include "vitro.h"
 
 #include <ctype.h>
@@ -177,7 +177,7 @@ static bool write_report(void)
     Error error = {0};
     bool is_page = show.output.format == FORMAT_HTML;
     if (is_page)
-        recording_page_write(&report, show.title);
+        report = recording_page(show.title);
     else if (show.output.format == FORMAT_JSON)
         moment_write_json(&report);
     else

@@ -1,9 +1,9 @@
 /* gc/census.c: a trace that changes nothing. It has its own mark bits, since `starts` must stay whole. */
+#include "gc/census.h"
 #include "base/check.h"
 #include "gc/collection.h"
 #include "gc/mutator.h"
 #include "gc/scan.h"
-#include "gc/survey.h"
 #include "gc/watch.h"
 
 #include <sys/mman.h>

@@ -3,7 +3,6 @@
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 #include "gc/policy.h"
-#include "gc/survey.h"
 #include "gc/watch.h"
 
 #include <errno.h>
@@ -178,6 +177,6 @@ size_t gc_heap_bytes(void)
 void gc_walk(void (*visit)(Object *object, void *context), void *context)
 {
     space.host.stop_world();
-    gc_survey_objects(visit, context);
+    gc_each_object(visit, context);
     space.host.resume_world();
 }

@@ -4,8 +4,6 @@
 #include "gc/fixed.h"
 #include "gc/watch.h"
 
-GcWatcher gc_watcher;
-
 static Spans copied;
 
 void survivors_note_copies(Span copies)

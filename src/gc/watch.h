@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gc/control.h"
+#include "gc/heap.h"
 
 /* A tag is a number that the watcher puts in a new object's header. It moves with the object. Zero is none. */
 enum { GC_TAG_SHIFT = 5, GC_MOST_TAGS = 1 << (32 - GC_TAG_SHIFT) };
@@ -40,3 +41,15 @@ typedef struct {
 
 /* Written once, before the runtime starts. */
 extern GcWatcher gc_watcher;
+
+/* Looking at the heap. The caller has stopped the world. */
+
+/* Every object, live or not yet collected. `visit` may not call into gc/. */
+void gc_each_object(void (*visit)(Object *object, void *context), void *context);
+
+/* The roots that lie in no frame: statics, handles that keep something alive, and objects that await their finalizers.
+ * The visitor may not call into gc/. */
+void gc_each_global_root(RootVisitor *visitor);
+
+/* The object that a byref leads into or just past, or NULL. `pointer` may hold any bits. */
+Object *gc_object_around(const void *pointer);

@@ -80,12 +80,6 @@ static int compare_parts(const void *left, const void *right)
     return (one->field > other->field) - (one->field < other->field);
 }
 
-static void sort_parts(TypeLayout *layout)
-{
-    if (layout->parts.count)
-        qsort(layout->parts.items, layout->parts.count, sizeof(LayoutPart), compare_parts);
-}
-
 static void add_padding(LayoutSet *set, TypeLayout *layout, uint32_t start, uint32_t end)
 {
     if (start >= end)
@@ -97,7 +91,7 @@ static void add_padding(LayoutSet *set, TypeLayout *layout, uint32_t start, uint
 /* Where fields overlap, one's padding may be another's value, so none of theirs counts. */
 static void account_for_bytes(LayoutSet *set, TypeLayout *layout, uint32_t field_bytes)
 {
-    sort_parts(layout);
+    VECTOR_SORT(&layout->parts, compare_parts);
     size_t count = layout->parts.count;
     uint32_t end = 0;
     for (size_t index = 0; index < count; index++) {
@@ -110,7 +104,7 @@ static void account_for_bytes(LayoutSet *set, TypeLayout *layout, uint32_t field
         add_padding(set, layout, start, offset);
     }
     add_padding(set, layout, end, field_bytes);
-    sort_parts(layout);
+    VECTOR_SORT(&layout->parts, compare_parts);
 }
 
 /* A better order */
@@ -223,8 +217,7 @@ static int compare_waste(const void *left, const void *right)
 
 void layouts_rank(LayoutSet *set)
 {
-    if (set->listed.count)
-        qsort(set->listed.items, set->listed.count, sizeof(TypeLayout *), compare_waste);
+    VECTOR_SORT(&set->listed, compare_waste);
 }
 
 void layouts_free(LayoutSet *set)

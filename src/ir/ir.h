@@ -65,6 +65,14 @@ typedef struct {
     uint32_t offset;
 } IrOrigin;
 
+/* In the CIL of the method that the others were inlined in. */
+static inline uint32_t outermost_offset(IrOrigin origin)
+{
+    for (; origin.frame && origin.frame->caller; origin.frame = origin.frame->caller)
+        origin.offset = origin.frame->caller_offset;
+    return origin.offset;
+}
+
 /* Callees that a back end may replace. Their arguments are two byrefs and a number of bytes. */
 typedef enum __attribute__((packed)) {
     ROUTINE_NONE,

@@ -1,11 +1,11 @@
 #include "report/il.h"
 
 #include "inspect/il/cil_text.h"
-#include "inspect/source_text.h"
-#include "inspect/names/spelling.h"
 #include "inspect/il/step_marks.h"
+#include "inspect/names/spelling.h"
+#include "inspect/source_text.h"
 #include "metadata/pdb.h"
-#include "report/boxes/report.h"
+#include "report/words.h"
 #include "types/source.h"
 
 #include <string.h>
@@ -70,10 +70,7 @@ static void close_block(Listing *listing)
 
 static void append_source_line(Listing *listing, const char *line, uint32_t number)
 {
-    char *comment = text_printf("// %u: %s", number, line + strspn(line, " \t"));
-    for (char *tab = comment; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    append_comment(listing, COLOUR_GREEN, comment);
+    append_comment(listing, COLOUR_GREEN, without_tabs(text_printf("// %u: %s", number, line + strspn(line, " \t"))));
 }
 
 /* The statements of one line share it. */

@@ -208,15 +208,9 @@ json_t *json_from_owned(char *text_or_null)
     return string;
 }
 
-static int append_dumped(const char *bytes, size_t size, void *text)
-{
-    text_append_bytes(text, bytes, size);
-    return 0;
-}
-
 void json_append(Text *text, json_t *value, size_t flags)
 {
-    json_dump_callback(value, append_dumped, text, flags | JSON_ENCODE_ANY);
+    json_dump_callback(value, append_json, text, flags | JSON_ENCODE_ANY);
     json_decref(value);
 }
 

@@ -1,11 +1,11 @@
 #include "report/page.h"
 
 #include "base/check.h"
-
 #include "base/memory.h"
 
 #include <nettle/base64.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +59,7 @@ static void write_escaped(FILE *stream, const char *text, const char *special, c
     }
 }
 
-void page_write(FILE *stream, const char *name, const char *title, const char *json)
+static void write_page(FILE *stream, const char *name, const char *title, const char *json)
 {
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n" PAGE_MARK "\n"
           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -84,14 +84,19 @@ void page_write(FILE *stream, const char *name, const char *title, const char *j
     fprintf(stream, "</script>\n<script type=\"module\">import \"#viewer/%s/main.js\";</script>\n", name);
 }
 
-Text page_text(const char *name, const char *title, const json_t *data)
+Text page_of_json(const char *name, const char *title, char *json)
 {
     Text page = {0};
-    char *json = json_dumps(data, JSON_COMPACT);
     FILE *stream = open_memstream(&page.bytes, &page.length);
     CHECK(json && stream, "out of memory for a page");
-    page_write(stream, name, title, json);
+    write_page(stream, name, title, json);
     CHECK(fclose(stream) == 0, "out of memory for a page");
+    page.capacity = page.length + 1;
     free(json);
     return page;
+}
+
+Text page_text(const char *name, const char *title, const json_t *data)
+{
+    return page_of_json(name, title, json_dumps(data, JSON_COMPACT));
 }

@@ -7,11 +7,10 @@
 #include "base/text.h"
 
 #include <jansson.h>
-#include <stdio.h>
 
 /* Every page has this in its first kilobyte. */
 #define PAGE_MARK "<meta name=\"generator\" content=\"vitro\">"
 
-/* `title` may be any text, and `json` any JSON: neither can become markup. */
-void page_write(FILE *stream, const char *name, const char *title, const char *json);
+/* `title` may be any text, and the data any JSON: neither can become markup. */
 Text page_text(const char *name, const char *title, const json_t *data);
+Text page_of_json(const char *name, const char *title, char *json); /* Frees the JSON. */

@@ -1,4 +1,4 @@
-// The recording, as src/report/recording_page.c writes it. src/inspect/recording.h and shapes.h explain the terms.
+// The recording, as src/report/show/page.c writes it. src/inspect/recording/recording.h and shapes.h explain the terms.
 import { pageData } from "#viewer/common/dom.js";
 
 /**

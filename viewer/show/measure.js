@@ -40,7 +40,7 @@ export function shownType(row) {
 }
 
 /** @param {Row} row */
-export function labelWidth(row) {
+function labelWidth(row) {
   return (row.type ? textWidth(`${shownType(row)} `, SMALL) : 0) + textWidth(shorten(row.name, 36));
 }
 

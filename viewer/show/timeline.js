@@ -3,7 +3,7 @@ import { data, pointAt, things } from "#viewer/show/data.js";
 
 /** @import { Note, Point, Thing, Value } from "#viewer/show/data.js" */
 
-// The keys and kinds of src/inspect/recording.h.
+// The keys and kinds of src/inspect/recording/recording.h.
 const PROPERTIES = /** @type {const} */ (["exists", "address", "generation", "sync", "offset", "holds", "unassigned"]);
 const [EXISTS, ADDRESS, GENERATION, UNASSIGNED] = [-1, -2, -3, -7];
 const [STEP, NOTE, OUTPUT, COLLECTION, THROWN] = [-8, -9, -10, -11, -12];

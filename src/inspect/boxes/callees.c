@@ -302,9 +302,7 @@ static void keep_box(CalleeFinder *finder, Summary *summary, Survey *survey, con
 static void summarize(CalleeFinder *finder, Summary *summary)
 {
     Arena arena = {0};
-    Error ignored = {0};
-    Survey *survey = survey_method(summary->method, &arena, &ignored);
-    error_clear(&ignored);
+    Survey *survey = IGNORING_FAILURE(survey_method(summary->method, &arena, &ignored));
     CalleeBoxes found = {0};
     finder->depth++;
     for (const Step *step = survey ? survey->flow->steps : NULL; survey && step < survey->flow->end; step++) {

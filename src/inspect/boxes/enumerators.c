@@ -69,10 +69,8 @@ static Type *boxed_element(const Call *call, Type *collection)
 {
     if (collection == core.array || type_can_cast(collection, CORE_CACHED(core_type("System.Collections.IDictionary"))))
         return step_unboxed_as(call->flow, call->step);
-    Error ignored = {0};
     TypeList interfaces = {0};
-    type_interfaces(collection, &interfaces, &ignored);
-    error_clear(&ignored);
+    IGNORING_FAILURE(type_interfaces(collection, &interfaces, &ignored));
     for (uint32_t index = 0; index < interfaces.count; index++)
         if (is_sequence(interfaces.items[index]) && interfaces.items[index]->arguments.items[0]->is_value_type)
             return interfaces.items[index]->arguments.items[0];
@@ -101,8 +99,7 @@ static void follow_untyped_current(const Call *call)
 static Method *enumerator_always_taken(Method *method, uint32_t argument, int depth)
 {
     Arena arena = {0};
-    Error ignored = {0};
-    Survey *survey = depth && method->rva ? survey_method(method, &arena, &ignored) : NULL;
+    Survey *survey = depth && method->rva ? IGNORING_FAILURE(survey_method(method, &arena, &ignored)) : NULL;
     Method *found = NULL;
     for (const Step *load = survey ? survey->flow->steps : NULL; survey && load < survey->flow->end && !found; load++) {
         const Step *use = load->consumer;
@@ -116,7 +113,6 @@ static Method *enumerator_always_taken(Method *method, uint32_t argument, int de
         else if (load->position == 0 && type_is_interface(next->owner) && !strcmp(next->name, "GetEnumerator"))
             found = next;
     }
-    error_clear(&ignored);
     arena_free(&arena);
     return found;
 }

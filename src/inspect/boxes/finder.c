@@ -245,8 +245,7 @@ static void merge_repeats(BoxReport *report)
 {
     BoxSite *sites = report->sites.items;
     size_t kept = 0;
-    if (sites)
-        qsort(sites, report->sites.count, sizeof(BoxSite), compare_for_merging);
+    VECTOR_SORT(&report->sites, compare_for_merging);
     VECTOR_EACH (site, &report->sites) {
         if (kept && !compare_findings(&sites[kept - 1], site)) {
             sites[kept - 1].boxes++;
@@ -286,8 +285,7 @@ static int compare_ranks(const void *left, const void *right)
 
 void boxes_rank(BoxReport *report)
 {
-    if (report->sites.items)
-        qsort(report->sites.items, report->sites.count, sizeof(BoxSite), compare_ranks);
+    VECTOR_SORT(&report->sites, compare_ranks);
 }
 
 BoxReport boxes_find(Assembly *assembly)

@@ -1,8 +1,8 @@
 /* inspect/boxes/mistakes.h: code that is wrong, and not just slow, because of a box or a hidden copy. */
 #pragma once
 
-#include "inspect/causes/rules.h"
 #include "inspect/boxes/origins.h"
+#include "inspect/causes/rules.h"
 #include "inspect/flow/survey.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_VISITS = 128, ACCESS_FAMILY = 4, VISIBILITY_MASK = 7, VISIBILITY_PUBLIC = 1, VISIBILITY_NESTED_PUBLIC = 2 };
+enum { MOST_VISITS = 128, ACCESS_FAMILY = 4 };
 
 static const char generic_collections[] = "System.Collections.Generic";
 

@@ -4,8 +4,8 @@
 
 #include "base/table.h"
 #include "base/vector.h"
-#include "inspect/flow/body_flow.h"
 #include "inspect/causes/causes.h"
+#include "inspect/flow/body_flow.h"
 
 typedef VECTOR(Method *) MethodList;
 typedef VECTOR(CodePlace) CodePlaces;

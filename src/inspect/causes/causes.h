@@ -1,4 +1,5 @@
-/* inspect/causes/causes.h: why a place allocates and what to do about it, for `boxes` and `profile` alike. Thread-safe. */
+/* inspect/causes/causes.h: why a place allocates and what to do about it, for `boxes` and `profile` alike. Thread-safe.
+ */
 #pragma once
 
 #include "inspect/names/spelling.h"

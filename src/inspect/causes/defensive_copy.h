@@ -1,8 +1,8 @@
 /* inspect/causes/defensive_copy.h: structs that the compiler copies in order to call a method on them. Thread-safe. */
 #pragma once
 
-#include "inspect/flow/body_flow.h"
 #include "inspect/causes/causes.h"
+#include "inspect/flow/body_flow.h"
 
 typedef enum {
     COPY_OF_READONLY_FIELD,     /* Also a field of `this` in a readonly member. */

@@ -33,7 +33,7 @@ static char *fix_for_struct(Type *type, const Method *method)
             "Override Equals and GetHashCode in %T and implement IEquatable<%T>, or make it a record struct.", type,
             type);
     return method_is_named(method, "ToString") ? spell_sentence("Override ToString in %T.", type)
-                                        : spell_sentence("Do the work in a method of %T itself.", type);
+                                               : spell_sentence("Do the work in a method of %T itself.", type);
 }
 
 Diagnosis diagnose_inherited(Type *type, Method *declared, const char *within)
@@ -62,4 +62,3 @@ char *fix_for_comparison(Type *type, bool is_ordering)
         "Have it implement IEquatable<%T>%s.", type,
         type_find_method(type, "GetHashCode", 0) ? "" : " and override GetHashCode, or make it a record struct");
 }
-

@@ -292,8 +292,7 @@ static Type *place_type(const BodyFlow *flow, const Step *step)
         return argument_type(flow->method, step->instruction.integer, true);
     if (names_local(step))
         return flow->locals[step->instruction.integer].type;
-    Field *field = step_field(flow, step);
-    return field ? IGNORING_FAILURE(field_type(field, &ignored)) : NULL;
+    return known_field_type(step_field(flow, step));
 }
 
 /* What the first operand, an array or an address, holds. */
@@ -364,4 +363,3 @@ const char *step_variable_name(const BodyFlow *flow, const Step *step)
     const Image *pdb = names_local(step) ? assembly_pdb(flow->scope.assembly) : NULL;
     return pdb ? pdb_local_name(pdb, flow->method->token, number, step->instruction.offset) : NULL;
 }
-

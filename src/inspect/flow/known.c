@@ -12,6 +12,11 @@ const Signature *known_signature(Method *method_or_null)
     return method_or_null ? IGNORING_FAILURE(method_signature(method_or_null, &ignored)) : NULL;
 }
 
+Type *known_field_type(Field *field_or_null)
+{
+    return field_or_null ? IGNORING_FAILURE(field_type(field_or_null, &ignored)) : NULL;
+}
+
 Type *known_loaded(Type *type_or_null)
 {
     return type_or_null && IGNORING_FAILURE(type_load(type_or_null, &ignored)) ? type_or_null : NULL;

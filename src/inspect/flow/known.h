@@ -2,7 +2,10 @@
  * What fails to resolve is absent: NULL or false, with no error. Thread-safe. */
 #pragma once
 
+#include "types/field.h"
 #include "types/method.h"
+
+enum { VISIBILITY_MASK = 7, VISIBILITY_PUBLIC = 1, VISIBILITY_NESTED_PUBLIC = 2 }; /* Of a type's attributes. */
 
 /* Evaluates a call that takes `&ignored`. */
 #define IGNORING_FAILURE(call)            \
@@ -14,6 +17,7 @@
     })
 
 const Signature *known_signature(Method *method_or_null);
+Type *known_field_type(Field *field_or_null);
 Type *known_loaded(Type *type_or_null);
 Method *known_implementation(Type *type_or_null, Method *declared); /* Never abstract. */
 const char *parameter_name(const Method *method, uint32_t index);   /* Without `this`. */

@@ -61,7 +61,8 @@ static bool is_reserved(const char *name)
     return false;
 }
 
-void cil_append_name(Text *text, const char *name)
+/* In quotes, unless it is an identifier. */
+static void append_name(Text *text, const char *name)
 {
     bool is_plain = *name && !isdigit((unsigned char)*name) && !is_reserved(name);
     for (const char *next = name; *next; next++)
@@ -79,10 +80,10 @@ static void print_type(Printer *printer, Cursor *cursor);
 static void print_qualified(Printer *printer, Token row, Column namespace, Column name)
 {
     if (*image_string(printer->image, row, namespace)) {
-        cil_append_name(printer->text, image_string(printer->image, row, namespace));
+        append_name(printer->text, image_string(printer->image, row, namespace));
         put(printer, ".");
     }
-    cil_append_name(printer->text, image_string(printer->image, row, name));
+    append_name(printer->text, image_string(printer->image, row, name));
 }
 
 static void print_type_token(Printer *printer, Token token)
@@ -99,7 +100,7 @@ static void print_type_token(Printer *printer, Token token)
                       : image_token(image, image_find(image, NESTED_CLASS_NESTED, token), NESTED_CLASS_ENCLOSING);
     if (token_table(outer) == TABLE_ASSEMBLY_REF) {
         put(printer, "[");
-        cil_append_name(printer->text, image_string(image, outer, ASSEMBLY_REF_NAME));
+        append_name(printer->text, image_string(image, outer, ASSEMBLY_REF_NAME));
         put(printer, "]");
     } else if (token_table(outer) == table && outer) {
         print_type_token(printer, outer);
@@ -132,7 +133,7 @@ static void print_variable(Printer *printer, bool is_of_method, uint32_t number)
     TokenRange rows = image_find_all(printer->image, GENERIC_PARAM_OWNER, owner);
     put(printer, is_of_method ? "!!" : "!");
     if (printer->names_variables && number < range_count(rows))
-        cil_append_name(printer->text, image_string(printer->image, rows.first + number, GENERIC_PARAM_NAME));
+        append_name(printer->text, image_string(printer->image, rows.first + number, GENERIC_PARAM_NAME));
     else
         text_format(printer->text, "%u", number);
 }
@@ -265,7 +266,7 @@ static void print_member(Printer *printer, Token token)
     put(printer, " ");
     print_type_token(printer, member.parent);
     put(printer, "::");
-    cil_append_name(printer->text, member.name);
+    append_name(printer->text, member.name);
     if (is_instantiation) {
         put(printer, "<");
         print_list(printer, &arguments, cursor_count(&arguments), ",");
@@ -355,7 +356,7 @@ static void append_argument(Text *text, CilContext context, uint32_t number)
     const char *name =
         image_string(context.image, image_parameter(context.image, context.method, number + is_static), PARAM_NAME);
     if (*name)
-        cil_append_name(text, name);
+        append_name(text, name);
     else
         text_format(text, "%u", number);
 }
@@ -461,11 +462,11 @@ void cil_append_method_head(Text *text, CilContext context)
     text_append(text, " ");
     SignatureHeader header = print_result(&printer, &signature);
     text_append(text, " ");
-    cil_append_name(text, member.name);
+    append_name(text, member.name);
     TokenRange variables = image_find_all(image, GENERIC_PARAM_OWNER, context.method);
     for (Token row = variables.first; row < variables.end; row++) {
         text_append(text, row == variables.first ? "<" : ",");
-        cil_append_name(text, image_string(image, row, GENERIC_PARAM_NAME));
+        append_name(text, image_string(image, row, GENERIC_PARAM_NAME));
     }
     text_append(text, range_count(variables) ? ">(" : "(");
     for (uint32_t index = 0; index < header.parameter_count && !signature.failed; index++) {
@@ -475,7 +476,7 @@ void cil_append_method_head(Text *text, CilContext context)
         print_type(&printer, &signature);
         if (*image_string(image, row, PARAM_NAME)) {
             text_append(text, " ");
-            cil_append_name(text, image_string(image, row, PARAM_NAME));
+            append_name(text, image_string(image, row, PARAM_NAME));
         }
     }
     text_append(text, ")");

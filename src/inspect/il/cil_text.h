@@ -16,7 +16,6 @@ typedef struct {
 void cil_append_instruction(Text *text, CilContext context, Blob code, const CilInstruction *instruction);
 void cil_append_token(Text *text, CilContext context, Token token);
 void cil_append_type(Text *text, CilContext context, Cursor *signature);
-void cil_append_name(Text *text, const char *name); /* In quotes, unless it is an identifier. */
 
 /* ".method public hidebysig static void Main(string[] args) cil managed" */
 void cil_append_method_head(Text *text, CilContext context);

@@ -37,7 +37,7 @@ bool type_is_iterator(const Type *type)
     const Image *image = type->assembly->image;
     TokenRange fields = image_list(image, type->token, TYPE_DEF_FIELDS);
     for (Token field = fields.first; field < fields.end; field++)
-        if (!strcmp(image_string(image, field, FIELD_NAME), "<>2__current"))
+        if (!strcmp(image_string(image, field, FIELD_NAME), CURRENT_FIELD_NAME))
             return true;
     return false;
 }

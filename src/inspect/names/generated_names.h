@@ -20,7 +20,8 @@ enum {
     GENERATED_ENTRY_POINT = '$',
 };
 
-#define STATE_FIELD_NAME "<>1__state" /* Of a state machine. */
+#define STATE_FIELD_NAME "<>1__state"     /* Of a state machine. */
+#define CURRENT_FIELD_NAME "<>2__current" /* Of an iterator. */
 
 /* "<" source ">" letter suffix. The source may be a generated name itself. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/vector.h"
+#include "inspect/flow/known.h"
 #include "inspect/names/generated_names.h"
 #include "inspect/names/name_search.h"
 #include "inspect/names/spelling.h"
@@ -13,14 +14,7 @@
 #include <dirent.h>
 #include <string.h>
 
-enum {
-    DEEPEST_NAME = 64,
-    TUPLE_ITEMS = 7,
-    HIGHEST_RANK = 32,
-    VISIBILITY_MASK = 7,
-    VISIBILITY_PUBLIC = 1,
-    VISIBILITY_NESTED_PUBLIC = 2
-};
+enum { DEEPEST_NAME = 64, TUPLE_ITEMS = 7, HIGHEST_RANK = 32 };
 
 typedef VECTOR(Type *) Types;
 
@@ -37,11 +31,8 @@ typedef struct {
 static void load_references(Assembly *home)
 {
     TokenRange rows = image_rows(home->image, TABLE_ASSEMBLY_REF);
-    for (Token row = rows.first; row < rows.end; row++) {
-        Error ignored = {0};
-        assembly_reference(home, row, &ignored);
-        error_clear(&ignored);
-    }
+    for (Token row = rows.first; row < rows.end; row++)
+        IGNORING_FAILURE(assembly_reference(home, row, &ignored));
 }
 
 static void load_framework(void)
@@ -51,10 +42,8 @@ static void load_framework(void)
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         const char *extension = path_extension(entry->d_name);
         char *name = text_printf("%.*s", (int)(extension - entry->d_name), entry->d_name);
-        Error ignored = {0};
         if (!strcmp(extension, ".dll"))
-            assembly_load_name(name, &ignored);
-        error_clear(&ignored);
+            IGNORING_FAILURE(assembly_load_name(name, &ignored));
         free(name);
     }
     if (listing)
@@ -126,12 +115,12 @@ static void suggest_from(Suggestions *suggestions, Assembly *assembly, bool must
             *written_type_name(image_string(image, row, TYPE_DEF_NAME)) == '<')
             continue;
         Text name = {0};
-        Error ignored = {0};
         append_dotted_name(&name, image, row, false);
-        Type *type = suggestions_would_take(suggestions, name.bytes) ? type_definition(assembly, row, &ignored) : NULL;
+        Type *type = suggestions_would_take(suggestions, name.bytes)
+                         ? IGNORING_FAILURE(type_definition(assembly, row, &ignored))
+                         : NULL;
         if (type)
             suggestions_offer(suggestions, name.bytes, spell_in_full(type));
-        error_clear(&ignored);
         free(name.bytes);
     }
 }
@@ -358,10 +347,8 @@ static Type *find_generated(Assembly *assembly, const char *wanted)
     TokenRange rows = image_rows(assembly->image, TABLE_TYPE_DEF);
     Type *found = NULL;
     for (Token row = rows.first; row < rows.end && !found; row++) {
-        Error ignored = {0};
         const char *name = image_string(assembly->image, row, TYPE_DEF_NAME);
-        Type *type = strpbrk(name, "<=") ? type_definition(assembly, row, &ignored) : NULL;
-        error_clear(&ignored);
+        Type *type = strpbrk(name, "<=") ? IGNORING_FAILURE(type_definition(assembly, row, &ignored)) : NULL;
         if (!type || type->is_open)
             continue;
         char *full = type_name(type), *spelled = spell_type(type);

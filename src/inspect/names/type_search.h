@@ -1,5 +1,6 @@
-/* inspect/names/type_search.h: a type from its name in C#, such as "Dictionary<string, int>", "(byte, long)" or "int?[]".
- * Reflection's "Outer+Inner" and "List`1[System.Int32]" serve too. A namespace is needed only to tell two apart. */
+/* inspect/names/type_search.h: a type from its name in C#, such as "Dictionary<string, int>", "(byte, long)" or
+ * "int?[]". Reflection's "Outer+Inner" and "List`1[System.Int32]" serve too. A namespace is needed only to tell two
+ * apart. */
 #pragma once
 
 #include "types/assembly.h"

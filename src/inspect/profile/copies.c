@@ -3,9 +3,9 @@
 
 #include "base/table.h"
 #include "inspect/causes/defensive_copy.h"
+#include "inspect/names/spelling.h"
 #include "inspect/profile/tally.h"
 #include "inspect/profile/user_code.h"
-#include "inspect/names/spelling.h"
 #include "vm/machine.h"
 
 #include <pthread.h>

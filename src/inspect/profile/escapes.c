@@ -162,13 +162,6 @@ static Fate follow(Search *search)
     return search->fate;
 }
 
-static uint32_t outermost_offset(IrOrigin origin)
-{
-    while (origin.frame && origin.frame->caller)
-        origin = (IrOrigin){origin.frame->caller, origin.frame->caller_offset};
-    return origin.offset;
-}
-
 static bool gives_object(const IrInstruction *instruction, const Type *type, bool is_call)
 {
     if (instruction->op == IR_NEW_VECTOR)

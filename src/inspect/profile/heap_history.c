@@ -1,6 +1,6 @@
 #include "inspect/profile/heap_history.h"
 
-#include "gc/survey.h"
+#include "gc/census.h"
 #include "vm/thread.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "gc/census.h"
 #include "gc/statics.h"
-#include "gc/survey.h"
 #include "inspect/flow/body_flow.h"
 #include "inspect/names/spelling.h"
 #include "types/assembly.h"

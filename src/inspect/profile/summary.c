@@ -3,10 +3,10 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "inspect/flow/body_flow.h"
+#include "inspect/names/spelling.h"
 #include "inspect/profile/escapes.h"
 #include "inspect/profile/tally.h"
 #include "inspect/profile/user_code.h"
-#include "inspect/names/spelling.h"
 #include "types/names.h"
 
 #include <string.h>
@@ -227,14 +227,11 @@ static int order_shares(const void *first, const void *second)
     return a->used != b->used ? compare_numbers(b->used, a->used) : compare_numbers(a->site->index, b->site->index);
 }
 
-#define SORT(vector, order) \
-    ((vector)->count ? qsort((vector)->items, (vector)->count, sizeof(*(vector)->items), order) : (void)0)
-
 /* Explaining */
 
 static void explain(LineSite *site)
 {
-    SORT(&site->origins, order_origins);
+    VECTOR_SORT(&site->origins, order_origins);
     const SiteOrigin *first = site->origins.items;
     if (!site->location) {
         site->explanation = (Explanation){
@@ -267,7 +264,7 @@ static BudgetSummary judge(const Budget *budget)
             VECTOR_PUSH(&judged.shares, (BudgetShare){summary.sites.items[index], used[index]});
     }
     free(used);
-    SORT(&judged.shares, order_shares);
+    VECTOR_SORT(&judged.shares, order_shares);
     judged.verdict = budget_verdict(budget, judged.used);
     return judged;
 }
@@ -288,9 +285,9 @@ const ProfileSummary *profile_summarize(const Budgets *budgets)
         add_copy(*copy);
     VECTOR_FREE(&executed);
 
-    SORT(&summary.sites, order_sites);
-    SORT(&summary.types, order_types);
-    SORT(&summary.copies, order_copies);
+    VECTOR_SORT(&summary.sites, order_sites);
+    VECTOR_SORT(&summary.types, order_types);
+    VECTOR_SORT(&summary.copies, order_copies);
     for (size_t index = 0; index < summary.sites.count; index++) {
         summary.sites.items[index]->index = (uint32_t)index;
         explain(summary.sites.items[index]);

@@ -1,6 +1,7 @@
 #include "inspect/profile/user_code.h"
 
 #include "base/text.h"
+#include "inspect/flow/known.h"
 #include "inspect/names/generated_names.h"
 #include "metadata/pdb.h"
 
@@ -16,7 +17,7 @@ void user_code_start(Assembly *program, const UserCodeOptions *options)
     chosen = *options;
 }
 
-bool assembly_matches(const Assembly *assembly, const char *glob)
+static bool assembly_matches(const Assembly *assembly, const char *glob)
 {
     return fnmatch(glob, assembly->name, FNM_CASEFOLD) == 0 || strcasecmp(glob, basename(assembly->path)) == 0;
 }
@@ -62,12 +63,9 @@ static void append_scope(Text *text, const Type *definition)
         append_scope(text, enclosing);
     else
         text_format(text, ".%s", definition->namespace);
-    GeneratedName generated = generated_name_parse(definition->name);
-    const char *name = generated.letter == GENERATED_FILE_TYPE ? strstr(generated.suffix, "__") : definition->name;
-    if (name && *name != '<') {
-        name += generated.letter ? strlen("__") : 0;
+    const char *name = written_type_name(definition->name);
+    if (*name != '<')
         text_format(text, ".%.*s", (int)strcspn(name, "`"), name);
-    }
 }
 
 /* Appends nothing for a lambda, which has no name. */
@@ -107,7 +105,7 @@ static bool member_answers_to(const Type *definition, const char *member, const 
     Text full = {0};
     append_scope(&full, definition);
     text_append(&full, ".");
-    append_member(&full, *definition->name == '<' && type_is_state_machine(definition) ? definition->name : member);
+    append_member(&full, type_is_state_machine(definition) ? definition->name : member);
     char *wanted = normalize(name);
     size_t length = strlen(wanted);
     bool answers =
@@ -124,9 +122,7 @@ bool method_answers_to(Method *method, const char *name)
 
 static bool type_declares(Assembly *assembly, Token token, const char *name)
 {
-    Error error = {0};
-    const Type *type = type_definition(assembly, token, &error);
-    error_clear(&error);
+    const Type *type = IGNORING_FAILURE(type_definition(assembly, token, &ignored));
     TokenRange methods = image_list(assembly->image, token, TYPE_DEF_METHODS);
     for (Token method = methods.first; type && method < methods.end; method++)
         if (member_answers_to(type, image_string(assembly->image, method, METHOD_DEF_NAME), name))

@@ -17,7 +17,6 @@ typedef struct {
 void user_code_start(Assembly *program, const UserCodeOptions *options);
 
 bool assembly_is_users(Assembly *assembly);
-bool assembly_matches(const Assembly *assembly, const char *glob);
 
 /* Code before a method's first statement, such as the making of its closure, belongs to that statement. A
  * union's constructor has no position, so that its box is charged to the line that converts the value. */

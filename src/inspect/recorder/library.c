@@ -32,7 +32,7 @@ static void visit_root(RootVisitor *visitor, void **slot, RootKind kind)
 static void visit_frame_root(RootVisitor *visitor, void **slot, RootKind kind)
 {
     Search *search = (Search *)visitor;
-    const Object *object = kind == ROOT_REFERENCE ? *slot : gc_survey_find(*slot);
+    const Object *object = kind == ROOT_REFERENCE ? *slot : gc_object_around(*slot);
     if (!search->is_in_users_frame || (!known_id(object) && kind != ROOT_CONSERVATIVE))
         reach(search, object);
 }
@@ -73,8 +73,7 @@ static int compare_ids(const void *a, const void *b)
 static void sort_uniquely(Ids *ids)
 {
     size_t kept = 0;
-    if (ids->count)
-        qsort(ids->items, ids->count, sizeof(uint32_t), compare_ids);
+    VECTOR_SORT(ids, compare_ids);
     VECTOR_EACH (id, ids)
         if (!kept || *id != ids->items[kept - 1])
             ids->items[kept++] = *id;
@@ -90,7 +89,7 @@ size_t library_find_holds(void)
     search.visitor.visit = visit_frame_root;
     threads_each(visit_thread, &search);
     search.visitor.visit = visit_root;
-    gc_survey_roots(&search.visitor);
+    gc_each_global_root(&search.visitor);
     size_t work = search.frame_count * WORK_PER_FRAME;
     for (size_t index = 0; index < search.work.count; index++)
         work += WORK_PER_OBJECT + scan(&search, search.work.items[index]);

@@ -76,13 +76,11 @@ static void add_named_locals(UserMethod *user, const Image *pdb, const WatchedSl
 static bool reads_arguments(const Method *method)
 {
     Arena arena = {0};
-    Error error = {0};
     MethodBody body;
     CilInstruction instruction = {0};
-    bool reads = !method_read_body(method, &arena, &body, &error);
+    bool reads = !IGNORING_FAILURE(method_read_body(method, &arena, &body, &ignored));
     while (!reads && cil_decode(body.code, instruction.next, &instruction))
         reads = instruction.op == CIL_LOAD_ARGUMENT || instruction.op == CIL_ARGUMENT_ADDRESS;
-    error_clear(&error);
     arena_free(&arena);
     return reads;
 }
@@ -90,14 +88,10 @@ static bool reads_arguments(const Method *method)
 /* A captured argument is copied into the closure, and only that copy is used from then on. */
 static bool is_captured(const UserMethod *user, const Variable *argument)
 {
-    VECTOR_EACH (variable, &user->variables) {
-        Error error = {0};
-        bool holds_it = !variable->is_argument && type_is_closure(variable->type) &&
-                        type_load(variable->type, &error) && type_find_field(variable->type, argument->name);
-        error_clear(&error);
-        if (holds_it)
+    VECTOR_EACH (variable, &user->variables)
+        if (!variable->is_argument && type_is_closure(variable->type) && known_loaded(variable->type) &&
+            type_find_field(variable->type, argument->name))
             return true;
-    }
     return false;
 }
 
@@ -180,8 +174,7 @@ UserMethod *user_method_make(Method *method, const WatchedSlot *slots, uint32_t 
 const Variable *user_method_variable(const UserMethod *method, uint32_t slot, uint32_t offset)
 {
     VECTOR_EACH (variable, &method->variables)
-        if (variable->slot == slot && !variable->is_result && offset >= variable->scope_start &&
-            offset < variable->scope_end)
+        if (variable->slot == slot && !variable->is_result && variable_is_in_scope(variable, offset))
             return variable;
     return NULL;
 }

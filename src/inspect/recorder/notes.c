@@ -53,9 +53,7 @@ static const char *variable_text(const Noter *noter, const CilInstruction *instr
 
 static const char *field_text(Noter *noter, Token token, const char *holder)
 {
-    Error error = {0};
-    Field *field = resolve_field(&noter->scope, token, &error);
-    error_clear(&error);
+    Field *field = IGNORING_FAILURE(resolve_field(&noter->scope, token, &ignored));
     const char *name = field ? keep(noter, shown_field_name(field)) : NULL;
     if (!name || *name == '(')
         return name && strcmp(name, "(closure)") == 0 ? "" : NULL;
@@ -122,11 +120,8 @@ static const NoteSite *new_site(NoteKind kind, const char *from, const char *to,
 
 static const NoteSite *cast_site(const Noter *noter, const CilInstruction *instruction)
 {
-    Error error = {0};
-    Type *type = resolve_type(&noter->scope, instruction->token, &error);
-    bool is_loaded = type && type_load(type, &error);
-    error_clear(&error);
-    if (!is_loaded)
+    Type *type = known_loaded(IGNORING_FAILURE(resolve_type(&noter->scope, instruction->token, &ignored)));
+    if (!type)
         return NULL;
     return new_site(type->is_value_type && instruction->op != CIL_CAST ? NOTE_UNBOX : NOTE_CAST, text_at(noter, 0),
                     NULL, type);

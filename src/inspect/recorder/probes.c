@@ -62,13 +62,10 @@ static void *begin(IrBuilder *builder, const WatchedSlot *slots, uint32_t count)
 {
     Method *method = builder->function->method;
     Arena *arena = builder->function->arena;
-    Error error = {0};
     MethodBody body = {0};
-    const Signature *signature = method_signature(method, &error);
-    method_read_body(method, arena, &body, &error);
-    bool is_sized = !signature->result->is_value_type || type_load(signature->result, &error);
-    error_clear(&error);
-    if (!is_sized)
+    const Signature *signature = known_signature(method);
+    IGNORING_FAILURE(method_read_body(method, arena, &body, &ignored));
+    if (signature->result->is_value_type && !known_loaded(signature->result))
         return NULL;
     Import *import = ARENA_NEW(arena, Import);
     *import = (Import){builder, user_method_make(method, slots, count), scope_of_method(method), body.code,
@@ -149,10 +146,7 @@ static void add_line_step(Import *import, const CilInstruction *instruction)
 
 static Field *token_field(const Import *import, Token token)
 {
-    Error error = {0};
-    Field *field = resolve_field(&import->scope, token, &error);
-    error_clear(&error);
-    return field;
+    return IGNORING_FAILURE(resolve_field(&import->scope, token, &ignored));
 }
 
 /* An async method marks itself finished, and then clears its locals. This is the last moment to see them. */
@@ -258,11 +252,9 @@ static void claim_result(Import *import, const WatchedStack *stack)
 
 static void expect_literal(const Import *import, Token token)
 {
-    Error error = {0};
     Blob units;
-    if (resolve_string(&import->scope, token, &units, &error))
+    if (IGNORING_FAILURE(resolve_string(&import->scope, token, &units, &ignored)))
         literal_expect(*immortal_literal(units.bytes, units.size / sizeof(uint16_t)));
-    error_clear(&error);
 }
 
 static void expect_operand(Import *import, const CilInstruction *instruction)

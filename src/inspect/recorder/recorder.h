@@ -5,8 +5,8 @@
  * that compiled code has marked since the last step. */
 #pragma once
 
-#include "gc/survey.h"
 #include "gc/watch.h"
+#include "inspect/flow/known.h"
 #include "inspect/recording/recording.h"
 #include "ir/watch.h"
 #include "vm/frames.h"

@@ -201,17 +201,7 @@ static size_t frame_above(const Stack *stack, const uint8_t *address)
 
 static uint32_t offset_of(const Frame *frame)
 {
-    if (!frame->machine.site)
-        return thing_at(frame->id)->offset;
-    IrOrigin origin = frame->machine.site->origin;
-    for (; origin.frame->caller; origin.frame = origin.frame->caller)
-        origin.offset = origin.frame->caller_offset;
-    return origin.offset;
-}
-
-static bool is_in_scope(const Variable *variable, uint32_t offset)
-{
-    return offset >= variable->scope_start && offset < variable->scope_end;
+    return frame->machine.site ? outermost_offset(frame->machine.site->origin) : thing_at(frame->id)->offset;
 }
 
 static Target find_in_frame(const Frame *frame, const uint8_t *address, size_t size)
@@ -219,7 +209,7 @@ static Target find_in_frame(const Frame *frame, const uint8_t *address, size_t s
     VECTOR_EACH (member, &frame->method->shape->members) {
         const Variable *variable = &frame->method->variables.items[member - frame->method->shape->members.items];
         size_t offset = (size_t)(address - address_of(frame, variable));
-        if (offset < member->shape->size && is_in_scope(variable, offset_of(frame)))
+        if (offset < member->shape->size && variable_is_in_scope(variable, offset_of(frame)))
             return (Target){frame->id, member->offset + (uint32_t)offset};
     }
     VECTOR_EACH (id, &frame->blocks) {
@@ -233,11 +223,8 @@ static Target find_in_frame(const Frame *frame, const uint8_t *address, size_t s
 /* Memory from stackalloc, a temporary, or a library's variable. It outlasts the frame that points at it. */
 static Target add_block(Frame *frame, const uint8_t *address, Type *element, uint32_t count)
 {
-    Error error = {0};
-    Type *vector = type_is_byref_like(element) ? NULL : type_vector_of(element);
-    bool is_loaded = vector && type_load(vector, &error);
-    error_clear(&error);
-    const Shape *shape = is_loaded ? shape_of_object(vector) : shape_of_value(element);
+    Type *vector = type_is_byref_like(element) ? NULL : known_loaded(type_vector_of(element));
+    const Shape *shape = vector ? shape_of_object(vector) : shape_of_value(element);
     uint32_t recorded = count < MOST_STACK_ELEMENTS ? count : MOST_STACK_ELEMENTS;
     Thing block = {.shape = shape,
                    .value_count = recorded * (uint32_t)shape->leaves.count,
@@ -292,7 +279,7 @@ static bool is_zero(const uint8_t *bytes, size_t size)
 static VariableState state_of(const Frame *frame, const Variable *variable, uint32_t size, bool is_at_step)
 {
     uint32_t offset = offset_of(frame);
-    if (!is_in_scope(variable, offset))
+    if (!variable_is_in_scope(variable, offset))
         return VARIABLE_ABSENT;
     if (variable->is_argument)
         return VARIABLE_ASSIGNED;
@@ -322,7 +309,7 @@ static bool shows_reference(const Thing *frame, uint32_t id)
 static void visit_root(RootVisitor *visitor, void **slot, RootKind kind)
 {
     HoldFinder *finder = (HoldFinder *)visitor;
-    uint32_t id = kind == ROOT_CONSERVATIVE ? 0 : known_id(kind == ROOT_REFERENCE ? *slot : gc_survey_find(*slot));
+    uint32_t id = kind == ROOT_CONSERVATIVE ? 0 : known_id(kind == ROOT_REFERENCE ? *slot : gc_object_around(*slot));
     if (id && !shows_reference(thing_at(finder->id), id))
         VECTOR_PUSH(&finder->holds, id);
 }

@@ -77,10 +77,8 @@ static bool is_in_use(Type *type)
 
 static void add_statics(Type *type)
 {
-    Error error = {0};
     const Shape *shape = shape_of_statics(type, FIELD_STATIC);
-    const uint8_t *data = shape->members.count ? statics_of(type, &error) : NULL;
-    error_clear(&error);
+    const uint8_t *data = shape->members.count ? IGNORING_FAILURE(statics_of(type, &ignored)) : NULL;
     if (data)
         add_block(shape, data, 0);
     if (shape_of_statics(type, FIELD_THREAD_STATIC)->members.count)

@@ -50,8 +50,7 @@ bool recording_is_full(void)
 
 void probe_claim(Object *object_or_null)
 {
-    if (object_or_null && phase == WAITING && !near_is_data(object_or_null) &&
-        !is_made_by_user(object_or_null))
+    if (object_or_null && phase == WAITING && !near_is_data(object_or_null) && !is_made_by_user(object_or_null))
         object_mark_early(object_or_null);
 }
 
@@ -171,9 +170,8 @@ static void begin(void)
     signals->is_recording = true;
     last_statistics = gc_statistics();
     VECTOR_PUSH(&recording.things, (Thing){0});
-    gc_survey_objects(gather_users_object, NULL);
-    if (earlier_objects.count)
-        qsort(earlier_objects.items, earlier_objects.count, sizeof(Object *), compare_ages);
+    gc_each_object(gather_users_object, NULL);
+    VECTOR_SORT(&earlier_objects, compare_ages);
     VECTOR_EACH (object, &earlier_objects)
         thing_of_earlier_object(*object);
     VECTOR_FREE(&earlier_objects);

@@ -224,7 +224,7 @@ static uint32_t thing_containing(const uint8_t *address)
     uint32_t id = thing_recorded_at(address);
     if (id)
         return id;
-    const Object *object = gc_survey_find(address);
+    const Object *object = gc_object_around(address);
     return thing_of_object(object ? object : literal_at(address));
 }
 

@@ -67,8 +67,7 @@ Moment moment_take(void)
     for (uint32_t id = 1; id < count; id++)
         if (!thing_at(id)->is_gone && (thing_at(id)->method || thing_at(id)->shape->kind == SHAPE_STATICS))
             VECTOR_PUSH(thing_at(id)->method ? &moment.frames : &moment.statics, id);
-    if (moment.frames.count)
-        qsort(moment.frames.items, moment.frames.count, sizeof(uint32_t), compare_frames);
+    VECTOR_SORT(&moment.frames, compare_frames);
     free(search(&moment, moment.is_reachable, true).items);
 
     bool *is_shown = memory_allocate(count);

@@ -22,6 +22,11 @@ typedef struct {
     uint32_t flag;  /* The source variable that tells whether it has been assigned. An argument has none. */
 } Variable;
 
+static inline bool variable_is_in_scope(const Variable *variable, uint32_t offset)
+{
+    return offset >= variable->scope_start && offset < variable->scope_end;
+}
+
 typedef enum { VARIABLE_ABSENT, VARIABLE_UNASSIGNED, VARIABLE_ASSIGNED } VariableState;
 
 /* A method of the user's. */

@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "inspect/flow/known.h"
 #include "inspect/names/generated_names.h"
 #include "inspect/names/spelling.h"
 #include "types/core.h"
@@ -51,26 +52,19 @@ static bool is_core(const Type *type, const char *name)
     return type->assembly == core.assembly && strcmp(type->name, name) == 0;
 }
 
-char *shown_field_name(const Field *field)
+char *shown_field_name(Field *field)
 {
-    Error error = {0};
-    Type *type = field_type((Field *)field, &error);
-    error_clear(&error);
-    char *name = spell_field(field);
-    if (type && type_is_closure(type)) {
-        free(name);
-        return text_printf("(closure)");
-    }
-    if (!strcmp(field->name, STATE_FIELD_NAME))
-        return text_printf("(state)");
-    return !strcmp(field->name, "<>2__current") ? text_printf("(current)") : name;
+    const Type *type = known_field_type(field);
+    const char *role = type && type_is_closure(type)              ? "(closure)"
+                       : !strcmp(field->name, STATE_FIELD_NAME)   ? "(state)"
+                       : !strcmp(field->name, CURRENT_FIELD_NAME) ? "(current)"
+                                                                  : NULL;
+    return role ? text_printf("%s", role) : spell_field(field);
 }
 
 static const Shape *shape_of_field(Field *field)
 {
-    Error error = {0};
-    Type *type = field_type(field, &error);
-    error_clear(&error);
+    Type *type = known_field_type(field);
     if (!type || !is_core(field->owner, "Delegate") || strncmp(field->name, "_methodPtr", strlen("_methodPtr")) != 0)
         return type ? shape_of_value(type) : NULL;
     Shape *code = shape_new(SHAPE_CODE, type, "nint");
@@ -120,9 +114,7 @@ static ShapeKind kind_of_value(const Type *type)
 
 static const Shape *make_value(Type *type)
 {
-    Error error = {0};
-    bool is_sized = type->is_value_type && type_load(type, &error);
-    error_clear(&error);
+    bool is_sized = type->is_value_type && known_loaded(type);
     Shape *shape = shape_new(kind_of_value(type), type, spell_type(type));
     shape->size = is_sized ? type->size : sizeof(void *);
     if (shape->kind != SHAPE_STRUCT || !is_sized)
@@ -155,9 +147,7 @@ static const Shape *make_object(Type *type)
 
 static const Shape *make_statics(Type *type, FieldHome home)
 {
-    Error error = {0};
-    const StaticsLayout *layout = type_statics_layout(type, home, &error);
-    error_clear(&error);
+    const StaticsLayout *layout = IGNORING_FAILURE(type_statics_layout(type, home, &ignored));
     Shape *shape = shape_new(SHAPE_STATICS, type, spell_type(type));
     if (layout) {
         shape->size = layout->size;

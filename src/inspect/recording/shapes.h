@@ -74,7 +74,7 @@ void shape_add(Shape *shape, const char *name, const Shape *part, uint32_t offse
 const char *shape_kind_name(ShapeKind kind);
 
 /* The name by which a field is shown, or NULL if it is the compiler's own and of no interest. The caller frees it. */
-char *shown_field_name(const Field *field);
+char *shown_field_name(Field *field);
 
 static inline bool shape_is_leaf(const Shape *shape)
 {

@@ -1,6 +1,7 @@
 #include "report/boxes/report.h"
 
 #include "inspect/names/spelling.h"
+#include "report/words.h"
 #include "types/assembly.h"
 
 #include <inttypes.h>
@@ -11,15 +12,6 @@ const char *certainty_name(Certainty certainty)
 {
     static const char *const names[] = {"always", "sometimes", "unoptimized"};
     return names[certainty];
-}
-
-const char *path_as_shown(const char *path)
-{
-    static char *directory;
-    if (!directory && !(directory = realpath(".", NULL)))
-        return path;
-    size_t length = strlen(directory);
-    return !strncmp(path, directory, length) && path[length] == '/' ? path + length + 1 : path;
 }
 
 typedef struct {
@@ -106,22 +98,17 @@ static void append_warning(Text *text, const BoxReport *report, const BoxesView 
     free(code);
 }
 
-static const char *plural(uint32_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void append_summary(Text *text, const BoxReport *report, const BoxesView *view)
 {
     Totals totals = totals_of(report);
     text_append(text, text->length ? "\n" : "");
-    text_format(text, "%u boxing site%s in %u method%s", totals.places, plural(totals.places), report->method_count,
-                plural(report->method_count));
+    text_format(text, "%u boxing site%s in %u method%s", totals.places, plural(totals.places, "s"),
+                report->method_count, plural(report->method_count, "s"));
     if (totals.places)
         text_format(text, ": %u in loops, %u inside callees", totals.in_loops, totals.in_callees);
     text_append(text, ".");
     if (totals.mistakes)
-        text_format(text, " %u likely bug%s.", totals.mistakes, plural(totals.mistakes));
+        text_format(text, " %u likely bug%s.", totals.mistakes, plural(totals.mistakes, "s"));
     text_append(text, "\n");
     if (totals.removed || totals.on_throw_paths)
         text_format(text, "%s: %u that optimised .NET removes, %u on throw paths.%s\n",

@@ -20,6 +20,3 @@ static inline bool site_is_shown(const BoxSite *site, const BoxesView *view)
 }
 
 const char *certainty_name(Certainty certainty);
-
-/* The path from the working directory, if the file lies beneath it. Otherwise `path` itself. */
-const char *path_as_shown(const char *path);

@@ -1,6 +1,7 @@
 /* The findings of `vitro boxes` in OASIS SARIF 2.1.0, whose sections are cited. */
 #include "inspect/names/spelling.h"
 #include "report/boxes/report.h"
+#include "report/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 #include "report/layout/report.h"
+#include "report/words.h"
 
 #include "inspect/names/spelling.h"
 #include "report/page.h"
@@ -21,7 +22,7 @@ const char *layout_kind_name(const TypeLayout *layout)
     return (type->attributes & STATIC) == STATIC ? "static class" : "class";
 }
 
-const char *layout_rule_name(const TypeLayout *layout)
+static const char *layout_rule_name(const TypeLayout *layout)
 {
     LayoutRule rule = layout->reason.rule;
     return rule == LAYOUT_EXPLICIT ? "explicit" : rule == LAYOUT_SEQUENTIAL ? "sequential" : "auto";
@@ -64,7 +65,7 @@ static char *note_on_rule(const TypeLayout *layout)
     if (layout->element_size)
         return text_printf("Each %s adds %u byte%s%s, and the whole is rounded up to a multiple of 8.",
                            type == core.string ? "character" : "element", layout->element_size,
-                           layout->element_size == 1 ? "" : "s",
+                           plural(layout->element_size, "s"),
                            type == core.string ? " before a final zero" : " after these");
     if (reason->inline_length)
         return text_printf("An inline array: its one field is repeated %u times.", reason->inline_length);
@@ -103,7 +104,7 @@ static char *note_on_homes(const TypeLayout *layout)
     text_format(&text,
                 layout->size > UINT16_MAX ? "It is too large for an array."
                                           : "In an array: %u byte%s each, after 24 for the array.",
-                layout->size, layout->size == 1 ? "" : "s");
+                layout->size, plural(layout->size, "s"));
     return text_take(&text);
 }
 

@@ -10,7 +10,6 @@ bool report_layouts(const LayoutSet *set, const Assembly *assembly, bool is_surv
 /* The words that all forms share. The caller frees what is not const. */
 
 const char *layout_kind_name(const TypeLayout *layout); /* "struct", "ref struct", "class" and so on. */
-const char *layout_rule_name(const TypeLayout *layout);
 char *part_label(const LayoutPart *part);
 char *part_type_label(const LayoutPart *part);
 

@@ -1,7 +1,8 @@
 /* Layouts as tables for a terminal. */
 #include "inspect/names/spelling.h"
 #include "report/layout/report.h"
-#include "report/profile/screen.h"
+#include "report/screen.h"
+#include "report/words.h"
 
 #include <unistr.h>
 #include <uniwidth.h>
@@ -128,7 +129,7 @@ static void append_title(Text *text, const Output *output, const TypeLayout *lay
         text_append(text, "\n");
         return;
     }
-    text_format(text, ": %u byte%s%s, ", layout->size, layout->size == 1 ? "" : "s",
+    text_format(text, ": %u byte%s%s, ", layout->size, plural(layout->size, "s"),
                 layout->element_size          ? " when empty"
                 : layout->type->is_value_type ? ""
                                               : " on the heap");
@@ -181,7 +182,7 @@ static void append_ranking(Text *text, const Output *output, const LayoutSet *se
         free(name);
     }
     text_format(text, "%s%u type%s with fields of %s own: %u with padding, %u that another order would make smaller.\n",
-                ranked ? "\n" : "", ranked, ranked == 1 ? "" : "s", ranked == 1 ? "its" : "their", padded, improvable);
+                ranked ? "\n" : "", ranked, plural(ranked, "s"), ranked == 1 ? "its" : "their", padded, improvable);
     text_append(text, "Name a type to see its bytes; a generic one needs its arguments, as in 'List<int>'.\n");
 }
 

@@ -1,7 +1,7 @@
 #include "report/profile/diff.h"
 
 #include "base/check.h"
-#include "report/profile/screen.h"
+#include "report/profile/site_text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -67,8 +67,7 @@ static Candidates candidates_of(Sides *sides, unsigned pass)
             VECTOR_PUSH(&candidates, side);
         }
     }
-    if (candidates.count)
-        qsort(candidates.items, candidates.count, sizeof(Side *), order_candidates);
+    VECTOR_SORT(&candidates, order_candidates);
     return candidates;
 }
 
@@ -151,8 +150,7 @@ static json_t *changes_of(const Sides *before, const Sides *after)
     VECTOR_EACH (side, before)
         if (is_users(side->site) && !side->partner && (change = change_of(side->site, NULL)))
             VECTOR_PUSH(&changes, change);
-    if (changes.count)
-        qsort(changes.items, changes.count, sizeof(json_t *), order_changes);
+    VECTOR_SORT(&changes, order_changes);
     json_t *array = json_array();
     VECTOR_EACH (sorted, &changes)
         json_array_append_new(array, *sorted);

@@ -3,6 +3,7 @@
 #include "inspect/names/spelling.h"
 #include "inspect/profile/user_code.h"
 #include "inspect/source_text.h"
+#include "report/words.h"
 #include "types/names.h"
 
 #include <string.h>
@@ -278,11 +279,9 @@ static void set_notes(json_t *document, const ProfileSummary *summary, const Pro
 
 json_t *profile_document(const ProfileSummary *summary, const ProfiledRun *run)
 {
-    static const char *const endings[] = {
-        [ENDING_EXIT] = "exit", [ENDING_UNHANDLED] = "unhandled", [ENDING_SIGNAL] = "signal"};
     json_t *document = json_pack("{si ss so ss si so}", "format", PROFILE_FORMAT, "command", "profile", "program",
-                                 json_from_text(run->program), "ending", endings[run->ending], "status", run->status,
-                                 "total", totals_of(summary));
+                                 json_from_text(run->program), "ending", ending_name(run->ending), "status",
+                                 run->status, "total", totals_of(summary));
     set_notes(document, summary, run);
     json_t *sites = new_array_in(document, "sites"), *types = new_array_in(document, "types");
     VECTOR_EACH (site, &summary->sites)

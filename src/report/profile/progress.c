@@ -1,7 +1,7 @@
 #include "report/profile/progress.h"
 
 #include "gc/control.h"
-#include "report/profile/screen.h"
+#include "report/words.h"
 
 #include <errno.h>
 #include <pthread.h>

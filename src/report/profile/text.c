@@ -1,7 +1,7 @@
 /* report/profile/text.c: the lines that allocate most, on one screen. */
 #include "base/vector.h"
 #include "report/profile/reports.h"
-#include "report/profile/screen.h"
+#include "report/profile/site_text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -65,8 +65,7 @@ static Lines lines_of(const json_t *document)
         free(key);
     }
     json_decref(indices);
-    if (lines.count)
-        qsort(lines.items, lines.count, sizeof(Line), order_lines);
+    VECTOR_SORT(&lines, order_lines);
     return lines;
 }
 
@@ -210,10 +209,9 @@ static void put_peak(Report *report)
     EACH_IN (type, report->document, "types")
         if (json_is_object(json_object_get(type, "kept_by")))
             VECTOR_PUSH(&types, type);
-    if (types.count && report->detail.kept) {
-        qsort(types.items, types.count, sizeof(json_t *), order_by_alive);
+    VECTOR_SORT(&types, order_by_alive);
+    if (types.count && report->detail.kept)
         put_heading(report, "objects", "alive at the peak");
-    }
     for (size_t index = 0; index < types.count && index < report->detail.kept; index++)
         put_retention(report, types.items[index]);
     VECTOR_FREE(&types);

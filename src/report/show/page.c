@@ -1,6 +1,6 @@
 /* viewer/show/data.js describes the JSON. The long lists are written directly, as a tree of them would be far larger.
  */
-#include "report/recording_page.h"
+#include "report/show/page.h"
 
 #include "base/check.h"
 #include "base/table.h"
@@ -8,9 +8,10 @@
 #include "inspect/names/generated_names.h"
 #include "inspect/names/spelling.h"
 #include "inspect/source_text.h"
-#include "report/leaf_text.h"
 #include "report/output.h"
 #include "report/page.h"
+#include "report/show/leaf_text.h"
+#include "report/words.h"
 #include "types/assembly.h"
 #include "types/source.h"
 
@@ -56,11 +57,8 @@ static json_int_t file_number(Files *files, Assembly *assembly, Token document)
             json_array_append_new(lines, json_from_text(source->lines[index]));
         json_object_set_new_nocheck(files->numbers, path, json_integer((json_int_t)json_array_size(files->files)));
         /* A page is passed around, so it leaves out the folders. */
-        const char *name = path + strlen(path);
-        while (name > path && !strchr("/\\", name[-1]))
-            name--;
-        json_array_append_new(files->files, json_pack("{s:o,s:o,s:b}", "name", json_from_text(name), "lines", lines,
-                                                      "hasChanged", source && source->has_changed));
+        json_array_append_new(files->files, json_pack("{s:o,s:o,s:b}", "name", json_from_text(file_name(path)), "lines",
+                                                      lines, "hasChanged", source && source->has_changed));
     }
     json_int_t number = json_integer_value(json_object_get(files->numbers, path));
     free(path);
@@ -219,9 +217,9 @@ static json_t *describe_leaf(const Shape *shape, uint64_t bits)
     return json_pack("{s:o,s:o}", "text", described, "bytes", json_from_owned(hex.bytes));
 }
 
-/* What is neither zero, a small whole number, a reference nor a Target is an index into `constants`. */
+/* What is neither zero, a small whole number, a reference nor a Target is an index into `constants`. So is a note. */
 typedef struct {
-    const Shape *shape;
+    const void *shape_or_site;
     uint64_t bits;
     size_t index;
 } Constant;
@@ -236,19 +234,26 @@ typedef struct {
 static bool is_constant(const void *item, const void *key)
 {
     const Constant *constant = item, *wanted = key;
-    return constant->shape == wanted->shape && constant->bits == wanted->bits;
+    return constant->shape_or_site == wanted->shape_or_site && constant->bits == wanted->bits;
 }
 
-static size_t constant_index(ChangeWriter *writer, const Shape *shape, uint64_t bits)
+/* That of a new constant is the next, and the caller must add it. */
+static size_t constant_index(ChangeWriter *writer, const void *shape_or_site, uint64_t bits)
 {
-    Constant wanted = {shape, bits, json_array_size(writer->constants)};
-    uint32_t hash = hash_mix(shape->number, bits);
+    Constant wanted = {shape_or_site, bits, json_array_size(writer->constants)};
+    uint32_t hash = hash_mix(hash_mix(0, (uintptr_t)shape_or_site), bits);
     const Constant *found = table_find(&writer->known, hash, is_constant, &wanted);
-    if (found)
-        return found->index;
-    table_insert(&writer->known, hash, memcpy(ARENA_NEW(&writer->arena, Constant), &wanted, sizeof wanted));
-    json_array_append_new(writer->constants, describe_leaf(shape, bits));
-    return wanted.index;
+    if (!found)
+        table_insert(&writer->known, hash, memcpy(ARENA_NEW(&writer->arena, Constant), &wanted, sizeof wanted));
+    return found ? found->index : wanted.index;
+}
+
+static size_t leaf_index(ChangeWriter *writer, const Shape *shape, uint64_t bits)
+{
+    size_t index = constant_index(writer, shape, bits);
+    if (index == json_array_size(writer->constants))
+        json_array_append_new(writer->constants, describe_leaf(shape, bits));
+    return index;
 }
 
 static void append_leaf(ChangeWriter *writer, const Leaf *leaf, uint64_t bits)
@@ -263,7 +268,7 @@ static void append_leaf(ChangeWriter *writer, const Leaf *leaf, uint64_t bits)
     else if (leaf->shape->kind == SHAPE_POINTER && target.id)
         text_format(writer->text, ",[%u,%u]", target.id, target.offset);
     else
-        text_format(writer->text, ",\"%zu\"", constant_index(writer, leaf->shape, bits));
+        text_format(writer->text, ",\"%zu\"", leaf_index(writer, leaf->shape, bits));
 }
 
 static json_t *describe_note(const Note *note)
@@ -282,14 +287,10 @@ static json_t *describe_note(const Note *note)
 /* A site that says the same again shares its constant. */
 static size_t note_index(ChangeWriter *writer, const Note *note)
 {
-    Constant wanted = {(const Shape *)note->site, (uintptr_t)note->actual, json_array_size(writer->constants)};
-    uint32_t hash = hash_mix(near_address(note->site), wanted.bits);
-    const Constant *found = table_find(&writer->known, hash, is_constant, &wanted);
-    if (found)
-        return found->index;
-    table_insert(&writer->known, hash, memcpy(ARENA_NEW(&writer->arena, Constant), &wanted, sizeof wanted));
-    json_array_append_new(writer->constants, describe_note(note));
-    return wanted.index;
+    size_t index = constant_index(writer, note->site, (uintptr_t)note->actual);
+    if (index == json_array_size(writer->constants))
+        json_array_append_new(writer->constants, describe_note(note));
+    return index;
 }
 
 static void append_ids(Text *text, const Ids *ids)
@@ -342,12 +343,10 @@ static json_t *describe_zeroes(void)
 
 static json_t *describe_run(const char *title)
 {
-    static const char *const endings[] = {
-        [ENDING_EXIT] = "exit", [ENDING_UNHANDLED] = "unhandled", [ENDING_SIGNAL] = "signal"};
     return json_pack("{s:o,s:o,s:o,s:b,s:s,s:i}", "title", json_from_text(title), "stopNotice",
                      json_from_owned(recording_stop_notice()), "symbolsNotice",
                      json_from_owned(recording_symbols_notice()), "lacksOutput", recording.lacks_output, "ending",
-                     endings[recording.ending], "status", recording.status);
+                     ending_name(recording.ending), "status", recording.status);
 }
 
 static char *make_json(const char *title)
@@ -380,13 +379,7 @@ static char *make_json(const char *title)
     return text.bytes;
 }
 
-void recording_page_write(Text *page, const char *title)
+Text recording_page(const char *title)
 {
-    char *json = make_json(title);
-    FILE *stream = open_memstream(&page->bytes, &page->length);
-    CHECK(stream, "out of memory for a page");
-    page_write(stream, "show", title, json);
-    CHECK(fclose(stream) == 0, "out of memory for a page");
-    page->capacity = page->length + 1;
-    free(json);
+    return page_of_json("show", title, make_json(title));
 }

@@ -1,4 +1,4 @@
-/* report/leaf_text.h: a recorded scalar as C# would write it. No code of the program's is run for this. */
+/* report/show/leaf_text.h: a recorded scalar as C# would write it. No code of the program's is run for this. */
 #pragma once
 
 #include "base/text.h"

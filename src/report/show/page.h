@@ -1,4 +1,4 @@
-/* report/recording_page.h: the recording as the page viewer/show. */
+/* report/show/page.h: the recording as the page viewer/show. */
 #pragma once
 
 #include "base/text.h"
@@ -9,4 +9,4 @@ char *recording_stop_notice(void);
 /* The same for a program that has no PDB. */
 char *recording_symbols_notice(void);
 
-void recording_page_write(Text *page, const char *title);
+Text recording_page(const char *title);

@@ -1,11 +1,9 @@
-#include "inspect/names/spelling.h"
+#include "gc/control.h"
 #include "inspect/recording/moment.h"
-#include "report/leaf_text.h"
-#include "report/moment.h"
+#include "report/show/leaf_text.h"
+#include "report/show/moment.h"
 
 #include <inttypes.h>
-
-enum { OLDEST_GENERATION = 2 };
 
 static json_t *json_from_built(Text *text)
 {
@@ -143,7 +141,7 @@ static json_t *describe_object(uint32_t id, bool is_reachable)
     json_t *object =
         json_pack("{s:i,s:o,s:I,s:o,s:i,s:b,s:b}", "id", thing->number, "type", json_from_text(shape->name), "size",
                   (json_int_t)thing->size, "address", json_from_built(&address), "generation",
-                  thing->generation < 0 ? OLDEST_GENERATION : thing->generation, "boxed", shape->kind == SHAPE_BOX,
+                  thing->generation < 0 ? GC_OLDEST_GENERATION : thing->generation, "boxed", shape->kind == SHAPE_BOX,
                   "reachable", is_reachable);
     if (thing->generation < 0)
         json_object_set_new(object, "immortal", json_true());

@@ -2,8 +2,9 @@
 #include "inspect/names/spelling.h"
 #include "inspect/recording/moment.h"
 #include "inspect/source_text.h"
-#include "report/leaf_text.h"
-#include "report/moment.h"
+#include "report/show/leaf_text.h"
+#include "report/show/moment.h"
+#include "report/words.h"
 
 #include <string.h>
 #include <unistr.h>
@@ -185,12 +186,12 @@ static void draw_frame(Picture *picture, const Thing *frame)
     SourcePosition position = {.file = ""};
     frame_position(frame, &position);
     draw_box(picture, COLOUR_BLUE,
-             text_printf("%s, %s:%u", frame->shape->name, basename(position.file), position.line));
+             text_printf("%s, %s:%u", frame->shape->name, file_name(position.file), position.line));
     if (!frame->callers)
         return;
     char *name = spell_method(frame->callers->methods[0]);
     text_format(picture->text, "  called through %u folded frame%s, from ", frame->callers->count,
-                frame->callers->count == 1 ? "" : "s");
+                plural(frame->callers->count, "s"));
     text_append_printable(picture->text, name);
     text_append(picture->text, "\n");
     free(name);
@@ -252,10 +253,8 @@ static void draw_heading(Picture *picture, const Thing *frame)
         return;
     const char *line =
         source_text_line(source_text_of(frame->method->method->owner->assembly, position.file), position.line);
-    char *place = text_printf("Before %s:%u%s", basename(position.file), position.line, line ? ":  " : "");
-    char *code = text_printf("%s", line ? line + strspn(line, " \t") : "");
-    for (char *tab = code; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
+    char *place = text_printf("Before %s:%u%s", file_name(position.file), position.line, line ? ":  " : "");
+    char *code = without_tabs(text_printf("%s", line ? line + strspn(line, " \t") : ""));
     output_paint(picture->output, picture->text, COLOUR_BOLD, place);
     text_append_printable(picture->text, code);
     text_append(picture->text, "\n");

@@ -1,4 +1,4 @@
-#include "report/leaf_text.h"
+#include "report/show/leaf_text.h"
 
 #include "inspect/names/spelling.h"
 #include "ir/host.h"

@@ -1,7 +1,8 @@
-#include "report/profile/screen.h"
+#include "report/screen.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "report/words.h"
+
+#include <stdlib.h>
 #include <string.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -18,9 +19,7 @@ static char *format_printable(const char *format, va_list arguments)
 {
     Text raw = {0}, printable = {0};
     text_format_list(&raw, format, arguments);
-    for (char *tab = raw.bytes; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    text_append_printable(&printable, raw.bytes);
+    text_append_printable(&printable, without_tabs(raw.bytes));
     free(raw.bytes);
     return text_take(&printable);
 }
@@ -85,73 +84,4 @@ void screen_wrap(Screen *screen, Colour colour, const char *format, ...)
         rest += length;
     }
     free(text);
-}
-
-const char *file_name(const char *path)
-{
-    const char *name = basename(path), *backslash = strrchr(name, '\\');
-    return backslash ? backslash + 1 : name;
-}
-
-void screen_put_place(Screen *screen, const json_t *site)
-{
-    const char *method = text_in(site, "method"), *source = text_in(site, "source");
-    if (!number_in(site, "line")) {
-        screen_put(screen, COLOUR_CYAN, "%s", *method ? method : "(outside your code)");
-        return;
-    }
-    screen_put(screen, COLOUR_CYAN, "%s:%" PRId64, file_name(text_in(site, "file")), number_in(site, "line"));
-    screen_put(screen, COLOUR_NONE, "  %s", *source ? source : method);
-}
-
-char *describe_site(const json_t *site)
-{
-    Text text = {0};
-    const char *called = text_in(site, *text_in(site, "called") ? "called" : "library");
-    text_format(&text, "%s%s", strcmp(text_in(site, "kind"), "box") ? "" : "box of ", text_in(site, "type"));
-    if (*called)
-        text_format(&text, " from %s", called);
-    return text_take(&text);
-}
-
-/* Figures */
-
-static Figure with_sign(int64_t number, const char *sign)
-{
-    char digits[sizeof(Figure)];
-    int count = snprintf(digits, sizeof(digits), "%" PRIu64, number < 0 ? -(uint64_t)number : (uint64_t)number);
-    Figure figure;
-    char *end = stpcpy(figure.text, number < 0 ? "-" : sign);
-    for (int index = 0; index < count; index++) {
-        if (index && (count - index) % 3 == 0)
-            *end++ = ',';
-        *end++ = digits[index];
-    }
-    *end = '\0';
-    return figure;
-}
-
-Figure figure_grouped(int64_t number)
-{
-    return with_sign(number, "");
-}
-
-Figure figure_signed(int64_t number)
-{
-    return with_sign(number, number ? "+" : "");
-}
-
-Figure figure_size(int64_t bytes)
-{
-    static const char units[] = "KMGTPE";
-    Figure figure;
-    double size = (double)bytes / 1024;
-    const char *unit = units;
-    for (; size >= 1000; unit++)
-        size /= 1024;
-    if (bytes < 1000)
-        (void)snprintf(figure.text, sizeof(figure.text), "%" PRId64 " byte%s", bytes, plural(bytes, "s"));
-    else
-        (void)snprintf(figure.text, sizeof(figure.text), "%.*f %cB", size < 10 ? 2 : size < 100, size, *unit);
-    return figure;
 }

@@ -1,10 +1,12 @@
-#include "gc/survey.h"
+#include "gc/watch.h"
 
 #include "gc/collection.h"
 #include "gc/fixed.h"
 #include "gc/mutator.h"
 
-void gc_survey_objects(void (*visit)(Object *object, void *context), void *context)
+GcWatcher gc_watcher;
+
+void gc_each_object(void (*visit)(Object *object, void *context), void *context)
 {
     pthread_mutex_lock(&space.lock);
     mutators_retire_buffers();
@@ -13,18 +15,18 @@ void gc_survey_objects(void (*visit)(Object *object, void *context), void *conte
     pthread_mutex_unlock(&space.lock);
 }
 
-static RootVisitor *surveyor;
+static RootVisitor *root_visitor;
 
 static void pass_on(RootVisitor *visitor, void **slot, RootKind kind)
 {
     (void)visitor;
-    surveyor->visit(surveyor, slot, kind);
+    root_visitor->visit(root_visitor, slot, kind);
 }
 
-void gc_survey_roots(RootVisitor *visitor)
+void gc_each_global_root(RootVisitor *visitor)
 {
     pthread_mutex_lock(&space.lock);
-    surveyor = visitor;
+    root_visitor = visitor;
     collection.visitor.visit = pass_on;
     mutators_report();
     statics_report();
@@ -33,7 +35,7 @@ void gc_survey_roots(RootVisitor *visitor)
     pthread_mutex_unlock(&space.lock);
 }
 
-Object *gc_survey_find(const void *pointer)
+Object *gc_object_around(const void *pointer)
 {
     if (!space_contains(pointer))
         return NULL;

@@ -1,19 +1,7 @@
-/* gc/survey.h: looking at the heap without changing it. The caller has stopped the world. */
+/* gc/census.h: finding what can be reached, and from where, without moving or freeing anything. */
 #pragma once
 
 #include "gc/heap.h"
-
-/* Every object, live or not yet collected. `visit` may not call into gc/. */
-void gc_survey_objects(void (*visit)(Object *object, void *context), void *context);
-
-/* The roots that lie in no frame: statics, handles that keep something alive, and objects that await their finalizers.
- * The visitor may not call into gc/. */
-void gc_survey_roots(RootVisitor *visitor);
-
-/* The object that a byref leads into or just past, or NULL. `pointer` may hold any bits. */
-Object *gc_survey_find(const void *pointer);
-
-/* A census finds what can be reached, without moving or freeing anything. */
 
 typedef enum {
     CENSUS_STATIC,
@@ -35,7 +23,7 @@ typedef struct {
     uint32_t (*reach)(Object *object, uint32_t holder, uint32_t offset);
 } CensusTaker;
 
-/* The taker may not call into gc/. It needs a bit for 8 bytes of the heap. */
+/* The world is stopped. The taker may not call into gc/. It needs a bit for 8 bytes of the heap. */
 void gc_take_census(const CensusTaker *taker);
 
 /* The size of the object that the next census will see as CENSUS_NEW, or 0. Any thread may ask. */

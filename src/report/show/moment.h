@@ -1,4 +1,4 @@
-/* report/moment.h: the latest step of a recording, as a text picture or as JSON. docs/show.md has both forms. */
+/* report/show/moment.h: the latest step of a recording, as a text picture or as JSON. docs/show.md has both forms. */
 #pragma once
 
 #include "report/output.h"
