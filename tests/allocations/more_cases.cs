@@ -58,6 +58,7 @@ public static partial class Cases
 
     // CoreCLR needs its stack allocation to be rid of these, though it always is.
     public static void AlwaysRemovedNullableNullCheck() => flag = IsNull(some);
+    public static void AlwaysRemovedEnumEquals() => flag = access.Equals(Access.Read);
 
     // What looks like a box and is none.
     public static void UnionOfClass() => reading = text;

@@ -50,6 +50,7 @@ static class Conversions
     static int InheritedHash(Plain plain) => plain.GetHashCode(); // BOX06 'Plain'
     static bool InheritedEquals(Plain plain) => plain.Equals(plain); // BOX11 'Plain'; BOX06 'Plain'
     static string EnumName(Access access) => access.ToString(); // BOX06 'Access'
+    static bool OtherEnum(Access access) => access.Equals(DayOfWeek.Monday); // BOX11 'DayOfWeek'; BOX06 'Access'
     static int EnumHash(Access access) => access.GetHashCode();
     static int Overridden(Keyed keyed) => keyed.GetHashCode();
     static int DefaultMethod(Plain plain) => ((IShape)plain).Twice(); // BOX07 'Plain'
@@ -63,6 +64,7 @@ static class Conversions
 static class Hidden
 {
     static bool HasFlag(Access access) => access.HasFlag(Access.Read); // BOX13 'Access'
+    static bool SameEnum(Access access) => access.Equals(Access.Read); // BOX13 'Access'
     static int Called(Plain plain) => ((IShape)plain).Area(); // BOX13 'Plain'
     static Type TypeOf(Plain plain) => plain.GetType(); // BOX13 'Plain'
     static bool IsNull<T>(T value) => value == null; // BOX13 'int'
