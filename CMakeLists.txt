@@ -102,7 +102,7 @@ foreach(source ${fuzzer_sources})
     target_link_libraries(fuzz_${name} PRIVATE whole_runtime -fsanitize=fuzzer)
 endforeach()
 
-# A command-line test builds this for itself. Here it gets a line in the compilation database, for the linter.
-add_library(marshalling OBJECT EXCLUDE_FROM_ALL tests/interop/marshalling.c)
+# Command-line tests build these for themselves. Here they get lines in the compilation database, for the linter.
+add_library(test_libraries OBJECT EXCLUDE_FROM_ALL tests/interop/marshalling.c tests/sanitizers/failing_malloc.c)
 # glibc's x86.h shifts into the sign bit.
 set_source_files_properties(src/base/cpu.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)

@@ -1,8 +1,8 @@
 #include "base/near.h"
 
-#include "base/check.h"
 #include "base/container.h"
 #include "base/memory.h"
+#include "base/reserve.h"
 #include "base/settings.h"
 
 #include <errno.h>
@@ -104,7 +104,7 @@ static uint8_t *take_shared(Region *region, size_t size, size_t alignment)
         offset = align_up(used, alignment);
     while (!atomic_compare_exchange_weak(&region->used, &used, offset + size));
     if (offset + size > region->size)
-        fatal("the program's types, statics or code passed the limit of %zu MB", region->size >> 20);
+        out_of_memory(region == &code_region ? "compiled code" : "types and statics");
     populate(region, used, offset + size);
     return region->start + offset;
 }
@@ -155,6 +155,12 @@ Code near_allocate_code(size_t size, size_t alignment)
 uint8_t *near_writable(Code code)
 {
     return writable_code + (code - code_region.start);
+}
+
+size_t near_room(void)
+{
+    size_t data = data_region.size - data_region.used, code = code_region.size - code_region.used;
+    return data < code ? data : code;
 }
 
 static bool contains(const Region *region, const void *address)

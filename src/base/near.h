@@ -21,6 +21,7 @@ void *near_allocate(size_t size) __attribute__((returns_nonnull)); /* Zeroed and
 void *near_allocate_aligned(size_t size, size_t alignment) __attribute__((returns_nonnull));
 Code near_allocate_code(size_t size, size_t alignment);
 uint8_t *near_writable(Code code);
+size_t near_room(void); /* What is left for data or for code, whichever is less. */
 bool near_is_data(const void *address);
 bool near_is_code(const void *address);
 

@@ -49,7 +49,7 @@ static const struct argp parser = {
 int command_boxes(int count, char **arguments)
 {
     Options options = {.reading.output.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(SARIF)};
-    argp_parse(&parser, count, arguments, 0, NULL, &options);
+    parse_arguments(&parser, count, arguments, 0, &options);
     Output output;
     Assembly *assembly = reading_begin(&options.reading, options.profile, &output);
     Error error = {0};

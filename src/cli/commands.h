@@ -10,6 +10,10 @@ int command_il(int count, char **arguments);
 int command_profile(int count, char **arguments);
 int command_diff(int count, char **arguments);
 
+/* argp_parse(), which ends the process for bad arguments. Without memory, that would return having parsed nothing. */
+struct argp;
+void parse_arguments(const struct argp *parser, int count, char **arguments, unsigned flags, void *input);
+
 int print_info(void); /* What vitro has found, and what is missing. Gives a status. */
 
 /* Builds and runs PROGRAM, the first operand. Returns only if it cannot, having said why. */

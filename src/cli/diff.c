@@ -98,7 +98,7 @@ int command_diff(int count, char **arguments)
 {
     Request request = {.output = {.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON), .descriptor = STDOUT_FILENO},
                        .top = USUAL_TOP};
-    argp_parse(&parser, count, arguments, 0, NULL, &request);
+    parse_arguments(&parser, count, arguments, 0, &request);
     Output output = output_from_options(&request.output, request.paths);
     Error error = {0};
     json_t *before = profile_read(request.paths[0], &error),

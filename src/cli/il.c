@@ -2,8 +2,8 @@
 #include "report/il.h"
 #include "cli/commands.h"
 #include "cli/reading_options.h"
-#include "inspect/names/method_search.h"
 #include "inspect/flow/survey.h"
+#include "inspect/names/method_search.h"
 
 static const struct argp parser = {
     .args_doc = "il PROGRAM [METHOD...]",
@@ -18,7 +18,7 @@ static const struct argp parser = {
 int command_il(int count, char **arguments)
 {
     ReadingOptions options = {.output.formats = FORMAT_BIT(TEXT), .takes_names = true};
-    argp_parse(&parser, count, arguments, 0, NULL, &options);
+    parse_arguments(&parser, count, arguments, 0, &options);
     Output output;
     Assembly *assembly = reading_begin(&options, NULL, &output);
     Error error = {0};

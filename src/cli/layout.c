@@ -41,7 +41,7 @@ int command_layout(int count, char **arguments)
 {
     ReadingOptions options = {.output.formats = FORMAT_BIT(TEXT) | FORMAT_BIT(JSON) | FORMAT_BIT(HTML),
                               .takes_names = true};
-    argp_parse(&parser, count, arguments, 0, NULL, &options);
+    parse_arguments(&parser, count, arguments, 0, &options);
     Output output;
     Assembly *assembly = reading_begin(&options, NULL, &output);
     LayoutSet set = {0};

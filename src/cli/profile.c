@@ -157,7 +157,7 @@ static int report_saved_profile(bool has_arguments)
 
 int command_profile(int count, char **arguments)
 {
-    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, NULL);
+    parse_arguments(&parser, count, arguments, ARGP_IN_ORDER, NULL);
     request.program = arguments[request.first_operand];
     bool is_saved = !strcasecmp(path_extension(request.program), ".json");
     request.output_options.descriptor = is_saved ? STDOUT_FILENO : STDERR_FILENO;

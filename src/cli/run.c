@@ -58,6 +58,6 @@ int program_run(int count, char **operands)
 int command_run(int count, char **arguments)
 {
     int first = 0;
-    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, &first);
+    parse_arguments(&parser, count, arguments, ARGP_IN_ORDER, &first);
     return program_run(count - first, arguments + first);
 }

@@ -199,7 +199,7 @@ static bool write_report(void)
 
 int command_show(int count, char **arguments)
 {
-    argp_parse(&parser, count, arguments, ARGP_IN_ORDER, NULL, NULL);
+    parse_arguments(&parser, count, arguments, ARGP_IN_ORDER, NULL);
     show.program = arguments[show.first];
     char *real = realpath(show.program, NULL);
     show.title = basename(real ? real : show.program);

@@ -1,6 +1,7 @@
 #include "corelib/support.h"
 
 #include "base/check.h"
+#include "base/reserve.h"
 #include "gc/heap.h"
 #include "gc/immortal.h"
 #include "gc/statics.h"
@@ -22,7 +23,8 @@ void return_string(Handle result, const char *text)
 
 Object *type_object(Type *type, Error *error)
 {
-    return type_load(type, error) ? immortal_type_object(type) : NULL;
+    bool is_admitted = type->auxiliary->runtime_type || reserve_admit(0, error);
+    return is_admitted && type_load(type, error) ? immortal_type_object(type) : NULL;
 }
 
 Object *object_new(Type *type, Error *error)

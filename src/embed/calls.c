@@ -126,7 +126,8 @@ static Code function_of(Method *method, Error *error)
         refuse(error, method_name(method), "is not static");
         return NULL;
     }
-    return callback_for_method_or_error(method, error);
+    Code entrance = callback_entrance(method, error);
+    return error_is_set(error) ? NULL : entrance;
 }
 
 VitroError *vitro_function(VitroMethod *method, VitroFunction *function)

@@ -81,12 +81,24 @@ static void refuse_exit(int32_t code)
     error_set(thread_error(), ERROR_INVALID_OPERATION, "Environment.Exit(%d) was called in an embedded runtime.", code);
 }
 
+/* CoreLib fails fast where it cannot load ICU. Making an exception instead looks up its culture, which would call ICU.
+ * Describing that exception then fails, so the reason is printed. */
+static void do_without_missing_icu(const char *reason)
+{
+    const Field *field = core_field("System.Globalization.GlobalizationMode+Settings", "<Invariant>k__BackingField");
+    if (!class_is_initializing(field->owner))
+        return;
+    *(bool *)core_static_slot(field, thread_error()) = true;
+    vitro_complain(reason);
+}
+
 /* Debug.Assert and its kin give a `source`, such as "Assertion failed.". */
 static void refuse_to_fail_fast(void *mark, const uint16_t *message, Handle exception, const uint16_t *source)
 {
     (void)mark;
     (void)exception;
     char *why = text_from_terminated_utf16(source), *text = text_from_terminated_utf16(message);
+    do_without_missing_icu(text);
     error_set(thread_error(), ERROR_INVALID_OPERATION, "%s %s",
               why ? why : "Environment.FailFast was called in an embedded runtime.", text ? text : "");
     free(why);

@@ -1,5 +1,6 @@
 /* embed/runtime.c: the life of the runtime and of the host's threads in it. */
 #include "base/file.h"
+#include "base/reserve.h"
 #include "embed/entrance.h"
 #include "embed/guest.h"
 #include "embed/options.h"
@@ -73,7 +74,7 @@ static bool may_start(const char *path, Error *error)
 {
     if (runtime_stage != RUNTIME_UNSTARTED)
         return error_set(error, ERROR_INVALID_OPERATION, "A process can start the runtime only once.");
-    char *resolved = file_resolve(path, error);
+    char *resolved = reserve_start(error) ? file_resolve(path, error) : NULL;
     free(resolved);
     return !error_is_set(error);
 }

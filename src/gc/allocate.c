@@ -171,11 +171,15 @@ static bool check_length(int64_t length, Error *error)
     return length <= ARRAY_MOST_ELEMENTS || fail_dimensions(error);
 }
 
+static bool check_string_length(int64_t length, Error *error)
+{
+    return (length >= 0 && length <= STRING_MOST_CHARACTERS) ||
+           error_set(error, ERROR_OUT_OF_MEMORY, "Insufficient memory to continue the execution of the program.");
+}
+
 Array *gc_new_vector_for_code(Type *type, int64_t length, Error *error)
 {
-    bool is_possible = type == core.string ? (length >= 0 && length <= STRING_MOST_CHARACTERS) ||
-                                                 error_set_default(error, ERROR_OUT_OF_MEMORY)
-                                           : check_length(length, error);
+    bool is_possible = type == core.string ? check_string_length(length, error) : check_length(length, error);
     return is_possible ? allocate_array(type, (uint32_t)length, false, error) : NULL;
 }
 

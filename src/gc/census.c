@@ -182,9 +182,7 @@ static void follow_all_roots(void)
 void gc_take_census(const CensusTaker *census_taker)
 {
     size_t size = 2 * space.area_size / CARD_SIZE * sizeof(uint64_t);
-    marks = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (marks == MAP_FAILED)
-        fatal("out of memory for a census of the heap");
+    marks = memory_map(size);
     taker = census_taker;
     pthread_mutex_lock(&space.lock);
     mutators_retire_buffers();

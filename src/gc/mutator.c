@@ -19,10 +19,7 @@ static uint64_t allocated_by_ended_threads;
 
 void gc_attach_thread(void)
 {
-    void *handles = mmap(NULL, HANDLE_LIMIT * sizeof(Object *), PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (handles == MAP_FAILED)
-        fatal("out of memory for a new thread");
+    void *handles = memory_map(HANDLE_LIMIT * sizeof(Object *));
     handle_top = handles;
 
     pthread_mutex_lock(&space.lock);

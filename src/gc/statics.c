@@ -114,10 +114,7 @@ static __attribute__((noinline)) uint8_t *new_thread_statics(Type *type)
     Error error = {0};
     const StaticsLayout *layout = type_statics_layout(type, FIELD_THREAD_STATIC, &error);
     CHECK(layout, "thread statics are used before they are laid out");
-    uint8_t *block = aligned_alloc(alignment_of(layout), size_of(layout));
-    if (!block)
-        fatal("out of memory for thread statics");
-    memset(block, 0, size_of(layout));
+    uint8_t *block = memory_allocate_aligned(size_of(layout), alignment_of(layout));
     pthread_mutex_lock(&space.lock);
     *entry_for(type) = (ThreadStatics){block, layout->references};
     pthread_mutex_unlock(&space.lock);

@@ -1,6 +1,7 @@
 #include "host/application.h"
 
 #include "base/file.h"
+#include "base/reserve.h"
 #include "corelib/interop/library_search.h"
 #include "host/catalog.h"
 #include "host/dotnet.h"
@@ -93,7 +94,8 @@ static void fill_catalog(void)
 
 Assembly *application_load(const char *path, Error *error)
 {
-    main_path = file_resolve(path, error);
+    json_use_reserve();
+    main_path = reserve_start(error) ? file_resolve(path, error) : NULL;
     if (!main_path || !read_files(error) || !near_start(error))
         return NULL;
     fill_catalog();

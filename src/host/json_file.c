@@ -1,9 +1,30 @@
 #include "host/json_file.h"
 
 #include "base/file.h"
+#include "base/reserve.h"
 
 #include <string.h>
 #include <unistd.h>
+
+static json_malloc_t allocate_plainly;
+
+static void *allocate_with_reserve(size_t size)
+{
+    void *block;
+    while (!(block = allocate_plainly(size)) && reserve_lend(size))
+        continue;
+    return block;
+}
+
+/* A host may use Jansson too, so this keeps its functions, and never ends the process. */
+void json_use_reserve(void)
+{
+    if (allocate_plainly)
+        return;
+    json_free_t release;
+    json_get_alloc_funcs(&allocate_plainly, &release);
+    json_set_alloc_funcs(allocate_with_reserve, release);
+}
 
 char *json_file_beside(const char *assembly, const char *suffix)
 {

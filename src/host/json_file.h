@@ -5,6 +5,8 @@
 
 #include <jansson.h>
 
+void json_use_reserve(void); /* Has Jansson borrow from base/reserve.h when an allocation fails. */
+
 /* The assembly's path with `suffix`, such as ".deps.json", in place of its extension. The caller frees it. */
 char *json_file_beside(const char *assembly, const char *suffix);
 

@@ -2,6 +2,7 @@
 #include "metadata/image.h"
 
 #include "base/memory.h"
+#include "base/reserve.h"
 #include "base/text.h"
 #include "metadata/cursor.h"
 #include "metadata/tables.h"
@@ -177,6 +178,8 @@ static Image *parse(Blob file, bool is_mapped, const char *path, Error *error)
 
 Image *image_from_bytes(Blob bytes, const char *path, Error *error)
 {
+    if (!reserve_admit(bytes.size, error))
+        return NULL;
     Blob copy = {bytes.size ? memory_duplicate(bytes.bytes, bytes.size) : NULL, bytes.size};
     return parse(copy, false, path, error);
 }
@@ -202,6 +205,8 @@ Image *image_open(const char *path, Error *error)
     Blob bytes = {0};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     int problem = file < 0 ? errno : map_file(file, &bytes);
+    if (problem == ENOMEM && reserve_lend(bytes.size))
+        problem = map_file(file, &bytes);
     if (file >= 0)
         close(file);
     if (!problem)
@@ -209,7 +214,7 @@ Image *image_open(const char *path, Error *error)
     if (problem == ENOENT || problem == ENOTDIR)
         fail(error, ERROR_FILE_NOT_FOUND, path, "The system cannot find the file specified.\n");
     else
-        fail(error, ERROR_FILE_LOAD, path, strerror(problem));
+        fail(error, problem == ENOMEM ? ERROR_OUT_OF_MEMORY : ERROR_FILE_LOAD, path, strerror(problem));
     return NULL;
 }
 

@@ -33,8 +33,7 @@ void callback_abandon(void)
     machine_leave_callback(entry);
 }
 
-/* C's way to a static method, or with a key to a delegate's Invoke. */
-static Code make_entrance(Method *target, Error *error)
+Code callback_entrance(Method *target, Error *error)
 {
     Arena arena = {0};
     NativeSignature native;
@@ -51,21 +50,6 @@ bool callback_is_method(const Method *method)
 {
     return method_is_static(method) && method->kind == METHOD_DEFINED &&
            method_has_attribute(method, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
-}
-
-/* What is wrong with the method is thrown when C calls it. */
-Code callback_for_method(Method *method)
-{
-    Error ignored = {0};
-    Code entrance = make_entrance(method, &ignored);
-    error_clear(&ignored);
-    return entrance;
-}
-
-Code callback_for_method_or_error(Method *method, Error *error)
-{
-    Code entrance = make_entrance(method, error);
-    return error_is_set(error) ? NULL : entrance;
 }
 
 /* Delegates. Code is never freed, so the thunk of one that has died serves another of its type. */
@@ -122,7 +106,7 @@ static ThunkPool *pool_of(Type *type, Error *error)
     MethodState *state = state_of(invoke);
     if (state->thunks)
         return state->thunks;
-    Code entrance = make_entrance(invoke, error);
+    Code entrance = callback_entrance(invoke, error);
     if (error_is_set(error))
         return NULL;
     ThunkPool *pool = near_allocate(sizeof(ThunkPool));

@@ -5,10 +5,11 @@
 #include "types/method.h"
 #include "types/object.h"
 
-/* Whether it is marked UnmanagedCallersOnly, and the C function that then stands for it. */
-bool callback_is_method(const Method *method);
-Code callback_for_method(Method *method);
-Code callback_for_method_or_error(Method *method, Error *error); /* Of any static method. */
+bool callback_is_method(const Method *method); /* Whether it is marked UnmanagedCallersOnly. */
+
+/* C's way to a static method, or with a key to a delegate's Invoke. If C cannot call the method, this sets the error,
+ * and gives a function that throws it. */
+Code callback_entrance(Method *target, Error *error);
 
 /* Returns zero to the C code that made the thread's innermost callback. */
 _Noreturn void callback_abandon(void);

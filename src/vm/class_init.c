@@ -103,6 +103,14 @@ bool class_initialize(Type *type, Error *error)
     return !type->class_init->failure || throw_failure(type->class_init, error);
 }
 
+bool class_is_initializing(const Type *type)
+{
+    pthread_mutex_lock(&lock);
+    bool is_runner = type->class_init && type->class_init->runner == &self;
+    pthread_mutex_unlock(&lock);
+    return is_runner;
+}
+
 bool module_initialize(Assembly *assembly, Error *error)
 {
     Type *module = assembly_global_type(assembly, error);

@@ -1,5 +1,6 @@
 #include "vm/compile.h"
 
+#include "base/reserve.h"
 #include "base/settings.h"
 #include "codegen/backend.h"
 #include "codegen/store.h"
@@ -23,6 +24,9 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+
+/* What the optimising tier leaves to the program. It is several times what it needs for a large method. */
+enum { ROOM_TO_OPTIMIZE = 64 << 20 };
 
 static CompileTotals totals;
 static __thread CompileTotals thread_totals;
@@ -56,6 +60,13 @@ static void note_compile(Method *method, const char *what, const CompiledCode *c
     else
         (void)fprintf(stderr, "%s %s: declined, since %s\n", what, name, reason);
     free(name);
+}
+
+/* A generous estimate of the memory that compiling it takes, outside LLVM. */
+static size_t room_to_compile(Method *method)
+{
+    enum { BYTES_PER_CIL_BYTE = 256 };
+    return (size_t)ir_code_size(method) * BYTES_PER_CIL_BYTE;
 }
 
 static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error)
@@ -111,6 +122,8 @@ Code compile_spare_baseline(Method *method, Error *error)
 /* A background thread cannot ask the program for an assembly, and code made without one would throw. */
 static const CompiledCode *make_baseline_unaided(Method *method, const char *what)
 {
+    if (!reserve_can_spare(room_to_compile(method)))
+        return NULL;
     Error error = {0};
     uint32_t refusals = loader_refusal_count();
     const CompiledCode *code = make_baseline(method, what, &error);
@@ -199,7 +212,7 @@ const CompiledCode *compile_recall(const Optimization *optimization)
 {
     uint64_t start = gc_nanoseconds();
     Text name = name_of_profiles(optimization), saved = {0};
-    bool is_known = settings.optimize_limit < 0 && store_read(&name, &saved);
+    bool is_known = settings.optimize_limit < 0 && reserve_can_spare(ROOM_TO_OPTIMIZE) && store_read(&name, &saved);
     const CompiledCode *code = is_known ? replay(optimization, &saved) : NULL;
     if (is_known)
         note_compile(optimization->method, optimization->loop_entry ? "recalled loop" : "recalled", code,
@@ -218,9 +231,10 @@ const CompiledCode *compile_optimized(const Optimization *optimization)
     uint64_t start = gc_nanoseconds();
     Arena arena = {0};
     Error error = {0};
-    const char *reason = "it cannot be imported";
+    bool has_room = reserve_can_spare(ROOM_TO_OPTIMIZE + room_to_compile(optimization->method));
+    const char *reason = has_room ? "it cannot be imported" : "memory is short";
     OptimizingImport import = {optimization->loop_entry, {.arena = &arena}};
-    IrFunction *function = make_ir(&arena, optimization->method, &import, &error);
+    IrFunction *function = has_room ? make_ir(&arena, optimization->method, &import, &error) : NULL;
     const CompiledCode *code = function ? run_llvm(function, &reason) : NULL;
     if (code)
         accept(optimization, &import.profiles, code);
@@ -251,6 +265,8 @@ static Code compile_in_chosen_tier(Method *method, Error *error)
     if (!foreign_link(method, error))
         return NULL;
     if (!method_has_body(method) && method->kind == METHOD_DEFINED && !vm_host->write_body(method, error))
+        return NULL;
+    if (!state_of(method)->code && !state_of(method)->code_ahead && !reserve_admit(room_to_compile(method), error))
         return NULL;
     const CompiledCode *code =
         is_optimized_at_once(method) ? compile_optimized(&(Optimization){.method = method}) : NULL;

@@ -81,8 +81,10 @@ Code method_address(Method *method)
     MethodState *state = state_of(method);
     if (state->address)
         return state->address;
-    return publish(&state->address,
-                   callback_is_method(method) ? callback_for_method(method) : make_cell_stub(method, false));
+    Error ignored = {0};
+    Code stub = callback_is_method(method) ? callback_entrance(method, &ignored) : make_cell_stub(method, false);
+    error_clear(&ignored);
+    return publish(&state->address, stub);
 }
 
 static bool needs_unboxing(const Method *method)

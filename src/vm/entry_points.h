@@ -6,7 +6,6 @@
 void entry_points_start(void);
 
 /* Makes Method.entry callable: until the method has code, a call compiles it. */
-Code hot_method_stub(Method *method); /* See IrHost. */
 void method_prepare_entry(Method *method);
 
 /* Sends later calls to `code`, unless the method has code of that tier or a better one. */
@@ -27,7 +26,9 @@ void binding_register(Binding *binding);
 /* Gives the word to this binding, and returns the code. It takes `this` as an object. */
 Code binding_write(const Binding *binding);
 
-const void *method_baseline_cell(Method *method); /* For IrHost. */
+/* For IrHost. */
+const void *method_baseline_cell(Method *method);
+Code hot_method_stub(Method *method);
 
 /* What ldftn gives. It stays the same, and leads to the method's best code. */
 Code method_address(Method *method);

@@ -1,6 +1,7 @@
 #include "vm/exception.h"
 
 #include "base/check.h"
+#include "base/reserve.h"
 #include "gc/gc_handle.h"
 #include "gc/statics.h"
 #include "gc/strings.h"
@@ -9,7 +10,6 @@
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "types/names.h"
-#include "vm/delegate.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
 
@@ -42,11 +42,50 @@ static Object *make_exception(const Error *cause, Error *error)
     return is_made ? handle_get(exception) : NULL;
 }
 
+/* No constructor runs, as on CoreCLR. There may be no memory to compile one. */
+static Object *new_out_of_memory(void)
+{
+    const uint32_t code = 0x8007000E;
+    Error ignored = {0};
+    Object *exception = gc_new_object(CORE_CACHED(core_type(error_exception_name(ERROR_OUT_OF_MEMORY))), &ignored);
+    error_clear(&ignored);
+    if (exception)
+        *CORE_FIELD(uint32_t, exception, "System.Exception", "_HResult") = code;
+    return exception;
+}
+
+/* The heap has a little room past its limit for this, which a program can fill too. So the first time also puts an
+ * exception aside, which all threads share whenever there is no room for another. */
+static Object *make_out_of_memory(void)
+{
+    static Object **_Atomic spare;
+    Object *exception = new_out_of_memory();
+    if (exception && !spare) {
+        Object **cell = statics_new_cell();
+        *cell = exception;
+        spare = cell;
+        exception = new_out_of_memory();
+    }
+    if (exception)
+        return exception;
+    if (!spare)
+        out_of_memory("an exception");
+    *CORE_FIELD(Object *, *spare, "System.Exception", "_stackTrace") = NULL;
+    return *spare;
+}
+
 static Object *take_thrown(void)
 {
     Object *exception = current_thread.exception;
     current_thread.exception = NULL;
     return exception;
+}
+
+static Object *exception_for(const Error *cause, Error *error)
+{
+    if (cause->kind == ERROR_THROWN)
+        return take_thrown();
+    return cause->kind == ERROR_OUT_OF_MEMORY && !cause->message ? make_out_of_memory() : make_exception(cause, error);
 }
 
 Object *exception_from_error(Error *error)
@@ -59,7 +98,7 @@ Object *exception_from_error(Error *error)
     if (++nesting > MOST_NESTING)
         fatal("cannot make the exception %s: %s", error_exception_name(cause.kind), cause.message ? cause.message : "");
     Object **scope = handle_top;
-    Object *exception = cause.kind == ERROR_THROWN ? take_thrown() : make_exception(&cause, &failure);
+    Object *exception = exception_for(&cause, &failure);
     handle_top = scope;
     if (!exception)
         exception = exception_from_error(&failure);

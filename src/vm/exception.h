@@ -6,9 +6,6 @@
 /* The exception that a set Error stands for. Clears the Error. Collects. */
 Object *exception_from_error(Error *error);
 
-/* How many exceptions have been thrown. */
-uint32_t exception_count(void);
-
 /* Sets the error that CoreCLR gives when an object of `source` is cast to `target`. */
 void exception_set_invalid_cast(Error *error, const Type *source, const Type *target);
 

@@ -1,5 +1,7 @@
 #include "vm/faults.h"
 
+#include "base/container.h"
+#include "base/reserve.h"
 #include "ir/host.h"
 #include "vm/machine.h"
 #include "vm/observer.h"
@@ -20,6 +22,15 @@ static bool is_stack_overflow(const uint8_t *address, const ucontext_t *context)
     const uint8_t *low = current_thread.stack_low;
     return current_thread.is_attached && machine_stack_pointer(context) < low + GUARD_AREA_SIZE &&
            address < low + GUARD_AREA_SIZE && address > low - GUARD_AREA_SIZE;
+}
+
+/* The main thread's stack is mapped as it is used, which fails once the address space has run out. */
+static bool is_refused_stack(const siginfo_t *signal)
+{
+    const uint8_t *address = signal->si_addr;
+    return signal->si_signo == SIGSEGV && signal->si_code == SEGV_MAPERR && current_thread.is_attached &&
+           address >= current_thread.stack_low + GUARD_AREA_SIZE && address < current_thread.stack_high &&
+           address_space_limit() != SIZE_MAX;
 }
 
 static void print_cause(const siginfo_t *signal, const ucontext_t *context, bool is_in_managed_code)
@@ -106,6 +117,8 @@ static void handle_fault(int number, siginfo_t *signal, void *context)
         (code || is_beneath_managed_code()) && number == SIGSEGV && is_stack_overflow(signal->si_addr, context);
     if (code && is_near_null)
         throw_null_reference(code, interrupted.return_address - 1, context);
+    else if (is_refused_stack(signal))
+        reserve_draw("the main thread's stack");
     else if (is_managed_overflow && vm_host->is_guest)
         machine_redirect_above(context, current_thread.entry, (Code)unwind_abandon_overflow);
     else if (is_managed_overflow)

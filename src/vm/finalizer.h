@@ -10,8 +10,8 @@ void finalizer_wake(void);
  * Collects. */
 void finalizer_wait(void);
 
-/* Runs `job` on the finalizer thread, attached and running and in a handle scope, and waits for it. This is how the
- * host calls AppContext.OnProcessExit. The caller is running, and may be the finalizer thread. Collects. */
+/* Runs `job` on the finalizer thread, attached and running and in a handle scope, and waits for it. The caller is
+ * running, and may be the finalizer thread. Collects. */
 void finalizer_run(void (*job)(void *context), void *context);
 
 /* The same without waiting. */

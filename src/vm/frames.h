@@ -28,8 +28,8 @@ typedef struct Transition {
 typedef struct Entry {
     struct Entry *previous;
     bool is_outermost; /* An exception that gets here is unhandled. */
-    uintptr_t
-        stack_pointer; /* Where machine_leave_entry() goes back to; 0 in a callback, whose caller cannot be told. */
+    /* Where machine_leave_entry() goes back to; 0 in a callback, whose caller cannot be told. */
+    uintptr_t stack_pointer;
 } Entry;
 
 /* C frames that are scanned conservatively, from this record up to `end`. */

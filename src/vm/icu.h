@@ -1,5 +1,4 @@
-/* vm/icu.h: loading ICU, which is a fifth of a small program's time and memory. The class library's own shim does it.
- */
+/* vm/icu.h: loading ICU, which is a fifth of a small program's time and memory. The class library's shim does it. */
 #pragma once
 
 #include <stdbool.h>

@@ -29,5 +29,7 @@ void invoke_pinning_callers(void (*job)(void *context), void *context);
 /* Runs a loaded type's class constructor unless it has run, or is running on this thread or one that waits for it. */
 bool class_initialize(Type *type, Error *error);
 
+bool class_is_initializing(const Type *type); /* On this thread. */
+
 /* Runs the initialiser of an assembly's module in the same way, if it has one. */
 bool module_initialize(Assembly *assembly, Error *error);

@@ -23,7 +23,7 @@ typedef struct {
 
 static Text name;
 static bool has_icu;
-static Method *called[MOST_METHODS];
+static Method *_Atomic called[MOST_METHODS];
 static atomic_size_t called_count;
 static _Atomic int64_t listed_count = NOT_READ;
 static atomic_bool listed_icu;
@@ -67,7 +67,7 @@ void lookahead_note_first_call(Method *method)
 {
     size_t index = called_count++;
     if (index < MOST_METHODS)
-        called[index] = method;
+        atomic_store_explicit(&called[index], method, memory_order_release);
 }
 
 void lookahead_finish(void)

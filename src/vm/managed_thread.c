@@ -1,7 +1,7 @@
 #include "vm/managed_thread.h"
 
 #include "base/check.h"
-#include "base/container.h"
+#include "base/reserve.h"
 #include "base/vector.h"
 #include "gc/gc_handle.h"
 #include "gc/statics.h"
@@ -11,7 +11,6 @@
 
 #include <pthread.h>
 #include <stdio.h>
-#include <sys/mman.h>
 
 #define THREAD_CLASS "System.Threading.Thread"
 #define THREAD_FIELD(T, object, name) (*CORE_FIELD(T, object, THREAD_CLASS, name))
@@ -271,15 +270,11 @@ static void call_start_callback(void)
     invoke_outermost(CORE_CACHED(core_method(THREAD_CLASS, "StartCallback", 1)), (void *[]){&object}, NULL);
 }
 
-/* A thread that has started cannot fail to attach, so under `ulimit -v` it is refused while there is room to spare. */
+/* A thread that has started cannot fail to attach, so it is refused while there is room to spare. */
 static bool has_room_for_thread(void)
 {
     enum { SPARE_BYTES = 64 << 20, ATTACHING_BYTES = 3 << 20 };
-    if (address_space_limit() == SIZE_MAX)
-        return true;
-    size_t size = SPARE_BYTES + unattached_count * ATTACHING_BYTES;
-    void *spare = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return spare != MAP_FAILED && munmap(spare, size) == 0;
+    return reserve_can_spare(SPARE_BYTES + unattached_count * ATTACHING_BYTES);
 }
 
 bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error)
@@ -298,10 +293,12 @@ bool managed_thread_start(ManagedThread *thread, size_t stack_size, Error *error
 
 void managed_thread_start_finalizer(void (*body)(void))
 {
+    enum { SMALL_STACK_SIZE = 512 << 10 };
     ManagedThread *thread = record_new(FINALIZER_THREAD_ID);
     thread->state = STATE_BACKGROUND;
     managed_thread_set_name(thread, ".NET Finalizer");
-    CHECK(launch(thread, 0, body), "cannot start the finalizer thread");
+    for (size_t stack_size = 0; !launch(thread, stack_size, body); stack_size = SMALL_STACK_SIZE)
+        reserve_draw("the finalizer thread, or out of threads");
 }
 
 /* As on CoreCLR, other threads then see the main thread as stopped, but cannot join it. */

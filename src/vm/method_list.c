@@ -101,7 +101,7 @@ static void append_assemblies(const Writer *writer, Text *list)
     }
 }
 
-void method_list_write(Method *const *methods, size_t count, Text *list)
+void method_list_write(Method *_Atomic const *methods, size_t count, Text *list)
 {
     Writer writer = {0};
     for (size_t index = 0; index < count; index++) {

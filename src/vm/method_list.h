@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "types/assembly.h"
 
-/* Leaves out the methods that it cannot name, such as dynamic ones. */
-void method_list_write(Method *const *methods, size_t count, Text *list);
+/* Leaves out the methods that it cannot name, such as dynamic ones, and any that is still NULL. */
+void method_list_write(Method *_Atomic const *methods, size_t count, Text *list);
 
 /* Calls `visit` for each, last first, loading what it must. `list` is aligned for any type. */
 void method_list_visit_backwards(Blob list, void (*visit)(Method *method));

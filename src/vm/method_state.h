@@ -12,7 +12,7 @@ typedef struct MethodState {
     /* vm/foreign.c */
     void *_Atomic native_function;
     _Atomic Code foreign_stub;
-    bool is_leaf;
+    atomic_bool is_leaf;
 
     struct ThunkPool *_Atomic thunks;       /* vm/callbacks.c: of a delegate's Invoke. */
     const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */

@@ -2,6 +2,7 @@
 #include "vm/thread.h"
 
 #include "base/check.h"
+#include "base/reserve.h"
 #include "vm/futex.h"
 #include "vm/managed_thread.h"
 #include "vm/processor.h"
@@ -160,7 +161,8 @@ static void find_pthread_stack(Thread *thread)
     pthread_attr_t attributes;
     void *low;
     size_t size;
-    CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0, "cannot find a thread's stack");
+    while (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        reserve_draw("a new thread");
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
     thread->stack_low = low;
@@ -169,9 +171,7 @@ static void find_pthread_stack(Thread *thread)
 
 static void add_signal_stack(void)
 {
-    signal_stack =
-        mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    CHECK(signal_stack != MAP_FAILED, "no memory for a thread's signal stack");
+    signal_stack = memory_map(SIGNAL_STACK_SIZE);
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL);
 }
 

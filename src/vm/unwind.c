@@ -17,7 +17,7 @@ typedef enum {
 
 static _Atomic uint32_t thrown_count;
 
-uint32_t exception_count(void)
+uint32_t unwind_thrown_count(void)
 {
     return thrown_count;
 }

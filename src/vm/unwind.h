@@ -11,6 +11,8 @@ _Noreturn void unwind_throw(Object *exception);
 _Noreturn void unwind_rethrow(Object *exception);
 _Noreturn void unwind_throw_thread_error(void);
 
+uint32_t unwind_thrown_count(void); /* On all threads, so far. */
+
 /* After a finally block. */
 _Noreturn void unwind_resume(Object *exception, uintptr_t target_frame, int32_t target_region);
 

@@ -19,7 +19,7 @@ typedef struct {
     CallMode mode;
 } InternalCall;
 
-/* What the vm needs from the parts below it. */
+/* What the vm needs from the parts that use it. */
 typedef struct {
     /* For a method flagged InternalCall, or CoreLib's P/Invoke of "QCall" or "libhostpolicy". NULL if it is not
      * implemented. */

@@ -60,6 +60,14 @@ test_example_at_a_fixed_address() {
     expect_output $'refused: System.ArgumentOutOfRangeException\nAda owes 12'
 }
 
+test_host_outlives_missing_icu() {
+    compile_library "$top/examples/embedding/Shop.cs"
+    build_host "$top/examples/embedding/host.c" -lvitro
+    DOTNET_SYSTEM_GLOBALIZATION_APPLOCALICU=1.2 capture ./host Shop.dll
+    expect_status 1
+    expect_text stderr 'Failed to load app-local ICU' TypeInitializationException
+}
+
 test_loaded_late_by_a_plug_in() {
     compile_library "$top/examples/embedding/Shop.cs"
     build_host "$top/examples/embedding/host.c" -lvitro -shared -fPIC -Dmain=plug_in_main

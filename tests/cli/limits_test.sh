@@ -54,6 +54,27 @@ test_heap_limit_from_the_configuration() {
     expect_filled 20 32
 }
 
+# It fills even the room that is kept for throwing.
+test_program_keeps_the_heap_full() {
+    compile stubborn 'using System.Threading;
+object[] chain = null;
+var never = new ManualResetEvent(false);
+Action[] steps = [
+    () => { for (;;) chain = [chain, new byte[4000]]; },
+    () => { lock (never) Monitor.Wait(never, 1); },
+    () => { for (;;) chain = [chain]; },
+    () => never.WaitOne(1),
+    () => ((string)chain[^1]).Trim(),
+];
+int refusals = 0;
+for (int round = 0; round < 40; round++)
+    try { steps[round % steps.Length](); } catch (OutOfMemoryException) { refusals++; } catch (InvalidCastException) { }
+chain = null;
+lock (never) Console.WriteLine($"{refusals >= 16} {Monitor.Wait(never, 1)} {never.WaitOne(1)}");'
+    DOTNET_GCHeapHardLimit=0x1000000 run stubborn.dll
+    expect_output 'True False False'
+}
+
 test_little_address_space() {
     compile_filler
     compile threads 'try { for (;;) new System.Threading.Thread(() => System.Threading.Thread.Sleep(-1)) { IsBackground = true }.Start(); }

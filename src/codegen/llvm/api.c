@@ -14,6 +14,43 @@ static const struct {
 } imports[] = {LLVM_FUNCTIONS(LLVM_AS_IMPORT)};
 #undef LLVM_AS_IMPORT
 
+static __thread LlvmFailure *on_exhaustion;
+static void (*earlier_new_handler)(void), (*throw_bad_alloc)(void);
+
+static void handle_failed_malloc(void)
+{
+    if (on_exhaustion)
+        on_exhaustion("out of memory");
+    throw_bad_alloc();
+}
+
+/* It serves all C++ in the process, so for other threads it does what would have been done without it. */
+static void handle_failed_new(void)
+{
+    if (on_exhaustion)
+        on_exhaustion("out of memory");
+    (earlier_new_handler ? earlier_new_handler : throw_bad_alloc)();
+}
+
+/* LLVM has no C function for either handler. */
+static bool install_allocation_handlers(void *library)
+{
+    void (*install_bad_alloc_handler)(void (*)(void), void *) =
+        dlsym(library, "_ZN4llvm31install_bad_alloc_error_handlerEPFvPvPKcbES0_");
+    void *(*set_new_handler)(void (*)(void)) = dlsym(library, "_ZSt15set_new_handlerPFvvE");
+    throw_bad_alloc = dlsym(library, "_ZSt17__throw_bad_allocv");
+    if (!install_bad_alloc_handler || !set_new_handler || !throw_bad_alloc)
+        return false;
+    earlier_new_handler = set_new_handler(handle_failed_new);
+    install_bad_alloc_handler(handle_failed_malloc, NULL);
+    return true;
+}
+
+void llvm_catch_exhaustion(LlvmFailure *handler_or_null)
+{
+    on_exhaustion = handler_or_null;
+}
+
 bool llvm_load(void)
 {
     void *library = dlopen(LLVM_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
@@ -24,7 +61,7 @@ bool llvm_load(void)
         if (!*imports[index].cell)
             return false;
     }
-    return true;
+    return install_allocation_handlers(library);
 }
 
 void llvm_release_pages(void)

@@ -51,6 +51,10 @@ extern LlvmApi llvm;
 /* Fills `llvm`. Called once. */
 bool llvm_load(void);
 
+/* Has a failed allocation within LLVM, on this thread, call `handler`. That must not return. */
+typedef void LlvmFailure(const char *message);
+void llvm_catch_exhaustion(LlvmFailure *handler_or_null);
+
 /* Takes LLVM, and the larger libraries that it brings along, out of the resident set. */
 void llvm_release_pages(void);
 

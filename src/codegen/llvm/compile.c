@@ -2,6 +2,7 @@
 #include "codegen/llvm/object.h"
 
 #include "base/check.h"
+#include "base/reserve.h"
 #include "base/settings.h"
 #include "codegen/llvm/translator.h"
 #include "ir/passes/graph.h"
@@ -197,19 +198,22 @@ static void compile(PortableFunction *portable, Text *packed)
 
 static void compile_if_available(PortableFunction *portable, Text *packed)
 {
+    enum { ROOM_TO_LOAD = 256 << 20 };
     if (setjmp(on_fatal_error) != 0)
         return;
-    if (!machine && !unavailable)
+    if (!machine && !unavailable && reserve_can_spare(ROOM_TO_LOAD))
         start_llvm();
-    if (!unavailable)
+    if (machine && !unavailable)
         compile(portable, packed);
 }
 
 bool llvm_make_object(PortableFunction *portable, Text *packed, const char **reason)
 {
     pthread_mutex_lock(&lock);
+    llvm_catch_exhaustion(abandon_llvm);
     compile_if_available(portable, packed);
-    *reason = unavailable;
+    llvm_catch_exhaustion(NULL);
+    *reason = unavailable || machine ? unavailable : "there is no room to load LLVM";
     pthread_mutex_unlock(&lock);
     return !*reason;
 }

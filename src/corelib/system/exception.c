@@ -5,6 +5,7 @@
 #include "types/core.h"
 #include "vm/thread.h"
 #include "vm/trace.h"
+#include "vm/unwind.h"
 
 static void keep_trace_on_next_throw(void)
 {
@@ -45,7 +46,7 @@ static void await_first_chances(void)
 
 const InternalCall exception_calls[] = {
     LEAF_CALL("AppContext_SetFirstChanceExceptionHandler", await_first_chances),
-    LEAF_CALL("System.Exception::GetExceptionCount", exception_count),
+    LEAF_CALL("System.Exception::GetExceptionCount", unwind_thrown_count),
     /* No exception object is shared between throws. */
     EMPTY_CALL("System.Exception::IsImmutableAgileException"),
     LEAF_CALL("System.Exception::PrepareForForeignExceptionRaise", keep_trace_on_next_throw),

@@ -36,7 +36,8 @@ Method *implementation_on(Importer *importer, Type *type, Method *declared)
         return declared;
     Error error = {0};
     Method *method = dispatch_resolve(type, declared, &error);
-    if (error.kind == ERROR_FILE_NOT_FOUND || error.kind == ERROR_THROWN) { /* It may succeed another time. */
+    /* These may succeed another time. */
+    if (error.kind == ERROR_FILE_NOT_FOUND || error.kind == ERROR_OUT_OF_MEMORY || error.kind == ERROR_THROWN) {
         *importer->error = error;
         import_fail(importer);
     }
