@@ -125,6 +125,20 @@ test("every box that a profile sees in a benchmark's own code is listed, and --p
   assert.match(vitro(["boxes", "--profile", source, sites], { status: 2 }).stderr, /^vitro: .*sites\.cs/);
 });
 
+test("an enumerator that a library boxes is listed where a profile counts one", () => {
+  const queries = join(top, "tests/boxes/queries.cs");
+  const program = compile(folder, "queries", queries);
+  const saved = join(folder, "queries.json");
+  vitro(["profile", "-o", saved, program]);
+  const linesWithBoxes = ({ sites }) =>
+    new Set(sites.filter(({ type }) => /^(List|HashSet)<int>.Enumerator$/.test(type)).map(({ line }) => line));
+  const [counted, listed] = [JSON.parse(readFileSync(saved, "utf8")), boxes(program)].map(linesWithBoxes);
+  const marked = (word) => new Set(linesOf(queries).flatMap((line, index) => (line.endsWith(word) ? [index + 1] : [])));
+  assert.ok(counted.size > 70);
+  assert.deepEqual(counted.difference(listed), marked("// missed"));
+  assert.deepEqual(listed.difference(counted), marked("// extra"));
+});
+
 test("SARIF has a result for each site, with its rule and an escaped, relative path", () => {
   const odd = write("größe #1.cs", "public class C { public object Box(int number) => new { number }.number; }");
   vitro(["boxes", "-o", "out.sarif", compile(folder, "odd", odd, "-target:library")], { cwd: folder });

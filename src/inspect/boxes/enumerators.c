@@ -1,5 +1,6 @@
 #include "inspect/boxes/enumerators.h"
 
+#include "inspect/boxes/sequences.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
@@ -94,41 +95,18 @@ static void follow_untyped_current(const Call *call)
     }
 }
 
-/* The GetEnumerator that a library's method calls on an argument, itself or further down, whatever that argument is.
- * NULL if there is none, as where it first tests for a list or an array. */
-static Method *enumerator_always_taken(Method *method, uint32_t argument, int depth)
-{
-    Arena arena = {0};
-    Survey *survey = depth && method->rva ? IGNORING_FAILURE(survey_method(method, &arena, &ignored)) : NULL;
-    Method *found = NULL;
-    for (const Step *load = survey ? survey->flow->steps : NULL; survey && load < survey->flow->end && !found; load++) {
-        const Step *use = load->consumer;
-        Method *next = step_is(load, CIL_LOAD_ARGUMENT) && load->instruction.integer == argument && use
-                           ? step_method(survey->flow, use)
-                           : NULL;
-        if (!next || !survey_paths(survey, use)->is_unconditional)
-            continue;
-        if (step_is(use, CIL_CALL))
-            found = enumerator_always_taken(next, load->position, depth - 1);
-        else if (load->position == 0 && type_is_interface(next->owner) && !strcmp(next->name, "GetEnumerator"))
-            found = next;
-    }
-    arena_free(&arena);
-    return found;
-}
-
 static void follow_arguments(const Call *call, Method *callee)
 {
-    enum { DEEPEST_CALL = 3 };
     const Signature *signature = known_signature(callee);
     for (uint32_t index = 0; signature && index < signature->parameters.count; index++) {
-        if (!is_sequence(signature->parameters.items[index]))
+        const Type *parameter = signature->parameters.items[index];
+        if (!is_sequence(parameter) && !type_is_named(parameter, "System.Collections", "IEnumerable"))
             continue;
         const Step *argument =
             step_operand(call->step, call->step->operand_count - signature->parameters.count + index);
         Type *collection = known_loaded(step_type(call->flow, argument));
         Method *getter = collection && type_has_struct_enumerator(collection)
-                             ? enumerator_always_taken(callee, index + signature->has_this, DEEPEST_CALL)
+                             ? enumerator_taken_from(call->origins, callee, index + signature->has_this, collection)
                              : NULL;
         if (getter && type_can_cast(collection, getter->owner))
             find_boxed_enumerator(call, known_implementation(collection, getter), 2);
