@@ -1,6 +1,7 @@
 #include "ir/stubs.h"
 
 #include "base/table.h"
+#include "types/async.h"
 #include "types/core.h"
 
 #include <pthread.h>
@@ -21,6 +22,8 @@ static const char *const stub_names[] = {
     [STUB_TO_NATIVE] = "<to native>",
     [STUB_TO_MANAGED] = "<to managed>",
     [STUB_RELEASE_NATIVE] = "<release native>",
+    [STUB_ASYNC_ADAPTER] = "<await>",
+    [STUB_ASYNC_OVERRIDE] = "<await override>",
 };
 
 static TypeList parameters_with_this(const Method *method)
@@ -56,6 +59,8 @@ static Signature signature_of_stub(StubKind kind, const Method *target)
     } else if (kind == STUB_OPEN_DELEGATE) {
         signature.parameters = signature.has_this ? parameters_with_this(target) : signature.parameters;
         signature.has_this = true;
+    } else if (kind >= STUB_ASYNC_VARIANT && !method_is_async_helper(target)) {
+        signature.result = type_task_result(signature.result);
     }
     return signature;
 }
@@ -73,6 +78,27 @@ static Stub *make_stub(StubKind kind, Type *owner, Signature signature)
     method->definition = method;
     method->signature = &stub->signature;
     return stub;
+}
+
+/* The hashes of one type's variants stay consecutive, and apart from those of its methods, for the dispatch cache. */
+static void imitate_target(Stub *stub)
+{
+    enum {
+        HASH_STEP = 0x1E3779B0,
+        OF_DISPATCH = METHOD_ATTRIBUTE_VIRTUAL | METHOD_ATTRIBUTE_FINAL | METHOD_ATTRIBUTE_ABSTRACT
+    };
+    Method *method = &stub->method;
+    const Method *target = stub->target;
+    method->stable_hash = target->stable_hash + HASH_STEP * (uint32_t)(2 * (stub->kind - STUB_ASYNC_VARIANT) + 1);
+    if (stub->kind != STUB_ASYNC_OVERRIDE)
+        method->attributes |= target->attributes & (OF_DISPATCH | METHOD_ATTRIBUTE_NEEDS_CALLER);
+    if (stub->kind == STUB_ASYNC_VARIANT || stub->kind == STUB_RESUMER) {
+        method->name = target->name;
+        method->token = target->token;
+        method->rva = target->rva;
+        method->arguments = target->arguments;
+        method->implementation = target->implementation & ~METHOD_IMPLEMENTATION_SYNCHRONIZED;
+    }
 }
 
 static bool stub_matches(const void *item, const void *key)
@@ -101,6 +127,8 @@ static Method *find_or_make(StubKind kind, Type *owner, Method *target)
     stub = make_stub(kind, owner, signature_of_stub(kind, target));
     stub->target = target;
     stub->method.stable_hash = hash_mix(target ? target->stable_hash : owner->stable_hash, kind);
+    if (kind >= STUB_ASYNC_VARIANT)
+        imitate_target(stub);
     return &remember(stub, stub)->method;
 }
 

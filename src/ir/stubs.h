@@ -18,6 +18,12 @@ typedef enum {
     STUB_TO_NATIVE,
     STUB_TO_MANAGED,
     STUB_RELEASE_NATIVE,
+
+    /* These are like their target, but give the result of the task that it returns. See ir/async.h. */
+    STUB_ASYNC_VARIANT,  /* Has the target's CIL. */
+    STUB_ASYNC_ADAPTER,  /* Calls the target, and awaits the task. */
+    STUB_ASYNC_OVERRIDE, /* The same, virtually, where an override returns another type. */
+    STUB_RESUMER,        /* Has the target's CIL, but is called as ResumeInfo.Resume is, and starts after an await. */
 } StubKind;
 
 typedef struct {
@@ -42,4 +48,9 @@ Method *stub_for_structure(StubKind kind, Type *type);
 static inline const Stub *stub_of(const Method *method)
 {
     return method->kind == METHOD_STUB ? (const Stub *)method : NULL;
+}
+
+static inline bool stub_borrows_cil(const Method *method)
+{
+    return method->kind == METHOD_STUB && method->rva;
 }

@@ -120,6 +120,12 @@ static void mirror_nullable(Type *type)
     type->nullable_value_size = type->arguments.items[0]->is_value_type ? type->arguments.items[0]->size : 8;
 }
 
+static void set_base_size(Type *type)
+{
+    uint32_t size = align_up(OBJECT_OVERHEAD + type->field_bytes, 8);
+    type->base_size = size < SMALLEST_OBJECT ? SMALLEST_OBJECT : size;
+}
+
 static bool load_named(Type *type, Error *error)
 {
     if (!load_base(type, error))
@@ -128,8 +134,7 @@ static bool load_named(Type *type, Error *error)
     fields_create(type);
     if (!layout_instance(type, error))
         return false;
-    uint32_t size = align_up(OBJECT_OVERHEAD + type->field_bytes, 8);
-    type->base_size = size < SMALLEST_OBJECT ? SMALLEST_OBJECT : size;
+    set_base_size(type);
     if (type == core.string) {
         type->base_size = STRING_BASE_SIZE;
         type->flags = TYPE_HAS_COMPONENTS | sizeof(uint16_t);
@@ -212,6 +217,15 @@ static void summarize_references(Type *type)
     else
         for (uint32_t index = 0; index < references.count; index++)
             type->reference_bits |= UINT64_C(1) << references.offsets[index] / 8;
+}
+
+void type_finish_class(Type *type, Type *base)
+{
+    type->size = type->alignment = sizeof(void *);
+    inherit(type, base);
+    set_base_size(type);
+    summarize_references(type);
+    type->details->state = TYPE_LOADED;
 }
 
 static bool load(Type *type, Error *error)

@@ -113,6 +113,9 @@ void *loader_wrong_arity(const Type *definition, Error *error);
 Assembly *assembly_add(Image *image, uintptr_t context);  /* With the lock held. */
 void assembly_index_type(Assembly *assembly, Token type); /* Makes a new TypeDef findable by name. */
 
+Type *type_new(Assembly *assembly, ElementType kind, Storage storage, uint32_t stable_hash);
+void type_finish_class(Type *type, Type *base); /* Loads one that the runtime has laid out itself. */
+
 bool core_start(Assembly *assembly, Error *error);
 
 /* The variables that a TypeDef or MethodDef declares. */

@@ -32,7 +32,7 @@ Type *type_from_handle(uintptr_t handle)
     return (Type *)(handle & DESCRIPTOR_TAG ? handle - DESCRIPTOR_OFFSET : handle);
 }
 
-static Type *new_type(Assembly *assembly, ElementType kind, Storage storage, uint32_t stable_hash)
+Type *type_new(Assembly *assembly, ElementType kind, Storage storage, uint32_t stable_hash)
 {
     Type *type = near_allocate(sizeof(Type) + sizeof(TypeDetails));
     type->details = (TypeDetails *)(type + 1);
@@ -52,7 +52,7 @@ static Type *new_type(Assembly *assembly, ElementType kind, Storage storage, uin
 static Type *make_variable(Assembly *assembly, Token row, Token owner, uint32_t index)
 {
     ElementType kind = token_table(owner) == TABLE_TYPE_DEF ? ELEMENT_TYPE_VARIABLE : ELEMENT_METHOD_VARIABLE;
-    Type *variable = new_type(assembly, kind, STORAGE_REFERENCE, hash_mix(hash_text(assembly->name), row));
+    Type *variable = type_new(assembly, kind, STORAGE_REFERENCE, hash_mix(hash_text(assembly->name), row));
     variable->token = row;
     variable->name = image_string(assembly->image, row, GENERIC_PARAM_NAME);
     variable->variable_index = index;
@@ -155,7 +155,7 @@ static Type *make_definition(Assembly *assembly, Token token, Error *error)
     uint32_t hash;
     if (!hash_full_name(assembly, token, &hash))
         return loader_bad_token(assembly, token, error);
-    Type *type = new_type(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash);
+    Type *type = type_new(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash);
     type->token = token;
     type->attributes = image_number(image, token, TYPE_DEF_FLAGS);
     type->name = image_string(image, token, TYPE_DEF_NAME);
@@ -171,7 +171,7 @@ static Type *make_definition(Assembly *assembly, Token token, Error *error)
 /* Stands for a type that a TypeBuilder has yet to create, wherever its name is enough. It cannot be loaded. */
 static Type *make_unfinished(Assembly *assembly, Token token)
 {
-    Type *type = new_type(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, token);
+    Type *type = type_new(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, token);
     type->token = token;
     type->attributes = image_number(assembly->image, token, TYPE_DEF_FLAGS);
     type->name = image_string(assembly->image, token, TYPE_DEF_NAME);
@@ -260,7 +260,7 @@ static bool follows_recipe(const void *item, const void *key)
 
 static Type *make_instantiation(Type *definition, TypeList arguments, uint32_t hash)
 {
-    Type *type = new_type(definition->assembly, definition->kind, definition->storage, hash);
+    Type *type = type_new(definition->assembly, definition->kind, definition->storage, hash);
     type->is_value_type = definition->is_value_type;
     type->is_enum = definition->is_enum;
     type->element = definition->element;
@@ -280,7 +280,7 @@ static Type *make_function_pointer(const Recipe *recipe, uint32_t hash)
                            .has_this = recipe->number & SIGNATURE_HAS_THIS,
                            .result = recipe->head,
                            .parameters = type_list_keep(recipe->tail)};
-    Type *type = new_type(recipe->head->assembly, ELEMENT_FUNCTION_POINTER, STORAGE_I64, hash);
+    Type *type = type_new(recipe->head->assembly, ELEMENT_FUNCTION_POINTER, STORAGE_I64, hash);
     type->signature = loader_keep(&signature, sizeof signature);
     return type;
 }
@@ -289,7 +289,7 @@ static Type *make_from_element(const Recipe *recipe, uint32_t hash)
 {
     enum { ARRAY_ATTRIBUTES = 0x2001 | TYPE_ATTRIBUTE_SEALED }; /* Public and serializable too. */
     Storage storage = recipe->number ? STORAGE_REFERENCE : recipe->kind == ELEMENT_BYREF ? STORAGE_BYREF : STORAGE_I64;
-    Type *type = new_type(recipe->head->assembly, recipe->kind, storage, hash);
+    Type *type = type_new(recipe->head->assembly, recipe->kind, storage, hash);
     type->element = recipe->head;
     type->rank = (uint8_t)recipe->number;
     type->attributes = type->rank ? ARRAY_ATTRIBUTES : 0;

@@ -8,6 +8,7 @@
 #include "ir/lower.h"
 #include "ir/passes/passes.h"
 #include "ir/print.h"
+#include "ir/stubs.h"
 #include "ir/watch.h"
 #include "types/assembly.h"
 #include "types/names.h"
@@ -253,8 +254,9 @@ const CompiledCode *compile_optimized(const Optimization *optimization)
 static bool is_optimized_at_once(Method *method)
 {
     return settings.tiering == TIERING_OPTIMIZED && !method->owner->assembly->is_framework &&
-           method->kind == METHOD_DEFINED && !(method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION) &&
-           !state_of(method)->code && !is_watched(method);
+           (method->kind == METHOD_DEFINED || stub_borrows_cil(method)) &&
+           !(method->implementation & METHOD_IMPLEMENTATION_NO_OPTIMIZATION) && !state_of(method)->code &&
+           !is_watched(method);
 }
 
 static Code compile_in_chosen_tier(Method *method, Error *error)

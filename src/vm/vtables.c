@@ -1,5 +1,6 @@
 #include "vm/vtables.h"
 
+#include "ir/async.h"
 #include "ir/host.h"
 #include "types/dispatch.h"
 #include "vm/entry_points.h"
@@ -27,7 +28,7 @@ static Vtable *vtable_of(const Type *type)
 
 static Binding *bind(Type *type, Method *declared, _Atomic uint64_t *word, uint32_t key, Error *error)
 {
-    Method *method = dispatch_resolve(type, declared, error);
+    Method *method = async_dispatch(type, declared, error);
     if (!method)
         return NULL;
     Binding *binding = near_allocate(sizeof(Binding));

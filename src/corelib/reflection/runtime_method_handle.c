@@ -6,6 +6,7 @@
 #include "metadata/attribute.h"
 #include "metadata/schema.h"
 #include "types/assembly.h"
+#include "types/async.h"
 #include "types/generics.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
@@ -51,14 +52,6 @@ static bool is_collectible(const Method *method)
     for (uint32_t index = 0; index < method->arguments.count; index++)
         is_found |= type_is_collectible(method->arguments.items[index]);
     return is_found;
-}
-
-/* Reflection refuses the methods that only an async method can call. Any other async method returns a task. */
-static bool is_async_helper(const Method *method)
-{
-    enum { IMPLEMENTATION_ASYNC = 0x2000 };
-    return method->implementation & IMPLEMENTATION_ASYNC && method->owner->assembly == core.assembly &&
-           strcmp(method->owner->name, "AsyncHelpers") == 0;
 }
 
 static bool is_generic(const Method *method)
@@ -193,7 +186,7 @@ const InternalCall runtime_method_handle_calls[] = {
     LEAF_CALL("System.RuntimeMethodHandle::GetMethodTable", get_owner),
     LEAF_CALL("System.RuntimeMethodHandle::IsConstructor", is_constructor),
     LEAF_CALL("System.RuntimeMethodHandle::IsCollectible", is_collectible),
-    LEAF_CALL("System.RuntimeMethodHandle::IsAsyncMethod", is_async_helper),
+    LEAF_CALL("System.RuntimeMethodHandle::IsAsyncMethod", method_is_async_helper),
     LEAF_CALL("System.RuntimeMethodHandle::HasMethodInstantiation", is_generic),
     LEAF_CALL("System.RuntimeMethodHandle::IsGenericMethodDefinition", is_generic_definition),
     LEAF_CALL("System.RuntimeMethodHandle::GetGenericParameterCount", get_generic_parameter_count),

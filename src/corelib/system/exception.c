@@ -2,6 +2,7 @@
 #include "vm/exception.h"
 #include "corelib/internal_calls.h"
 #include "corelib/reflection/rules.h"
+#include "ir/async.h"
 #include "types/core.h"
 #include "vm/thread.h"
 #include "vm/trace.h"
@@ -12,10 +13,27 @@ static void keep_trace_on_next_throw(void)
     current_thread.keeps_trace = true;
 }
 
+static Object **trace_slot(Handle exception)
+{
+    return CORE_FIELD(Object *, handle_get(exception), "System.Exception", "_stackTrace");
+}
+
 /* A trace never changes once stored, so it is its own snapshot. */
 static void get_frozen_trace(Handle exception, Handle result)
 {
-    handle_set(result, *CORE_FIELD(Object *, handle_get(exception), "System.Exception", "_stackTrace"));
+    handle_set(result, *trace_slot(exception));
+}
+
+/* The exception is passing through a method that is suspended there. */
+static void add_await_to_trace(const AwaitPlace *place, Handle exception)
+{
+    Trace trace = {0};
+    trace_read(*trace_slot(exception), &trace);
+    VECTOR_PUSH(&trace, (TraceFrame){place->method, place->offset, false});
+    Object *stored = trace_store(&trace);
+    VECTOR_FREE(&trace);
+    if (stored)
+        gc_write(trace_slot(exception), stored);
 }
 
 static void get_throwing_method(Handle stack_trace, Handle result)
@@ -53,5 +71,6 @@ const InternalCall exception_calls[] = {
     RUNTIME_CALL("ExceptionNative_GetFrozenStackTrace", get_frozen_trace),
     RUNTIME_CALL("ExceptionNative_GetMethodFromStackTrace", get_throwing_method),
     RUNTIME_CALL("ExceptionNative_GetMessageFromNativeResources", get_message),
+    RUNTIME_CALL("AsyncHelpers_AddContinuationToExInternal", add_await_to_trace),
     END_OF_CALLS,
 };

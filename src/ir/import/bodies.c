@@ -1,4 +1,5 @@
 /* The bodies of methods that have no CIL, or whose CIL only stands in for the runtime's. */
+#include "ir/async.h"
 #include "ir/import/importer.h"
 #include "ir/stubs.h"
 #include "types/assembly.h"
@@ -112,6 +113,7 @@ static void emit_stub(Importer *importer, const Stub *stub)
     case STUB_RELEASE_NATIVE: emit_structure_stub(importer, &stub->method); break;
     case STUB_CALLBACK: emit_callback(importer, stub->target); break;
     case STUB_TAIL_CALL: emit_tail_call_stub(importer, &stub->called); break;
+    default: emit_async_adapter(importer, stub);
     }
 }
 
@@ -147,6 +149,12 @@ static bool emit_expansion(Importer *importer, Method *method)
 bool import_supplied_body(Importer *importer)
 {
     Method *method = importer->frame->method;
+    if (stub_borrows_cil(method))
+        return false;
+    if (async_role(method) == ASYNC_TASK_ENTRY) {
+        emit_task_entry(importer);
+        return true;
+    }
     if (stub_of(method)) {
         emit_stub(importer, stub_of(method));
     } else if (!emit_expansion(importer, method)) {

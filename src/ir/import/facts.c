@@ -1,5 +1,6 @@
 #include "ir/import/facts.h"
 
+#include "ir/async.h"
 #include "ir/import/importer.h"
 
 bool error_set_invalid_program(Error *error)
@@ -118,12 +119,17 @@ bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error)
     return (is_valid && number_blocks(&scanner)) || error_set_invalid_program(error);
 }
 
-static uint32_t code_size_of(const Method *method)
+bool reads_own_cil(Method *method)
+{
+    return method_has_body(method) && async_role(method) != ASYNC_TASK_ENTRY;
+}
+
+static uint32_t code_size_of(Method *method)
 {
     Arena arena = {0};
     Error error = {0};
     MethodBody body;
-    bool has_body = method_has_body(method) && method_read_body(method, &arena, &body, &error);
+    bool has_body = reads_own_cil(method) && method_read_body(method, &arena, &body, &error);
     error_clear(&error);
     arena_free(&arena);
     return has_body ? (uint32_t)body.code.size : 0;
@@ -149,10 +155,11 @@ uint32_t ir_code_size(Method *method)
     return facts_of(method)->code_size;
 }
 
-static BodyShape shape_of(const BodyScan *scan)
+/* A variant without a `ret` may yet return, by suspending. */
+static BodyShape shape_of(const Method *method, const BodyScan *scan)
 {
     if (!scan->returns)
-        return scan->loop_count ? SHAPE_NOT_INLINABLE : SHAPE_NEVER_RETURNS;
+        return scan->loop_count || stub_borrows_cil(method) ? SHAPE_NOT_INLINABLE : SHAPE_NEVER_RETURNS;
     if (scan->body.clause_count > MOST_INLINED_CLAUSES || scan->allocates_stack || scan->has_tail_calls)
         return SHAPE_NOT_INLINABLE;
     /* A stack trace ends with the frame that catches, which must then be a real one. */
@@ -172,8 +179,8 @@ BodyShape facts_shape(Method *method, Arena *scratch)
     if (facts->shape == SHAPE_UNKNOWN) {
         Error error = {0};
         BodyScan scan;
-        facts->shape =
-            facts->code_size && scan_body(method, scratch, &scan, &error) ? shape_of(&scan) : SHAPE_NOT_INLINABLE;
+        facts->shape = facts->code_size && scan_body(method, scratch, &scan, &error) ? shape_of(method, &scan)
+                                                                                     : SHAPE_NOT_INLINABLE;
         error_clear(&error);
     }
     return facts->shape;

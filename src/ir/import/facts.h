@@ -28,8 +28,10 @@ typedef struct MethodFacts {
     uint32_t code_size; /* Zero where there is no CIL. */
     _Atomic BodyShape shape;
     MethodProfile *_Atomic profile;
+    const struct Plan *_Atomic plan; /* Of a resumer. */
 } MethodFacts;
 
+bool reads_own_cil(Method *method); /* An async method leaves that to its variant. */
 MethodFacts *facts_of(Method *method);
 BodyShape facts_shape(Method *method, Arena *scratch);
 

@@ -99,7 +99,7 @@ static IrOperand thread_statics_block(Importer *importer, Type *owner)
     return block;
 }
 
-static IrOperand static_address(Importer *importer, Field *field)
+IrOperand static_address(Importer *importer, Field *field)
 {
     Type *owner = field->owner;
     if (field->home == FIELD_IN_IMAGE) {

@@ -78,7 +78,7 @@ void fixed_filters_enter(Importer *importer)
 {
     Frame *frame = importer->frame;
     const MethodBody *body = &frame->scan.body;
-    if (!is_optimizing(importer) || !body->clause_count || frame->scan.allocates_stack)
+    if (!is_optimizing(importer) || !body->clause_count || frame->scan.allocates_stack || frame->async)
         return;
     FixedFilter *filters = ARENA_ARRAY(importer->arena, FixedFilter, body->clause_count);
     for (uint32_t index = 0; index < body->clause_count; index++)

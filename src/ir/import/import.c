@@ -1,4 +1,5 @@
 /* Drives an import: one frame's labels in order, and each instruction to its family's file. */
+#include "ir/async.h"
 #include "ir/import/importer.h"
 #include "ir/watch.h"
 #include "types/assembly.h"
@@ -232,7 +233,8 @@ static void import_block(Importer *importer, uint32_t offset)
             regions_check_exits(importer);
         if (watcher.mark)
             watcher.mark(&importer->builder);
-        importers[op](importer);
+        if (!frame->async || !import_async_instruction(importer))
+            importers[op](importer);
         if (importers[op] != import_prefix)
             frame->prefixes = (__typeof__(frame->prefixes)){0};
         if (frame->instruction.target_count || op == CIL_SWITCH || !cil_falls_through(op))
@@ -266,7 +268,10 @@ Frame *frame_new(Importer *importer, Method *method)
     frame->scope = scope_of_method(method);
     frame->argument_count = frame->signature->parameters.count + frame->signature->has_this;
     InlineFrame *inline_frame = near_allocate(sizeof(InlineFrame));
-    *inline_frame = (InlineFrame){method, importer->builder.origin.frame, importer->builder.origin.offset};
+    async_start_frame(importer, frame);
+    /* Traces show a variant as its method, so the entry of an async method must pass for a stub. */
+    Method *shown = stub_borrows_cil(method) ? async_declared(method) : async_body(method);
+    *inline_frame = (InlineFrame){shown, importer->builder.origin.frame, importer->builder.origin.offset};
     importer->builder.origin = (IrOrigin){inline_frame, 0};
     return frame;
 }
@@ -275,8 +280,10 @@ static void import_function(Importer *importer)
 {
     Method *method = importer->function->method;
     Frame *frame = importer->frame = frame_new(importer, method);
-    if (method_has_body(method) && !scan_body(method, importer->arena, &frame->scan, importer->error))
+    if (reads_own_cil(method) && !scan_body(method, importer->arena, &frame->scan, importer->error))
         import_fail(importer);
+    if (is_resumer(frame))
+        async_split_blocks(importer);
     slots_enter_function(importer);
     watch_begin(importer);
     if (!importer->loop_entry) {
@@ -288,8 +295,12 @@ static void import_function(Importer *importer)
     }
     labels_create(importer);
     regions_create(importer);
-    flow_goto(importer, label_at(importer, importer->loop_entry ? importer->loop_entry->offset : 0));
+    if (is_resumer(frame) && !importer->loop_entry)
+        async_resume(importer);
+    else
+        flow_goto(importer, label_at(importer, importer->loop_entry ? importer->loop_entry->offset : 0));
     import_frame(importer);
+    async_finish_frame(importer);
     regions_finish(importer);
 }
 

@@ -9,6 +9,7 @@
 #include "ir/host.h"
 #include "ir/import.h"
 #include "ir/import/facts.h"
+#include "ir/stubs.h"
 #include "metadata/cil.h"
 #include "types/core.h"
 #include "types/resolve.h"
@@ -77,8 +78,10 @@ typedef struct Frame {
     Scope scope;
     BodyScan scan;
     MethodProfile *profile; /* Where the optimising tier has one. */
-    Slot *slots;            /* Arguments, then locals. */
+    Slot *slots;            /* Arguments, then locals, then hidden ones. */
     uint32_t argument_count, local_count;
+    TypeList hidden_types;
+    struct AsyncFrame *async; /* If it may suspend. */
     uint32_t stack_base;
 
     int32_t first_region, outer_region; /* That of its first clause, and the one around them all. */
@@ -202,6 +205,8 @@ Type *this_type(Type *owner);
 bool holds_pointers(const Type *type);
 void slots_enter_function(Importer *importer);
 void slots_enter_inlined(Importer *importer, Frame *frame); /* Takes the arguments off the stack. */
+void push_slot(Importer *importer, const Slot *slot);
+void assign_slot(Importer *importer, Slot *slot, Value value);
 void push_arguments(Importer *importer, uint32_t first);
 void import_load_slot(Importer *importer);
 void import_store_slot(Importer *importer);
@@ -210,6 +215,7 @@ void import_slot_address(Importer *importer);
 /* fields.c */
 Field *token_field(Importer *importer);
 Place field_place(Importer *importer, IrOperand object, Field *field);
+IrOperand static_address(Importer *importer, Field *field);
 void ensure_initialized(Importer *importer, Type *type);
 void initialize_owner_on_entry(Importer *importer);
 void import_load_field(Importer *importer);
@@ -242,6 +248,7 @@ void regions_create(Importer *importer);
 bool regions_have_room(const Importer *importer, uint32_t clause_count); /* For those of an inlined method. */
 void regions_open(Importer *importer, int32_t index);
 void regions_finish(Importer *importer);
+void regions_leave(Importer *importer, int32_t outer); /* Goes on in that region, and runs no handler. */
 /* A stub's one region, with an empty stack. What `clean_up` emits runs after it, and when an exception leaves it. */
 void regions_begin_stub(Importer *importer);
 void regions_end_stub(Importer *importer, void (*clean_up)(void *context), void *context);
@@ -355,6 +362,7 @@ void emit_tail_call_stub(Importer *importer, const Signature *called);
 Method *find_implementation(Type *type, Method *declared); /* Or NULL. */
 void call_virtual(Importer *importer, Method *declared);
 void call_unbound(Importer *importer, Method *method); /* As an open delegate does. */
+void call_constrained(Importer *importer, Type *type, Method *declared);
 void import_call_virtual(Importer *importer);
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name);
 Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null); /* Value.method */
@@ -366,6 +374,21 @@ bool try_inline(Importer *importer, Method *method);
 /* bodies.c */
 bool import_supplied_body(Importer *importer); /* False if the method's CIL is to be read. */
 Expander expand_internal_call;
+
+/* async/ */
+void async_start_frame(Importer *importer, Frame *frame);
+void async_finish_frame(Importer *importer);
+bool async_allows_inlining(const Importer *importer, Method *method);
+bool import_async_instruction(Importer *importer); /* False if it means what it does in any method. */
+bool restores_contexts(const Frame *frame);
+void emit_context_capture(Importer *importer);
+void emit_context_restoration(Importer *importer);
+bool is_resumer(const Frame *frame);
+void async_split_blocks(Importer *importer); /* So that one starts wherever a resumer may. */
+void async_resume(Importer *importer);
+void emit_task_entry(Importer *importer);
+void emit_async_adapter(Importer *importer, const Stub *stub);
+Expander expand_is_runtime_async;
 
 /* marshal/pinvoke.c */
 void emit_native_call(Importer *importer, const Signature *signature, IrOperand function); /* Of prepared arguments. */

@@ -70,7 +70,7 @@ static bool should_inline(Importer *importer, Method *method)
     uint32_t size = facts_of(method)->code_size, depth = importer->frame->depth;
     if (!size || method->implementation & FORBIDDING || method->attributes & METHOD_ATTRIBUTE_NEEDS_CALLER ||
         importer->is_dead || depth >= DEEPEST || !pass_is_enabled(PASS_INLINE) ||
-        recurses_too_far(importer, method, size) || is_watched(method) ||
+        recurses_too_far(importer, method, size) || is_watched(method) || !async_allows_inlining(importer, method) ||
         (watcher.forbids_inlining && watcher.forbids_inlining(method)))
         return false;
     if (!is_optimizing(importer) || importer->builder.block->is_cold)
@@ -94,6 +94,7 @@ bool try_inline(Importer *importer, Method *method)
     regions_create(importer);
     flow_goto(importer, &frame->labels[0]);
     import_frame(importer);
+    async_finish_frame(importer);
     regions_finish(importer);
     flow_enter(importer, &frame->exit);
     if (importer->is_dead) {

@@ -2,11 +2,12 @@
  *
  * The vm has chosen the handler to run before it lands at a pad. Each pad takes its own handler or passes on to its
  * parent's. A finally block exists once: whoever enters it leaves a number that says where it goes on, and number 0
- * gives the exception back to the vm. A synchronized method has one more region, around all the others. */
+ * gives the exception back to the vm. A synchronized method, and an async one that must restore the thread's
+ * contexts, has one more region around all the others. */
 #include "ir/import/importer.h"
 
 typedef struct Handler {
-    const BodyClause *clause; /* NULL for a synchronized method's own. */
+    const BodyClause *clause; /* NULL for the region around a whole method. */
     IrVariable *exception;
     IrVariable *continuation; /* Of a finally or fault block, as are the following. */
     IrBlock *end;
@@ -172,17 +173,28 @@ void regions_create(Importer *importer)
     IrFunction *function = importer->function;
     uint32_t clause_count = frame->scan.body.clause_count;
     bool is_synchronized = frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED;
-    if (!clause_count && !is_synchronized)
+    bool has_own_region = is_synchronized || restores_contexts(frame);
+    if (!clause_count && !has_own_region)
         return;
     make_room(importer, clause_count);
     frame->first_region = (int32_t)function->region_count;
-    frame->outer_region = is_synchronized ? (int32_t)clause_count : importer->builder.block->region;
-    function->region_count += clause_count + is_synchronized;
+    int32_t around = importer->builder.block->region;
+    frame->outer_region = has_own_region ? frame->first_region + (int32_t)clause_count : around;
+    function->region_count += clause_count + has_own_region;
     create_clause_regions(importer);
-    if (is_synchronized) {
-        function->regions[clause_count] = (IrRegion){.kind = CLAUSE_FAULT, .parent = IR_NO_REGION};
+    if (has_own_region)
+        function->regions[frame->outer_region] = (IrRegion){.kind = CLAUSE_FAULT, .parent = around};
+    if (is_synchronized)
         take_lock(importer);
-    }
+    else if (has_own_region && (frame->caller || !importer->loop_entry))
+        emit_context_capture(importer);
+}
+
+void regions_leave(Importer *importer, int32_t outer)
+{
+    IrBlock *outside = ir_new_block(&importer->builder);
+    outside->region = outer;
+    join(importer, outside);
 }
 
 static IrBlock *enter_cold_block(Importer *importer, int32_t region, bool in_filter)
@@ -229,7 +241,10 @@ static void run_and_resume(Importer *importer, int32_t region, Value exception)
     IrBuilder *builder = &importer->builder;
     IrOperand target_frame = ir_load(builder, STORAGE_I64, ir_host.unwind_frame, ALIAS_RUNTIME);
     IrOperand target_region = ir_load(builder, STORAGE_I32, ir_host.unwind_region, ALIAS_RUNTIME);
-    if (!importer->handlers[region].clause) {
+    if (!importer->handlers[region].clause && restores_contexts(importer->frame)) {
+        regions_leave(importer, importer->function->regions[region].parent);
+        emit_context_restoration(importer);
+    } else if (!importer->handlers[region].clause) {
         emit_monitor_call(importer, "Exit");
     } else {
         importer->handlers[region].continuation = ir_new_variable(importer->function, STORAGE_I32);

@@ -7,6 +7,17 @@ Type *this_type(Type *owner)
     return owner->is_value_type ? type_byref_to(owner) : owner;
 }
 
+static uint32_t slot_total(const Frame *frame)
+{
+    return frame->argument_count + frame->local_count + frame->hidden_types.count;
+}
+
+/* A resumer has its method's arguments as variables, and takes its hidden slots instead. */
+static bool is_parameter(const Frame *frame, uint32_t index)
+{
+    return is_resumer(frame) ? index >= frame->argument_count + frame->local_count : index < frame->argument_count;
+}
+
 static void declare_slots(Importer *importer, Frame *frame)
 {
     LocalVariable *locals = NULL;
@@ -16,7 +27,7 @@ static void declare_slots(Importer *importer, Frame *frame)
         import_fail(importer);
     frame->local_count = count;
     const BodyScan *scan = &frame->scan;
-    Slot *slot = frame->slots = ARENA_ARRAY(importer->arena, Slot, frame->argument_count + frame->local_count);
+    Slot *slot = frame->slots = ARENA_ARRAY(importer->arena, Slot, slot_total(frame));
     for (uint32_t index = 0; index < frame->argument_count; index++, slot++) {
         bool has_this = frame->signature->has_this;
         slot->type = has_this && index == 0
@@ -31,6 +42,8 @@ static void declare_slots(Importer *importer, Frame *frame)
         slot->is_pinned = locals[index].is_pinned && storage_is_traced(slot->type->storage);
         require(importer, slot->type->storage != STORAGE_VOID);
     }
+    for (uint32_t index = 0; index < frame->hidden_types.count; index++)
+        slot[index].type = frame->hidden_types.items[index];
 }
 
 static bool lives_in_memory(const Slot *slot)
@@ -77,7 +90,7 @@ static bool redirect_result(Importer *importer, Value value, IrVariable *variabl
     return true;
 }
 
-static void assign(Importer *importer, Slot *slot, Value value)
+void assign_slot(Importer *importer, Slot *slot, Value value)
 {
     value = coerce(importer, value, slot->type);
     if (slot->kind == SLOT_MEMORY) {
@@ -142,7 +155,7 @@ static void take_over(Importer *importer, Slot *slot, bool is_argument, IrOperan
     } else {
         Place old = {slot->type, home, ALIAS_DATA, true};
         give_variable(importer, slot);
-        assign(importer, slot, load_place(importer, old));
+        assign_slot(importer, slot, load_place(importer, old));
         if (holds_pointers(slot->type))
             zero_place(importer, old);
     }
@@ -151,7 +164,7 @@ static void take_over(Importer *importer, Slot *slot, bool is_argument, IrOperan
 /* Sets the function's results, and tells whether it returns through an address instead. */
 static bool declare_results(Importer *importer)
 {
-    Type *result = importer->frame->signature->result;
+    Type *result = is_resumer(importer->frame) ? core.object : importer->frame->signature->result;
     if (result->storage == STORAGE_VOID)
         return false;
     Pieces pieces = pieces_of(importer, result);
@@ -166,8 +179,8 @@ static void enter_loop(Importer *importer, Frame *frame)
     IrBuilder *builder = &importer->builder;
     IrOperand old_frame = ir_variable(new_parameter(importer, STORAGE_I64));
     const int32_t *offset = importer->loop_entry->variable_offsets;
-    for (uint32_t index = 0; index < frame->argument_count + frame->local_count; index++)
-        take_over(importer, &frame->slots[index], index < frame->argument_count,
+    for (uint32_t index = 0; index < slot_total(frame); index++)
+        take_over(importer, &frame->slots[index], is_parameter(frame, index),
                   ir_displace(builder, old_frame, *offset++));
     if (declare_results(importer))
         importer->result_address =
@@ -176,10 +189,12 @@ static void enter_loop(Importer *importer, Frame *frame)
 
 static void enter_from_call(Importer *importer, Frame *frame)
 {
-    for (uint32_t index = 0; index < frame->argument_count; index++)
-        receive_argument(importer, &frame->slots[index]);
-    for (uint32_t index = 0; index < frame->local_count; index++) {
-        Slot *slot = &frame->slots[frame->argument_count + index];
+    for (uint32_t index = 0; index < slot_total(frame); index++) {
+        Slot *slot = &frame->slots[index];
+        if (is_parameter(frame, index)) {
+            receive_argument(importer, slot);
+            continue;
+        }
         IrVariable *variable = give_variable(importer, slot);
         variable->is_source = true;
         variable->starts_zeroed = frame->scan.body.zeroes_locals || holds_pointers(slot->type);
@@ -215,7 +230,7 @@ static void pass_to_inlined(Importer *importer, Slot *slot, Value argument)
         place_in_memory(slot, address_of_copy(importer, argument, slot->type));
     } else {
         give_variable(importer, slot);
-        assign(importer, slot, argument);
+        assign_slot(importer, slot, argument);
     }
 }
 
@@ -233,7 +248,8 @@ static void start_inlined_local(Importer *importer, Slot *slot, bool zeroes_loca
     if (slot->kind == SLOT_MEMORY)
         zero_place(importer, place_of(slot));
     else
-        assign(importer, slot, scalar_value(storage_is_float(storage) ? ir_float(storage, 0) : ir_integer(storage, 0)));
+        assign_slot(importer, slot,
+                    scalar_value(storage_is_float(storage) ? ir_float(storage, 0) : ir_integer(storage, 0)));
 }
 
 void slots_enter_inlined(Importer *importer, Frame *frame)
@@ -243,8 +259,8 @@ void slots_enter_inlined(Importer *importer, Frame *frame)
     importer->stack.count = frame->stack_base;
     for (uint32_t index = 0; index < frame->argument_count; index++)
         pass_to_inlined(importer, &frame->slots[index], importer->stack.items[frame->stack_base + index]);
-    for (uint32_t index = 0; index < frame->local_count; index++)
-        start_inlined_local(importer, &frame->slots[frame->argument_count + index], frame->scan.body.zeroes_locals);
+    for (uint32_t index = frame->argument_count; index < slot_total(frame); index++)
+        start_inlined_local(importer, &frame->slots[index], frame->scan.body.zeroes_locals);
 }
 
 static Slot *instruction_slot(Importer *importer)
@@ -268,7 +284,7 @@ static bool next_reads_scalar_field(Importer *importer)
     return sized_type(importer, field_type(field, importer->error))->storage != STORAGE_STRUCT;
 }
 
-static void push_slot(Importer *importer, const Slot *slot)
+void push_slot(Importer *importer, const Slot *slot)
 {
     bool is_lazy = slot->kind != SLOT_MEMORY || (slot->type->storage == STORAGE_STRUCT &&
                                                  (!(slot->uses & USE_ADDRESS) || next_reads_scalar_field(importer)));
@@ -307,7 +323,7 @@ void import_store_slot(Importer *importer)
     Slot *slot = instruction_slot(importer);
     Value value = pop(importer);
     set_aside_readers(importer, slot);
-    assign(importer, slot, value);
+    assign_slot(importer, slot, value);
     /* A local with one store holds null or what that stores. */
     bool has_one_store = importer->frame->instruction.op == CIL_STORE_LOCAL && slot->uses == USE_STORE;
     if (has_one_store && slot->kind == SLOT_REGISTER && value.storage == STORAGE_REFERENCE && value.is_exact) {

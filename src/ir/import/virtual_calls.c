@@ -1,5 +1,6 @@
 /* Calls whose target depends on an object: callvirt with or without constrained., and delegates. */
 #include "base/settings.h"
+#include "ir/async.h"
 #include "ir/import/importer.h"
 #include "ir/stubs.h"
 #include "types/dispatch.h"
@@ -15,7 +16,7 @@ static Value *receiver_of(Importer *importer, Method *method)
 Method *find_implementation(Type *type, Method *declared)
 {
     Error error = {0};
-    Method *method = dispatch_resolve(type, declared, &error);
+    Method *method = async_dispatch(type, declared, &error);
     error_clear(&error);
     return method && !(method->attributes & METHOD_ATTRIBUTE_ABSTRACT) ? method : NULL;
 }
@@ -87,7 +88,7 @@ static void call_through_type(Importer *importer, IrOperand type, Method *declar
     IrOperand vtable = ir_load(builder, STORAGE_I64, ir_displace(builder, type, offsetof(Type, vtable)), ALIAS_RUNTIME);
     CallTarget target = {0};
     uint32_t slot;
-    if (type_is_interface(declared->owner) || declared->arguments.count)
+    if (type_is_interface(declared->owner) || declared->arguments.count || stub_of(declared))
         target.code = look_up_in_cache(importer, type, vtable, declared);
     else if (dispatch_slot(declared, &slot, importer->error))
         target = (CallTarget){ir_displace(builder, vtable, (int64_t)sizeof(Code) * slot), .through_cell = true};
@@ -210,7 +211,7 @@ void call_unbound(Importer *importer, Method *method)
 }
 
 /* ECMA-335 III.2.1. The receiver is the address of a `type`. */
-static void call_constrained(Importer *importer, Type *type, Method *declared)
+void call_constrained(Importer *importer, Type *type, Method *declared)
 {
     /* As on CoreCLR, an enum is hashed as its number, without a box. */
     if (type->is_enum && declared->owner == core.object && !strcmp(declared->name, "GetHashCode"))

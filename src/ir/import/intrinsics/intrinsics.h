@@ -17,6 +17,7 @@ typedef struct {
     X(volatile, "System.Threading", "Volatile")                             \
     X(thread, "System.Threading", "Thread")                                 \
     X(runtime_helpers, "System.Runtime.CompilerServices", "RuntimeHelpers") \
+    X(async_helpers, "System.Runtime.CompilerServices", "AsyncHelpers")     \
     X(cast_cache, "System.Runtime.CompilerServices", "CastCache")           \
     X(stub_helpers, "System.StubHelpers", "StubHelpers")                    \
     X(structure_marshaler, "System.StubHelpers", "StructureMarshaler`1")    \
@@ -27,8 +28,8 @@ typedef struct {
     X(object, "System", "Object")                                           \
     X(type, "System", "Type")                                               \
     X(enum, "System", "Enum")                                               \
-    X(comparer, "System.Collections.Generic", "Comparer`1") \
-    X(comparer, "System.Collections.Generic", "EqualityComparer`1") \
+    X(comparer, "System.Collections.Generic", "Comparer`1")                 \
+    X(comparer, "System.Collections.Generic", "EqualityComparer`1")         \
     X(argument_null, "System", "ArgumentNullException")                     \
     X(string, "System", "String")                                           \
     X(span_helpers, "System", "SpanHelpers")                                \

@@ -45,6 +45,7 @@ const Intrinsic runtime_helpers_intrinsics[] = {
     {"GetMethodTable", expand_get_method_table},
     {"IsReferenceOrContainsReferences", expand_contains_references},
     {"IsBitwiseEquatable", expand_is_bitwise_equatable},
+    {"IsRuntimeAsync", expand_is_runtime_async},
     {"EnumEquals", expand_enum_equals},
     {"EnumCompareTo", expand_enum_compare_to},
     {0},
