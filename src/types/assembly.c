@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Thread_local bool assembly_loading_is_barred;
+
 static LoaderPaths search;
 static Assembly *_Atomic first_assembly, *last_assembly;
 
@@ -169,7 +171,8 @@ static void *ask_for_reference(Assembly *assembly, Token reference, Error *error
 /* What is found without the program's handlers. A context of its own has the first say on all but CoreLib. */
 static Assembly *find_unaided(const AssemblyIdentity *wanted, uintptr_t context, Error *error)
 {
-    if (context == DEFAULT_CONTEXT || !strcasecmp(wanted->name, core.assembly->name))
+    bool may_load = !assembly_loading_is_barred || assembly_find_loaded(wanted, DEFAULT_CONTEXT);
+    if (may_load && (context == DEFAULT_CONTEXT || !strcasecmp(wanted->name, core.assembly->name)))
         return assembly_load_identity(wanted, error);
     Assembly *neighbour = assembly_find_loaded(wanted, context);
     return neighbour ? neighbour : assembly_not_found(wanted, error);

@@ -46,6 +46,9 @@ uint32_t loader_refusal_count(void);
 /* Set once the program lists, watches or supplies its assemblies, and so could tell if one were loaded early. */
 extern atomic_bool assembly_order_matters;
 
+/* On this thread, a reference to an assembly that has not been loaded needs the program's say. */
+extern _Thread_local bool assembly_loading_is_barred;
+
 /* Loads CoreLib and fills `core`. Needs near_start(). */
 bool loader_start(const LoaderPaths *paths, Error *error);
 

@@ -13,6 +13,7 @@
 #include "types/assembly.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
+#include "vm/forecast.h"
 #include "vm/foreign.h"
 #include "vm/invoke.h"
 #include "vm/lookahead.h"
@@ -80,6 +81,8 @@ static IrFunction *make_ir(Arena *arena, Method *method, OptimizingImport *optim
     ir_inspect(function, "import");
     if (optimizing)
         ir_optimize(function);
+    else if (lookahead_is_guessing())
+        state_of(method)->forecast = forecast_make(function);
     ir_lower(function);
     ir_inspect(function, "lowering");
     return function;
@@ -89,6 +92,7 @@ static const CompiledCode *make_baseline(Method *method, const char *what, Error
 {
     uint64_t start = gc_nanoseconds();
     Arena arena = {0};
+    state_of(method)->is_taken = true;
     IrFunction *function = make_ir(&arena, method, NULL, error);
     const CompiledCode *code = function ? baseline_compile(function) : NULL;
     arena_free(&arena);
@@ -135,7 +139,7 @@ static const CompiledCode *make_baseline_unaided(Method *method, const char *wha
 void compile_ahead(Method *method)
 {
     MethodState *state = state_of(method);
-    if (!state->code && (method->rva || method->kind == METHOD_STUB))
+    if (!state->is_taken && (method->rva || method->kind == METHOD_STUB))
         state->code_ahead = make_baseline_unaided(method, "baseline ahead");
 }
 

@@ -4,12 +4,15 @@
 #include "codegen/store.h"
 #include "ir/watch.h"
 #include "vm/compile.h"
+#include "vm/forecast.h"
 #include "vm/icu.h"
 #include "vm/method_list.h"
+#include "vm/method_state.h"
 #include "vm/observer.h"
 #include "vm/processor.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_METHODS = 1 << 15, NOT_READ = -1 };
 
@@ -26,7 +29,38 @@ static bool has_icu;
 static Method *_Atomic called[MOST_METHODS];
 static atomic_size_t called_count;
 static _Atomic int64_t listed_count = NOT_READ;
-static atomic_bool listed_icu;
+static atomic_bool listed_icu, is_guessing;
+
+/* Adds the forecasts of the methods from `seen` on, and gives the number that have been seen then. */
+static size_t learn_from_calls(Guesses *guesses, size_t seen)
+{
+    for (Method *method; seen < MOST_METHODS && (method = called[seen]); seen++)
+        guesses_add(guesses, state_of(method)->forecast, 1);
+    return seen;
+}
+
+/* Compiles no more methods than the program has called, and ends once that has called no new one for a while. */
+static void guess_ahead(void)
+{
+    enum { NAP_MICROSECONDS = 200, MOST_NAPS = 200 };
+    assembly_loading_is_barred = true;
+    Guesses guesses = {0};
+    for (size_t seen = 0, compiled = 0, naps = 0; naps < MOST_NAPS;) {
+        seen = learn_from_calls(&guesses, seen);
+        Guess guess;
+        if (compiled >= seen || !guesses_take(&guesses, &guess)) {
+            usleep(NAP_MICROSECONDS);
+            naps++;
+        } else if (!state_of(guess.method)->is_taken) {
+            compile_ahead(guess.method);
+            guesses_add(&guesses, state_of(guess.method)->forecast, guess.chance);
+            compiled++;
+            naps = 0;
+        }
+    }
+    is_guessing = false;
+    VECTOR_FREE(&guesses);
+}
 
 static void look_ahead(void)
 {
@@ -35,9 +69,12 @@ static void look_ahead(void)
     const Header *header = store_read(&name, &saved) ? (const Header *)saved.bytes : NULL;
     listed_icu = !header || header->uses_icu;
     listed_count = header ? (int64_t)header->method_count : 0;
+    is_guessing = !listed_count;
     if (has_icu && listed_icu)
         icu_load_early();
-    if (header)
+    if (is_guessing)
+        guess_ahead();
+    else if (header)
         method_list_visit_backwards((Blob){(const uint8_t *)(header + 1), saved.length - sizeof *header},
                                     compile_ahead);
     free(saved.bytes);
@@ -55,12 +92,18 @@ void lookahead_start(const Assembly *program, bool may_load_icu)
     if (!is_wanted())
         return;
     has_icu = may_load_icu;
+    is_guessing = true;
     Blob version_id = image_guid(program->image, token_make(TABLE_MODULE, 1), MODULE_VERSION_ID);
     text_format(&name, "methods of %s ", program->name);
     if (version_id.size)
         text_append_bytes(&name, (const char *)version_id.bytes, version_id.size);
     static const CompilerThread thread = {"vitro lookahead", look_ahead};
     compile_start_thread(&thread);
+}
+
+bool lookahead_is_guessing(void)
+{
+    return is_guessing;
 }
 
 void lookahead_note_first_call(Method *method)

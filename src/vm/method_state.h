@@ -14,10 +14,12 @@ typedef struct MethodState {
     _Atomic Code foreign_stub;
     atomic_bool is_leaf;
 
-    struct ThunkPool *_Atomic thunks;       /* vm/callbacks.c: of a delegate's Invoke. */
-    const CompiledCode *_Atomic code_ahead; /* vm/compile.c: made before the first call. */
-    struct Heat *heat;                      /* vm/tiering.c */
-    Method *_Atomic invoker;                /* vm/invoke.c */
+    struct ThunkPool *_Atomic thunks;        /* vm/callbacks.c: of a delegate's Invoke. */
+    const CompiledCode *_Atomic code_ahead;  /* vm/compile.c: made before the first call. */
+    const struct Forecast *_Atomic forecast; /* vm/compile.c: of its baseline code, while the lookahead guesses. */
+    atomic_bool is_taken;                    /* vm/compile.c: some thread has begun on its baseline code. */
+    struct Heat *heat;                       /* vm/tiering.c */
+    Method *_Atomic invoker;                 /* vm/invoke.c */
 } MethodState;
 
 static inline MethodState *state_of(Method *method)

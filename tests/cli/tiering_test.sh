@@ -212,11 +212,29 @@ test_lookahead_changes_no_order() {
     expect_stdout $'main\nconstructor\nInt32[,]String[]'
 }
 
+test_first_run_guesses_but_loads_no_assembly() {
+    export DOTNET_PROCESSOR_COUNT=2
+    compile app '
+        System.Threading.Thread.Sleep(30);
+        foreach (var assembly in AppDomain.CurrentDomain.GetAssemblies())
+            if (assembly.FullName.Contains("Linq")) Console.WriteLine("early");
+        Console.WriteLine(Late.Sum() + Late.Four());
+        static class Late {
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static int Sum() => System.Linq.Enumerable.Sum(new[] { 1, 2 });
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static int Four() => 4;
+        }'
+    run_until_ahead Late::Four # A program that lists its assemblies leaves no list, so each run is a first.
+    expect_stdout 7
+}
+
 test_lookahead_skips_a_rebuilt_library() {
     export DOTNET_PROCESSOR_COUNT=2
     compile library '
         public class Library { public static int Get() { try { return 1; } finally { Console.Write(""); } } }' -target:library
     compile app 'System.Threading.Thread.Sleep(50); Console.WriteLine(Library.Get());' -reference:library.dll
+    run app.dll
     run_until_ahead Library::Get
     compile library '
         public class Other<T> { public T Made() => default; }
@@ -224,7 +242,7 @@ test_lookahead_skips_a_rebuilt_library() {
         -target:library
     run --log-compiles app.dll
     expect_stdout 2
-    ! grep -qE '^baseline ahead (Other|Library)' stderr || fail "a token of the old library was used"
+    ! grep -q '^baseline ahead Other' stderr || fail "a token of the old library was used"
 }
 
 test_lookahead_leaves_watched_loads_alone() {

@@ -315,6 +315,7 @@ static bool try_import(Importer *importer)
 IrFunction *ir_import(Arena *arena, Method *method, OptimizingImport *optimizing, Error *error)
 {
     const LoopEntry *loop_entry_or_null = optimizing ? optimizing->loop_entry : NULL;
+    uint32_t refusals = loader_refusal_count();
     for (;;) {
         Importer *importer = ARENA_NEW(arena, Importer);
         importer->builder = ir_start_function(arena, method, optimizing ? TIER_OPTIMIZED : TIER_BASELINE);
@@ -327,7 +328,9 @@ IrFunction *ir_import(Arena *arena, Method *method, OptimizingImport *optimizing
         importer->weight = 1;
         if (try_import(importer))
             return importer->function;
-        if (!importer->frame || !importer->frame->caller)
+        /* A callee that needs the program's say may be sound. */
+        if (!importer->frame || !importer->frame->caller ||
+            (assembly_loading_is_barred && loader_refusal_count() != refusals))
             return NULL;
         /* What is wrong with a callee must be thrown only if it is called, so start again without inlining it. */
         facts_of(importer->frame->method)->shape = SHAPE_NOT_INLINABLE;
