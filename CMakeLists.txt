@@ -94,13 +94,16 @@ else()
     add_library(sanitizers OBJECT EXCLUDE_FROM_ALL tests/sanitizers/compiled_code.c)
 endif()
 
-# Fuzzers, which scripts/fuzz builds with clang.
-file(GLOB fuzzer_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
-foreach(source ${fuzzer_sources})
-    get_filename_component(name ${source} NAME_WE)
-    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
-    target_link_libraries(fuzz_${name} PRIVATE whole_runtime -fsanitize=fuzzer)
-endforeach()
+# The fuzz targets, with a driver for the tests and one that scripts/fuzz builds with clang.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/*.c)
+list(FILTER fuzz_sources EXCLUDE REGEX "/(quick|libfuzzer)\\.c$")
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_compile_definitions(fuzz_targets PRIVATE FRAMEWORK_DIRECTORY="${framework_directory}")
+add_executable(fuzz_quick EXCLUDE_FROM_ALL tests/fuzz/quick.c)
+target_link_libraries(fuzz_quick PRIVATE fuzz_targets whole_runtime)
+add_dependencies(unit_tests fuzz_quick)
+add_executable(fuzz_long EXCLUDE_FROM_ALL tests/fuzz/libfuzzer.c)
+target_link_libraries(fuzz_long PRIVATE fuzz_targets whole_runtime -fsanitize=fuzzer)
 
 # Command-line tests build these for themselves. Here they get lines in the compilation database, for the linter.
 add_library(test_libraries OBJECT EXCLUDE_FROM_ALL tests/interop/marshalling.c tests/sanitizers/failing_malloc.c)

@@ -2,8 +2,14 @@
 
 #include <stdlib.h>
 
-/* Chunks double, so that a small arena takes little memory and a large one allocates seldom. */
-enum { FIRST_CHUNK_SIZE = 8 << 10, LARGEST_CHUNK_SIZE = 64 << 10 };
+/* Chunks double, so that a small arena takes little memory and a large one allocates seldom. For AddressSanitizer each
+ * block is a chunk, so that it sees an overrun. */
+#ifdef __has_feature
+#define IS_SANITIZED __has_feature(address_sanitizer)
+#else
+#define IS_SANITIZED 0
+#endif
+enum { FIRST_CHUNK_SIZE = 8 << 10, LARGEST_CHUNK_SIZE = IS_SANITIZED ? 0 : 64 << 10 };
 
 typedef struct ArenaChunk {
     struct ArenaChunk *previous;

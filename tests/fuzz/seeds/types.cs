@@ -10,6 +10,7 @@ delegate ref int Finder(in Pair<Colour> pair);
 struct Pair<T> { public T first; public object second; public struct Inner { public long? value; } }
 [StructLayout(LayoutKind.Explicit, Size = 24)] struct Overlay { [FieldOffset(0)] int number; [FieldOffset(8)] string text; }
 unsafe ref struct Window { public ref int start; public fixed char name[3]; public delegate*<int, void> call; }
+[System.Runtime.CompilerServices.InlineArray(3)] struct Three<T> { T item; }
 
 static class Program
 {
