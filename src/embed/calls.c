@@ -4,6 +4,7 @@
 #include "types/core.h"
 #include "types/dispatch.h"
 #include "types/names.h"
+#include "types/native_signature.h"
 #include "vm/callbacks.h"
 #include "vm/invoke.h"
 
@@ -38,7 +39,7 @@ static bool check_form(const Call *call, size_t count, Error *error)
         return false;
     if (type_is_byref_like(result_type(call)) || (!method_is_static(method) && type_is_byref_like(method->owner)))
         return refuse(error, method_name(method), "works on a ref struct, which C cannot hold");
-    return !callback_is_method(method) ||
+    return !method_is_unmanaged_callers_only(method) ||
            refuse(error, method_name(method), "is UnmanagedCallersOnly; use vitro_function");
 }
 

@@ -133,7 +133,7 @@ static void find_better_order(LayoutSet *set, TypeLayout *layout)
 {
     layout->better_size = layout->size;
     bool is_generated = *written_type_name(layout->type->name) == '<';
-    if (!layout->padding || is_generated || layout->reason.rule == LAYOUT_EXPLICIT || layout->reason.inline_length ||
+    if (!layout->padding || is_generated || layout_may_overlap(layout->reason.rule) || layout->reason.inline_length ||
         layout->element_size)
         return;
     for (int direction = 1; direction >= -1; direction -= 2) {

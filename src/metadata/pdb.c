@@ -42,7 +42,7 @@ static uint8_t *inflate_whole(Cursor data, uint32_t *size)
     if (!*size || *size / DEFLATE_BEST_RATIO > stream.avail_in || inflateInit2(&stream, -MAX_WBITS) != Z_OK)
         return NULL;
     uint8_t *bytes = stream.next_out = memory_allocate(*size);
-    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && !stream.avail_out;
     inflateEnd(&stream);
     if (is_whole)
         return bytes;

@@ -6,58 +6,24 @@
 #include "metadata/signature.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define INTEROP "System.Runtime.InteropServices"
 #define COMPILER "System.Runtime.CompilerServices"
 
-enum { ENCODED_TYPE = 0x50, ENCODED_ENUM = 0x55, NULL_STRING = 0xFF };
 enum { METHOD_PINVOKE = 0x2000, METHOD_PRESERVES_SIGNATURE = 0x80 };
-
-typedef struct {
-    bool is_given;
-    uint32_t number;
-    Blob text;
-} Argument;
 
 typedef struct {
     Image *image;
     Token owner;
-    Argument first; /* None of these constructors takes more than one. */
+    AttributeArgument first; /* None of these constructors takes more than one. */
     Cursor named;
 } Attribute;
 
 /* Arguments */
 
-static Argument read_argument(Cursor *cursor, uint8_t element)
+static AttributeArgument named(const Attribute *attribute, const char *name)
 {
-    Argument argument = {.is_given = true};
-    if (element != ELEMENT_STRING && element != ENCODED_TYPE)
-        argument.number = element == ELEMENT_BOOLEAN ? cursor_u8(cursor)
-                          : element == ELEMENT_I2    ? cursor_u16(cursor)
-                                                     : cursor_u32(cursor);
-    else if (cursor_peek(cursor) == NULL_STRING)
-        cursor_u8(cursor);
-    else
-        argument.text = cursor_counted_bytes(cursor);
-    return argument;
-}
-
-/* NamedArg ::= (FIELD | PROPERTY) FieldOrPropType SerString FixedArg */
-static Argument named(const Attribute *attribute, const char *name)
-{
-    Cursor cursor = attribute->named;
-    for (uint32_t count = cursor_u16(&cursor); count > 0; count--) {
-        cursor_u8(&cursor);
-        uint8_t element = cursor_u8(&cursor);
-        if (element == ENCODED_ENUM)
-            cursor_counted_bytes(&cursor);
-        Blob own_name = cursor_counted_bytes(&cursor);
-        Argument argument = read_argument(&cursor, element);
-        if (!cursor.failed && own_name.size == strlen(name) && !memcmp(own_name.bytes, name, own_name.size))
-            return argument;
-    }
-    return (Argument){0};
+    return attribute_named_argument(attribute->named, name);
 }
 
 static uint32_t add_text(Image *image, Blob text)
@@ -78,7 +44,7 @@ void image_add_native_import(Image *image, Token method, uint32_t library, uint3
 }
 
 /* Two bits: the low one for true, the high one for false, neither if it is not given. */
-static uint32_t switch_bits(Argument argument)
+static uint32_t switch_bits(AttributeArgument argument)
 {
     return !argument.is_given ? 0 : argument.number ? 1 : 2;
 }
@@ -92,7 +58,7 @@ static void store_import(const Attribute *attribute)
                      switch_bits(named(attribute, "BestFitMapping")) << 4 |
                      named(attribute, "SetLastError").number << 6 | (convention ? convention : 1) << 8 |
                      switch_bits(named(attribute, "ThrowOnUnmappableChar")) << 12;
-    Argument entry = named(attribute, "EntryPoint"), preserves = named(attribute, "PreserveSig");
+    AttributeArgument entry = named(attribute, "EntryPoint"), preserves = named(attribute, "PreserveSig");
     image_add_native_import(
         image, attribute->owner, add_text(image, attribute->first.text),
         entry.is_given ? add_text(image, entry.text) : image_number(image, attribute->owner, METHOD_DEF_NAME), flags);
@@ -114,15 +80,16 @@ static void store_offset(const Attribute *attribute)
 
 static void store_layout(const Attribute *attribute)
 {
-    enum { KIND_SEQUENTIAL = 0, KIND_EXPLICIT = 2, SEQUENTIAL = 0x8, EXPLICIT = 0x10, CHARACTERS = 0x30000, ANSI = 2 };
+    enum { LAYOUT = 0x18, CHARACTERS = 0x30000, ANSI = 2 };
+    static const uint8_t bits_of_kind[] = {0x08, 0x18, 0x10}; /* Sequential, Extended and Explicit. */
     Image *image = attribute->image;
-    uint32_t flags = image_number(image, attribute->owner, TYPE_DEF_FLAGS) & ~(SEQUENTIAL | EXPLICIT);
+    uint32_t flags = image_number(image, attribute->owner, TYPE_DEF_FLAGS) & ~LAYOUT;
     uint32_t kind = attribute->first.number, characters = named(attribute, "CharSet").number;
-    flags |= kind == KIND_SEQUENTIAL ? SEQUENTIAL : kind == KIND_EXPLICIT ? EXPLICIT : 0;
+    flags |= kind < sizeof bits_of_kind ? bits_of_kind[kind] : 0;
     if (characters >= ANSI)
         flags = (flags & ~CHARACTERS) | (characters - ANSI) << 16;
     image_set(image, attribute->owner, TYPE_DEF_FLAGS, flags);
-    Argument pack = named(attribute, "Pack"), size = named(attribute, "Size");
+    AttributeArgument pack = named(attribute, "Pack"), size = named(attribute, "Size");
     if (pack.is_given || size.is_given)
         IMAGE_ADD(image, ROW_SINGLE, {CLASS_LAYOUT_PARENT, attribute->owner}, {CLASS_LAYOUT_PACK, pack.number},
                   {CLASS_LAYOUT_SIZE, size.number});
@@ -140,8 +107,8 @@ static void describe_marshalling(const Attribute *attribute, Text *descriptor)
 {
     enum { FIXED_STRING = 0x17, FIXED_ARRAY = 0x1E, ARRAY = 0x2A, CUSTOM = 0x2C, ANY_ELEMENT = 0x50 };
     uint32_t kind = attribute->first.number;
-    Argument element = named(attribute, "ArraySubType"), count = named(attribute, "SizeConst");
-    Argument parameter = named(attribute, "SizeParamIndex"), marshaler = named(attribute, "MarshalType");
+    AttributeArgument element = named(attribute, "ArraySubType"), count = named(attribute, "SizeConst");
+    AttributeArgument parameter = named(attribute, "SizeParamIndex"), marshaler = named(attribute, "MarshalType");
     signature_append_number(descriptor, kind);
     if (kind == FIXED_STRING || kind == FIXED_ARRAY) {
         signature_append_number(descriptor, count.number);
@@ -210,7 +177,7 @@ static bool read_attribute(Attribute *attribute, Token constructor, Blob value)
     signature_skip_type(&signature);
     attribute->named = cursor_at(value, sizeof(uint16_t));
     if (has_parameter)
-        attribute->first = read_argument(&attribute->named, cursor_u8(&signature));
+        attribute->first = attribute_read_argument(&attribute->named, cursor_u8(&signature));
     return !attribute->named.failed;
 }
 

@@ -40,15 +40,10 @@ static ElementType signed_kind(const Type *type)
     return (ElementType)(kind - is_unsigned);
 }
 
-static uint32_t variance_of(const Type *type, uint32_t index)
-{
-    return variable_flags(type->definition->arguments.items[index]) & (VARIABLE_COVARIANT | VARIABLE_CONTRAVARIANT);
-}
-
 bool type_has_variance(const Type *type)
 {
     for (uint32_t index = 0; index < type->arguments.count; index++)
-        if (variance_of(type, index))
+        if (variable_variance(type->definition->arguments.items[index]))
             return true;
     return type_is_array(type) || type_is_vector_interface(type);
 }
@@ -83,7 +78,7 @@ static bool varies_to(Type *source, Type *target, const Question *question)
         return false;
     for (uint32_t index = 0; index < source->arguments.count; index++) {
         Type *from = source->arguments.items[index], *to = target->arguments.items[index];
-        uint32_t variance = variance_of(source, index);
+        uint32_t variance = variable_variance(source->definition->arguments.items[index]);
         if (from != to && !(variance == VARIABLE_COVARIANT && reference_can_cast(from, to, question)) &&
             !(variance == VARIABLE_CONTRAVARIANT && reference_can_cast(to, from, question)))
             return false;

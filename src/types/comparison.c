@@ -1,10 +1,9 @@
 #include "types/comparison.h"
 
-#include "metadata/attribute.h"
-#include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
 #include "types/dispatch.h"
+#include "types/layout.h"
 
 static bool overrides_equals(Type *type, Error *error)
 {
@@ -33,15 +32,9 @@ static bool fields_compare_by_bits(const Type *type, Error *error)
     return covered == type->size;
 }
 
-static bool is_inline_array(const Type *type)
-{
-    return type->has_opaque_bytes && attribute_find(type->assembly->image, type->token,
-                                                    "System.Runtime.CompilerServices", "InlineArrayAttribute");
-}
-
 bool type_compares_by_bits(Type *type, Error *error)
 {
-    if (is_inline_array(type))
+    if (type_layout_reason(type).inline_length)
         return error_set(error, ERROR_NOT_SUPPORTED,
                          "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
     return type->references.count == 0 && fields_compare_by_bits(type, error) && !overrides_equals(type, error) &&

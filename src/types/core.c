@@ -107,16 +107,13 @@ Field *core_field(const char *type_name, const char *name)
 
 bool signature_has_parameters(const Signature *signature, TypeList parameters)
 {
-    bool same = signature->parameters.count == parameters.count;
-    for (uint32_t i = 0; same && i < parameters.count; i++)
-        same = signature->parameters.items[i] == parameters.items[i];
-    return same;
+    return type_lists_equal(signature->parameters, parameters);
 }
 
 Method *core_constructor(Type *type, TypeList parameters, Error *error)
 {
-    for (uint32_t i = 0; i < type_method_count(type); i++) {
-        Method *method = type_method_at(type, i);
+    for (uint32_t index = 0; index < type_method_count(type); index++) {
+        Method *method = type_method_at(type, index);
         if (strcmp(method->name, ".ctor") != 0)
             continue;
         const Signature *signature = method_signature(method, error);

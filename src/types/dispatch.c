@@ -65,15 +65,14 @@ static bool check_is_sure(uint32_t earlier_refusals, Error *error)
     return loader_refusal_count() == earlier_refusals || error_set_default(error, ERROR_FILE_NOT_FOUND);
 }
 
-/* The method that reserved the slot which `method` fills. */
-static Method *slot_owner(Method *method)
+Method *dispatch_slot_owner(Method *method)
 {
     Method *owner = method->slot_owner;
     if (owner)
         return owner;
     uint32_t refusals = loader_refusal_count();
     Method *overridden = dispatch_overridden(method);
-    owner = overridden ? slot_owner(overridden) : method;
+    owner = overridden ? dispatch_slot_owner(overridden) : method;
     if (loader_refusal_count() == refusals)
         method->slot_owner = owner;
     return owner;
@@ -94,7 +93,7 @@ bool dispatch_slot(Method *method, uint32_t *slot, Error *error)
     if (!method_is_virtual(method))
         return error_set(error, ERROR_INVALID_PROGRAM, "The method '%s' is not virtual.", method->name);
     uint32_t refusals = loader_refusal_count();
-    const Method *owner = slot_owner(method->definition);
+    const Method *owner = dispatch_slot_owner(method->definition);
     const Token *virtuals = type_method_summary(owner->owner)->virtuals;
     uint32_t index = 0;
     while (virtuals[index] != owner->token)
@@ -128,7 +127,7 @@ static bool is_wanted_interface(const Search *search, Type *interface)
 static bool is_wanted(const Search *search, Method *declaration)
 {
     if (!type_is_interface(search->declared->owner))
-        return method_is_virtual(declaration) && slot_owner(declaration) == search->declared;
+        return method_is_virtual(declaration) && dispatch_slot_owner(declaration) == search->declared;
     return declaration->token == search->declared->token && is_wanted_interface(search, declaration->owner);
 }
 
@@ -165,7 +164,7 @@ static Method *find_implicit_override(Type *type, const Method *declared)
     uint32_t position = 0;
     for (Token row; (row = next_virtual(type, declared->name, &position));) {
         Method *candidate = type_method_of_token(type, row);
-        if (slot_owner(candidate) == declared)
+        if (dispatch_slot_owner(candidate) == declared)
             return candidate;
     }
     return NULL;
@@ -176,7 +175,7 @@ static Method *find_override(Type *type, const Type *limit, Method *method, Erro
 {
     if (!method_is_virtual(method))
         return method;
-    Search search = {.declared = slot_owner(method), .error = error};
+    Search search = {.declared = dispatch_slot_owner(method), .error = error};
     for (Type *level = type; level && level != limit; level = level->parent) {
         /* An explicit override has a slot of its own, which a class further down may override in turn. */
         Method *found = find_explicit(&search, level);
@@ -186,6 +185,17 @@ static Method *find_override(Type *type, const Type *limit, Method *method, Erro
             return found;
     }
     return method;
+}
+
+Method *dispatch_direct(Method *method)
+{
+    if (!method_is_virtual(method) || type_is_interface(method->owner) || assembly_is_trusted(method->owner->assembly))
+        return method;
+    Error ignored = {0}; /* The same rows resolved when its owner was loaded. */
+    Method *body = find_explicit(&(Search){dispatch_slot_owner(method->definition), false, &ignored}, method->owner);
+    error_clear(&ignored);
+    return body && body->arguments.count == method->arguments.count ? method_instantiate(body, method->arguments)
+                                                                    : method;
 }
 
 /* Interfaces */
@@ -231,7 +241,7 @@ static Method *find_in_class(const Search *search, Type *type)
     return found;
 }
 
-static Method *find_in_classes(Type *type, Method *declared, Error *error)
+Method *dispatch_in_classes(Type *type, Method *declared, Error *error)
 {
     Search exact = {declared, false, error}, variant = {declared, true, error};
     bool has_variance = type_has_variance(declared->owner);
@@ -255,12 +265,19 @@ static Method *find_in_interface(const Search *search, Type *interface)
     return type_method_of_token(interface, search->declared->token);
 }
 
-static void fail_to_dispatch(const Type *type, const Method *declared, ErrorKind kind, const char *reason, Error *error)
+#define FAULT_OF_AMBIGUITY                                                                                       \
+    "Could not call method '%s' on interface '%s' with type '%s' from assembly '%s' because there are multiple " \
+    "incompatible interface methods overriding this method."
+#define FAULT_OF_ABSTRACTION                                                                                   \
+    "Could not call method '%s' on type '%s' with an instance of '%s' from assembly '%s' because there is no " \
+    "implementation for the method."
+
+static void fail_to_dispatch(const Type *type, const Method *declared, ErrorKind kind, const char *format, Error *error)
 {
-    char *interface = type_name(declared->owner), *name = type_name(type);
-    error_set(error, kind,
-              "Could not call method '%s.%s()' on interface '%s' with type '%s' from assembly '%s' because %s.",
-              interface, declared->name, interface, name, assembly_full_name(type->assembly), reason);
+    char *method = method_name_with_parameters(declared), *interface = type_name(declared->owner),
+         *name = type_name(type);
+    error_set(error, kind, format, method, interface, name, assembly_full_name(type->assembly));
+    free(method);
     free(interface);
     free(name);
 }
@@ -285,8 +302,7 @@ static Method *find_default(const Search *search, Type *type)
         if (!is_hidden && !best)
             best = *candidate;
         else if (!is_hidden && !search->allows_variance)
-            fail_to_dispatch(type, search->declared, ERROR_AMBIGUOUS_IMPLEMENTATION,
-                             "there are multiple incompatible interface methods overriding this method", search->error);
+            fail_to_dispatch(type, search->declared, ERROR_AMBIGUOUS_IMPLEMENTATION, FAULT_OF_AMBIGUITY, search->error);
     }
     VECTOR_FREE(&candidates);
     return best;
@@ -313,7 +329,7 @@ static Method *find_in_heirs(Type *type, Type *level, Method *declared, Error *e
 
 static Method *find_implementation(Type *type, Method *declared, Error *error)
 {
-    Method *found = find_in_classes(type, declared, error);
+    Method *found = dispatch_in_classes(type, declared, error);
     if (!found)
         found = find_default(&(Search){declared, false, error}, type);
     if (!found && type_has_variance(declared->owner))
@@ -323,8 +339,7 @@ static Method *find_implementation(Type *type, Method *declared, Error *error)
     if (!found)
         error_set_default(error, ERROR_ENTRY_POINT_NOT_FOUND);
     else if (type_is_interface(found->owner) && found->attributes & METHOD_ATTRIBUTE_ABSTRACT)
-        fail_to_dispatch(type, declared, ERROR_ENTRY_POINT_NOT_FOUND, "there is no implementation for the method",
-                         error);
+        fail_to_dispatch(type, declared, ERROR_ENTRY_POINT_NOT_FOUND, FAULT_OF_ABSTRACTION, error);
     return found;
 }
 
@@ -332,7 +347,7 @@ static Method *find_implementation(Type *type, Method *declared, Error *error)
 bool dispatch_is_implemented(Type *type, Method *declared, Error *error)
 {
     bool is_of_interface = type_is_interface(declared->owner);
-    const Method *found = is_of_interface ? find_in_classes(type, declared, error)
+    const Method *found = is_of_interface ? dispatch_in_classes(type, declared, error)
                                           : find_override(type, declared->owner->parent, declared, error);
     if (found)
         return !(found->attributes & METHOD_ATTRIBUTE_ABSTRACT);

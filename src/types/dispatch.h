@@ -21,3 +21,6 @@ Method *dispatch_resolve(Type *type, Method *declared, Error *error);
 
 /* Whether a loaded type, or a class between it and the owner of the virtual method `declared`, overrides that. */
 bool type_overrides(Type *type, Method *declared, Error *error);
+
+/* What a call that is not virtual reaches: `method`, unless its own class fills its slot with an explicit override. */
+Method *dispatch_direct(Method *method);

@@ -2,7 +2,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
-
+#include "metadata/type_rows.h"
 #include "types/loader.h"
 
 #include <stdlib.h>
@@ -122,9 +122,8 @@ static Token import_type(Token type, void *context);
 static Token import_scope(Import import, Token type)
 {
     const Image *source = import.home->image;
-    Token scope = token_table(type) == TABLE_TYPE_REF
-                      ? image_token(source, type, TYPE_REF_SCOPE)
-                      : image_token(source, image_find(source, NESTED_CLASS_NESTED, type), NESTED_CLASS_ENCLOSING);
+    Token scope = token_table(type) == TABLE_TYPE_REF ? image_token(source, type, TYPE_REF_SCOPE)
+                                                      : type_row_enclosing(source, type);
     if (token_table(scope) == TABLE_TYPE_REF || token_table(scope) == TABLE_TYPE_DEF)
         return ++import.depth < LOADER_DEEPEST ? import_type(scope, &import) : 0;
     if (token_table(scope) == TABLE_ASSEMBLY_REF)
@@ -136,13 +135,10 @@ static Token import_scope(Import import, Token type)
 static Token import_type(Token type, void *context)
 {
     const Import *import = context;
-    const Image *source = import->home->image;
     Image *image = import->assembly->image;
-    bool is_reference = token_table(type) == TABLE_TYPE_REF;
     Token scope = token_table(type) == TABLE_TYPE_SPEC ? 0 : import_scope(*import, type);
-    const char *namespace = image_string(source, type, is_reference ? TYPE_REF_NAMESPACE : TYPE_DEF_NAMESPACE);
-    const char *name = image_string(source, type, is_reference ? TYPE_REF_NAME : TYPE_DEF_NAME);
-    StoredName stored = {image_add_string(image, namespace), image_add_string(image, name)};
+    TypeName name = type_row_name(import->home->image, type);
+    StoredName stored = {image_add_string(image, name.namespace), image_add_string(image, name.name)};
     return scope ? add_type_reference(image, scope, stored) : 0;
 }
 

@@ -12,6 +12,11 @@ uint32_t variable_flags(const Type *variable)
     return image_number(variable->assembly->image, variable->token, GENERIC_PARAM_FLAGS);
 }
 
+uint32_t variable_variance(const Type *variable)
+{
+    return variable_flags(variable) & (VARIABLE_COVARIANT | VARIABLE_CONTRAVARIANT);
+}
+
 static Token owner_token(const Type *variable)
 {
     return image_token(variable->assembly->image, variable->token, GENERIC_PARAM_OWNER);

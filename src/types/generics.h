@@ -19,6 +19,7 @@ static inline bool type_is_variable(const Type *type)
 }
 
 uint32_t variable_flags(const Type *variable);
+uint32_t variable_variance(const Type *variable); /* Those two of its flags. */
 
 /* The type definition that declares it, or declares its method. Not necessarily loaded. */
 Type *variable_owner_type(const Type *variable, Error *error);

@@ -11,6 +11,7 @@
 
 #include <string.h>
 
+enum { TYPE_ATTRIBUTE_EXTENDED = TYPE_ATTRIBUTE_LAYOUT_MASK };
 enum { WORD = 8, LARGEST_TYPE = (1 << 27) - WORD, LARGEST_PACK = 128 };
 
 /* A field that is being placed. */
@@ -27,8 +28,8 @@ typedef struct {
     uint32_t count;
     uint64_t end; /* Of what has been placed. */
     uint32_t alignment;
-    uint32_t pack, declared_size; /* 0 if not declared. */
-    bool has_references;
+    LayoutReason reason;
+    bool has_references, has_automatic_part;
 } Layout;
 
 typedef VECTOR(uint32_t) Offsets;
@@ -79,7 +80,7 @@ static bool add_member(Layout *layout, Field *field, Error *error)
     if (!type)
         return false;
     if (type->storage == STORAGE_VOID)
-        return loader_bad_type(layout->type, " because the format is invalid", error);
+        return loader_refuse(layout->type, "", FAULT_OF_FIELD_TYPE, error);
     if ((type->storage == STORAGE_BYREF || (type->storage == STORAGE_STRUCT && type_is_byref_like(type))) &&
         (field->home != FIELD_INSTANCE || !type_is_byref_like(layout->type)))
         return error_set(error, ERROR_TYPE_LOAD, "A ByRef or ByRef-like type cannot be used as the type for %s.",
@@ -90,6 +91,7 @@ static bool add_member(Layout *layout, Field *field, Error *error)
     member->size = is_struct(member) ? type->size : scalar_sizes[type->storage];
     member->alignment = is_struct(member) ? type->alignment : member->size;
     layout->has_references |= holds_references(member);
+    layout->has_automatic_part |= is_struct(member) && type->details->has_automatic_part;
     return true;
 }
 
@@ -172,26 +174,37 @@ static void round_automatic_struct(Layout *layout)
 
 static uint32_t packed_alignment(const Layout *layout, uint32_t alignment)
 {
-    return layout->pack && layout->pack < alignment ? layout->pack : alignment;
+    return layout->reason.pack && layout->reason.pack < alignment ? layout->reason.pack : alignment;
 }
 
-static bool place_as_declared(Layout *layout, bool is_explicit, Error *error)
+static bool place_explicitly(Layout *layout, Member *member, uint64_t start, Error *error)
 {
     const Image *image = layout->type->assembly->image;
+    Token row = image_find(image, FIELD_LAYOUT_FIELD, member->field->token);
+    place_at(layout, member, start + image_number(image, row, FIELD_LAYOUT_OFFSET),
+             packed_alignment(layout, member->alignment));
+    return row ||
+           loader_refuse(
+               layout->type, member->field->name,
+               "Could not load type '%1$s' from assembly '%2$s' because field '%3$s' was not given an explicit offset.",
+               error);
+}
+
+static bool place_as_declared(Layout *layout, Error *error)
+{
+    bool is_explicit = layout->reason.rule == LAYOUT_EXPLICIT;
     uint64_t start = is_explicit ? 2 * layout->end : layout->end; /* CoreCLR counts an explicit class's base twice. */
     EACH_MEMBER (member, layout) {
-        uint32_t alignment = packed_alignment(layout, member->alignment);
-        Token row = is_explicit ? image_find(image, FIELD_LAYOUT_FIELD, member->field->token) : 0;
-        if (row)
-            place_at(layout, member, start + image_number(image, row, FIELD_LAYOUT_OFFSET), alignment);
+        if (layout->reason.rule == LAYOUT_C_UNION)
+            place_at(layout, member, 0, member->alignment);
         else if (!is_explicit)
-            place_next(layout, member, alignment);
-        else
-            return loader_bad_type(layout->type, " because the format is invalid", error);
+            place_next(layout, member, packed_alignment(layout, member->alignment));
+        else if (!place_explicitly(layout, member, start, error))
+            return false;
     }
     if (layout->type->is_value_type || !is_explicit)
-        layout->end = layout->declared_size ? larger(layout->end, start + layout->declared_size)
-                                            : align_up(layout->end, layout->alignment);
+        layout->end = layout->reason.declared_size ? larger(layout->end, start + layout->reason.declared_size)
+                                                   : align_up(layout->end, layout->alignment);
     if (layout->has_references)
         layout->end = align_up(layout->end, layout->alignment = WORD);
     layout->type->details->is_empty = !layout->end;
@@ -284,34 +297,88 @@ static void note_other_assemblies(const Layout *layout)
     type->details->spans_assemblies = spans;
 }
 
-static bool read_declared_layout(Layout *layout, Error *error)
+/* The first argument of one of a type's attributes. False if it has no such attribute. */
+static bool read_marking(const Type *type, const char *namespace, const char *name, uint32_t *argument)
 {
-    const Image *image = layout->type->assembly->image;
-    Token row = image_find(image, CLASS_LAYOUT_PARENT, layout->type->token);
-    layout->pack = image_number(image, row, CLASS_LAYOUT_PACK);
-    layout->declared_size = image_number(image, row, CLASS_LAYOUT_SIZE);
-    if (layout->pack > LARGEST_PACK || layout->pack & (layout->pack - 1))
-        return loader_bad_type(layout->type, " because the format is invalid", error);
+    Token attribute = attribute_find(type->assembly->image, type->token, namespace, name);
+    Cursor arguments = cursor_of(attribute_arguments(type->assembly->image, attribute));
+    *argument = cursor_u32(&arguments);
+    return attribute;
+}
+
+/* A generic definition may have fields of its variables, which count as references. */
+static bool choose_extended_rule(Layout *layout, Error *error)
+{
+    const Type *type = layout->type;
+    uint32_t kind;
+    if (!read_marking(type, "System.Runtime.InteropServices", "ExtendedLayoutAttribute", &kind) ||
+        kind > LAYOUT_C_UNION - LAYOUT_C_STRUCT || type->storage != STORAGE_STRUCT || type_is_byref_like(type) ||
+        !layout->count || (layout->has_references && !type->is_open) || layout->has_automatic_part ||
+        layout->reason.inline_length)
+        return loader_bad_type(type, " because the format is invalid", error);
+    layout->reason.rule = LAYOUT_C_STRUCT + kind;
+    return true;
+}
+
+static bool read_inline_length(Layout *layout, uint32_t declared_size, Error *error)
+{
+    const Type *type = layout->type;
+    uint32_t *length = &layout->reason.inline_length;
+    if (type->storage != STORAGE_STRUCT || (layout->count != 1 && assembly_is_trusted(type->assembly)) ||
+        !read_marking(type, "System.Runtime.CompilerServices", "InlineArrayAttribute", length))
+        return true;
+    bool is_explicit = (type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK) == TYPE_ATTRIBUTE_EXPLICIT;
+    const char *fault = layout->count != 1      ? "requires that the target type has a single instance field"
+                        : (int32_t)*length <= 0 ? "requires that the length argument is greater than 0"
+                        : is_explicit           ? "cannot be applied to a type with explicit layout"
+                        : declared_size         ? "cannot be applied to a type with explicit size"
+                                                : NULL;
+    return !fault || loader_refuse(type, fault, "InlineArrayAttribute %3$s. Type: '%1$s'. Assembly: '%2$s'.", error);
+}
+
+static LayoutRule plain_rule(const Layout *layout, uint32_t declared)
+{
+    const Type *base = laid_out_base(layout->type);
+    return declared == TYPE_ATTRIBUTE_EXPLICIT                       ? LAYOUT_EXPLICIT
+           : !declared                                               ? LAYOUT_AUTOMATIC
+           : layout->has_references                                  ? LAYOUT_AUTOMATIC_FOR_REFERENCES
+           : base && base->details->reason.rule != LAYOUT_SEQUENTIAL ? LAYOUT_AUTOMATIC_FOR_BASE
+                                                                     : LAYOUT_SEQUENTIAL;
+}
+
+static bool choose_rule(Layout *layout, Error *error)
+{
+    const Type *type = layout->type, *base = laid_out_base(type);
+    const Image *image = type->assembly->image;
+    uint32_t declared = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    Token row = declared || type->is_value_type ? image_find(image, CLASS_LAYOUT_PARENT, type->token) : 0;
+    uint32_t pack = image_number(image, row, CLASS_LAYOUT_PACK), size = image_number(image, row, CLASS_LAYOUT_SIZE);
+    if (declared && (pack > LARGEST_PACK || pack & (pack - 1)))
+        return error_set(error, ERROR_BAD_IMAGE,
+                         "ClassLayout has invalid PackingSize; valid set of values is {1,2,4,...,128}.");
+    if (!read_inline_length(layout, size, error))
+        return false;
+    if (declared == TYPE_ATTRIBUTE_EXTENDED)
+        return choose_extended_rule(layout, error);
+    layout->has_references |= base && base->references.count;
+    layout->has_automatic_part |= !declared;
+    layout->reason.rule = plain_rule(layout, declared);
+    if (layout->reason.rule >= LAYOUT_SEQUENTIAL) {
+        layout->reason.pack = pack;
+        layout->reason.declared_size = size;
+    }
     return true;
 }
 
 static bool place_members(Layout *layout, Error *error)
 {
-    Type *type = layout->type;
-    const Type *base = laid_out_base(type);
-    if (base) {
-        layout->end = base->details->is_empty ? 0 : base->field_bytes;
-        layout->has_references |= base->references.count != 0;
-    }
-    uint32_t declared = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
-    bool is_explicit = declared == TYPE_ATTRIBUTE_EXPLICIT;
-    if (is_explicit || (declared && !layout->has_references && (!base || base->details->is_sequential))) {
-        if (!read_declared_layout(layout, error))
-            return false;
-        type->details->is_sequential = !is_explicit;
-        type->has_opaque_bytes = is_explicit || layout->declared_size;
+    const Type *type = layout->type, *base = laid_out_base(type);
+    if (!choose_rule(layout, error))
+        return false;
+    layout->end = !base || base->details->is_empty ? 0 : base->field_bytes;
+    if (layout->reason.rule >= LAYOUT_SEQUENTIAL) {
         layout->alignment = base ? packed_alignment(layout, base->details->field_alignment) : 1;
-        return place_as_declared(layout, is_explicit, error);
+        return place_as_declared(layout, error);
     }
     /* Precompiled code must survive changes to another assembly, so CoreCLR starts such a class on a fresh word. */
     if (base && type->assembly->image->is_ready_to_run && depends_on_other_assembly(type, base))
@@ -320,18 +387,6 @@ static bool place_members(Layout *layout, Error *error)
     if (type->is_value_type)
         round_automatic_struct(layout);
     return true;
-}
-
-/* How many times an inline array repeats its one field; 0 for any other type. */
-static uint32_t inline_array_length(const Layout *layout)
-{
-    const Image *image = layout->type->assembly->image;
-    if (layout->type->storage != STORAGE_STRUCT || layout->count != 1)
-        return 0;
-    Token attribute =
-        attribute_find(image, layout->type->token, "System.Runtime.CompilerServices", "InlineArrayAttribute");
-    Cursor arguments = cursor_of(attribute_arguments(image, attribute));
-    return cursor_u32(&arguments);
 }
 
 static uint32_t value_alignment(const Layout *layout)
@@ -345,9 +400,8 @@ static uint32_t value_alignment(const Layout *layout)
 
 static bool check_size(const Layout *layout, uint32_t repeats, Error *error)
 {
-    if (layout->end <= LARGEST_TYPE / repeats)
-        return true;
-    return loader_bad_type(layout->type, " because it is too large", error);
+    return layout->end <= LARGEST_TYPE / repeats ||
+           loader_refuse(layout->type, "", "Size of field of type '%1$s' from assembly '%2$s' is too large.", error);
 }
 
 static Storage lane_storage_of(const Type *type)
@@ -385,11 +439,13 @@ static void note_vector(Layout *layout)
 static bool finish_instance(Layout *layout, Error *error)
 {
     Type *type = layout->type;
-    uint32_t length = inline_array_length(layout), repeats = larger(length, 1);
+    LayoutReason reason = type->details->reason = layout->reason;
+    uint32_t repeats = larger(reason.inline_length, 1);
     if (!check_size(layout, repeats, error))
         return false;
+    type->has_opaque_bytes = layout_may_overlap(reason.rule) || reason.declared_size || reason.inline_length;
     note_vector(layout);
-    type->has_opaque_bytes |= length != 0;
+    type->details->has_automatic_part = layout->has_automatic_part;
     type->field_bytes = layout->end * repeats;
     type->details->field_alignment = layout->alignment;
     if (type->is_value_type) {
@@ -401,10 +457,9 @@ static bool finish_instance(Layout *layout, Error *error)
     type->byrefs = map_pointers(layout, (OffsetList){0}, STORAGE_BYREF, repeats);
     note_other_assemblies(layout);
     if (type->is_enum && layout->count != 1)
-        return loader_bad_type(type, " because the format is invalid", error);
-    return !type->has_opaque_bytes || length ||
-           (check_pointers(layout, type->references, STORAGE_REFERENCE, error) &&
-            check_pointers(layout, type->byrefs, STORAGE_BYREF, error));
+        return loader_refuse(type, "", FAULT_OF_FIELD_TYPE, error);
+    return reason.rule != LAYOUT_EXPLICIT || (check_pointers(layout, type->references, STORAGE_REFERENCE, error) &&
+                                              check_pointers(layout, type->byrefs, STORAGE_BYREF, error));
 }
 
 bool layout_instance(Type *type, Error *error)
@@ -418,19 +473,7 @@ bool layout_instance(Type *type, Error *error)
 
 LayoutReason type_layout_reason(const Type *type)
 {
-    Layout layout = {.type = (Type *)type};
-    FieldList fields = type->details->fields;
-    for (uint32_t index = 0; index < fields.count; index++)
-        layout.count += fields.items[index].home == FIELD_INSTANCE;
-    uint32_t declared = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
-    LayoutRule rule = declared == TYPE_ATTRIBUTE_EXPLICIT ? LAYOUT_EXPLICIT
-                      : type->details->is_sequential      ? LAYOUT_SEQUENTIAL
-                      : !declared                         ? LAYOUT_AUTOMATIC
-                      : type->references.count            ? LAYOUT_AUTOMATIC_FOR_REFERENCES
-                                                          : LAYOUT_AUTOMATIC_FOR_BASE;
-    if (rule == LAYOUT_EXPLICIT || rule == LAYOUT_SEQUENTIAL)
-        read_declared_layout(&layout, &(Error){0}); /* It succeeded when the type was loaded. */
-    return (LayoutReason){rule, layout.pack, layout.declared_size, inline_array_length(&layout)};
+    return type->details->reason;
 }
 
 /* Lays out a copy, which nothing else sees. */

@@ -7,8 +7,10 @@ typedef enum {
     LAYOUT_AUTOMATIC,
     LAYOUT_AUTOMATIC_FOR_REFERENCES, /* Sequential layout was asked for, but it holds references, */
     LAYOUT_AUTOMATIC_FOR_BASE,       /* or its base class is not sequential. */
-    LAYOUT_SEQUENTIAL,
+    LAYOUT_SEQUENTIAL,               /* From here on, the declaration says where fields lie. */
     LAYOUT_EXPLICIT,
+    LAYOUT_C_STRUCT, /* [ExtendedLayout], in the order of its kinds. */
+    LAYOUT_C_UNION,
 } LayoutRule;
 
 typedef struct {
@@ -18,6 +20,12 @@ typedef struct {
 } LayoutReason;
 
 LayoutReason type_layout_reason(const Type *type);
+
+/* Whether its fields may share bytes. */
+static inline bool layout_may_overlap(LayoutRule rule)
+{
+    return rule == LAYOUT_EXPLICIT || rule == LAYOUT_C_UNION;
+}
 
 /* What Type.field_bytes would be if it declared these of its fields, in this order. */
 uint32_t type_field_bytes_with(const Type *type, const Field *const *fields, uint32_t count);

@@ -65,8 +65,7 @@ static const char *fault_of_base(const Type *type, const Type *base)
     if (base->kind != ELEMENT_CLASS || base->attributes & TYPE_ATTRIBUTE_SEALED)
         return " because the parent type is sealed";
     bool should_be_value = base == core.enumeration || (base == core.value_type && type != core.enumeration);
-    if (type_is_interface(type) || type->is_value_type != should_be_value ||
-        type->is_enum != (base == core.enumeration))
+    if (type->is_value_type != should_be_value || type->is_enum != (base == core.enumeration))
         return " because the format is invalid";
     return NULL;
 }
@@ -76,6 +75,13 @@ static bool load_base(Type *type, Error *error)
     Type *base;
     if (!type_base(type, &base, error))
         return false;
+    if (type_is_interface(type) && (base || !(type->attributes & TYPE_ATTRIBUTE_ABSTRACT)))
+        return !base || base == core.object
+                   ? error_set_default(error, ERROR_TYPE_LOAD)
+                   : loader_refuse(
+                         type, "",
+                         "Could not load interface '%1$s' from assembly '%2$s' because it must extend from Object.",
+                         error);
     const char *fault = fault_of_base(type, base);
     if (fault)
         return loader_bad_type(type, fault, error);

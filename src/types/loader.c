@@ -177,22 +177,26 @@ void *loader_bad_token(const Assembly *assembly, Token token, Error *error)
     return NULL;
 }
 
-void *loader_bad_type(const Type *type, const char *reason, Error *error)
+bool loader_refuse(const Type *type, const char *member, const char *format, Error *error)
 {
     if (error_is_set(error))
-        return NULL;
-    char *name = text_printf("%s%s%s", type->namespace, *type->namespace ? "." : "", type->name);
-    error_set(error, ERROR_TYPE_LOAD, "Could not load type '%s' from assembly '%s'%s.", name,
-              assembly_full_name(type->assembly), reason);
+        return false;
+    char *name = type_bare_name(type);
+    error_set(error, ERROR_TYPE_LOAD, format, name, assembly_full_name(type->assembly), member);
     error->subject = name;
+    return false;
+}
+
+void *loader_bad_type(const Type *type, const char *reason, Error *error)
+{
+    loader_refuse(type, reason, "Could not load type '%1$s' from assembly '%2$s'%3$s.", error);
     return NULL;
 }
 
 void *loader_wrong_arity(const Type *definition, Error *error)
 {
-    error_set(error, ERROR_TYPE_LOAD,
-              "The generic type '%s%s%s' was used with the wrong number of generic arguments in assembly '%s'.",
-              definition->namespace, *definition->namespace ? "." : "", definition->name,
-              assembly_full_name(definition->assembly));
+    loader_refuse(definition, "",
+                  "The generic type '%1$s' was used with the wrong number of generic arguments in assembly '%2$s'.",
+                  error);
     return NULL;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "types/assembly.h"
+#include "types/layout.h"
 #include "types/resolve.h"
 
 /* Deeper chains of base types, nested structs, enclosing types or forwarders are taken to be cycles. */
@@ -48,9 +49,10 @@ typedef struct TypeDetails {
 
     FieldList fields;
     uint32_t field_alignment;
-    bool is_sequential;    /* Its fields really are in declaration order. */
-    bool is_empty;         /* Its one byte is padding, which a derived class reuses. */
-    bool spans_assemblies; /* Its layout depends on another assembly. */
+    LayoutReason reason;
+    bool has_automatic_part; /* It is declared with automatic layout, or holds such a struct at any depth. */
+    bool is_empty;           /* Its one byte is padding, which a derived class reuses. */
+    bool spans_assemblies;   /* Its layout depends on another assembly. */
     const StaticsLayout *_Atomic statics, *_Atomic thread_statics;
 
     const TypeList *_Atomic declared_interfaces, *_Atomic interfaces;
@@ -110,6 +112,11 @@ void *loader_bad_token(const Assembly *assembly, Token token, Error *error);
 void *loader_bad_type(const Type *type, const char *reason, Error *error); /* "Could not load type ...<reason>." */
 void *loader_wrong_arity(const Type *definition, Error *error);
 
+/* Sets ERROR_TYPE_LOAD and returns false. In `format`, %1$s is the type, %2$s its assembly and %3$s the member. */
+bool loader_refuse(const Type *type, const char *member, const char *format, Error *error);
+
+#define FAULT_OF_FIELD_TYPE "Type '%1$s' from assembly '%2$s' has a field of an illegal type."
+
 Assembly *assembly_add(Image *image, uintptr_t context);  /* With the lock held. */
 void assembly_index_type(Assembly *assembly, Token type); /* Makes a new TypeDef findable by name. */
 
@@ -139,9 +146,12 @@ const MethodSummary *type_method_summary(const Type *type);
 
 /* Checks a type that is laid out. Of an instantiation, only the constraints are its own to check. */
 bool type_validate(Type *type, Error *error);
+bool type_validate_overrides(Type *definition, TypeList interfaces, Error *error);
 bool assembly_is_trusted(const Assembly *assembly); /* Its definitions are not validated. */
 
 Method *dispatch_overridden(const Method *method); /* The method of a base class that it overrides by name, or NULL. */
+Method *dispatch_slot_owner(Method *method);       /* The method that reserved the slot which it fills. */
+Method *dispatch_in_classes(Type *type, Method *declared, Error *error); /* An interface's method, but for defaults. */
 bool dispatch_is_implemented(Type *type, Method *declared, Error *error);
 
 void fields_create(Type *type);

@@ -1,10 +1,13 @@
 /* types/lookup.c: finding a type by name, through forwarders and enclosing types. */
 #include "base/table.h"
 #include "base/text.h"
+#include "metadata/type_rows.h"
 #include "types/loader.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unicase.h>
+#include <unistr.h>
 
 enum { VISIBILITY_MASK = 0x7, VISIBILITY_FIRST_NESTED = 0x2 };
 
@@ -14,23 +17,6 @@ typedef struct NameIndex {
     uint32_t mask;
     _Atomic Token slots[];
 } NameIndex;
-
-typedef struct {
-    const char *namespace, *name;
-} TypeName;
-
-static TypeName name_of_row(const Image *image, Token row)
-{
-    if (token_table(row) == TABLE_TYPE_DEF)
-        return (TypeName){image_string(image, row, TYPE_DEF_NAMESPACE), image_string(image, row, TYPE_DEF_NAME)};
-    return (TypeName){image_string(image, row, EXPORTED_TYPE_NAMESPACE), image_string(image, row, EXPORTED_TYPE_NAME)};
-}
-
-static bool has_name(const Image *image, Token row, TypeName wanted)
-{
-    TypeName name = name_of_row(image, row);
-    return !strcmp(name.name, wanted.name) && !strcmp(name.namespace, wanted.namespace);
-}
 
 static bool is_nested(const Image *image, Token row)
 {
@@ -100,7 +86,7 @@ static Token find_row(Assembly *assembly, TypeName name)
     const NameIndex *index = name_index(assembly);
     Token row;
     for (uint32_t slot = hash_text(name.name); (row = index->slots[slot & index->mask]); slot++)
-        if (has_name(assembly->image, row, name))
+        if (type_row_is_named(assembly->image, row, name))
             break;
     return row;
 }
@@ -133,7 +119,7 @@ static Type *find_nested(Type *enclosing, TypeName name, Error *error)
         if (image_number(image, row, NESTED_CLASS_ENCLOSING) != token_row(enclosing->token))
             continue;
         Token nested = image_token(image, row, NESTED_CLASS_NESTED);
-        if (has_name(image, nested, name))
+        if (type_row_is_named(image, nested, name))
             return type_definition(enclosing->assembly, nested, error);
     }
     return fail_to_find(enclosing->assembly, name, error);
@@ -147,7 +133,7 @@ static Type *follow_reference(Assembly *assembly, Token reference, int depth, Er
     Type *known = loader_recall(assembly, reference);
     if (known)
         return known;
-    TypeName name = {image_string(image, reference, TYPE_REF_NAMESPACE), image_string(image, reference, TYPE_REF_NAME)};
+    TypeName name = type_row_name(image, reference);
     Token scope = image_token(image, reference, TYPE_REF_SCOPE);
     if (token_table(scope) == TABLE_TYPE_REF) {
         Type *enclosing = follow_reference(assembly, scope, depth + 1, error);
@@ -162,13 +148,28 @@ Type *type_of_reference(Assembly *assembly, Token reference, Error *error)
     return follow_reference(assembly, reference, 0, error);
 }
 
+static ucs4_t next_in_lower_case(const char **text)
+{
+    ucs4_t character;
+    *text += u8_mbtouc(&character, (const uint8_t *)*text, strnlen(*text, sizeof character));
+    return uc_tolower(character);
+}
+
+static bool differs_only_in_case(const char *left, const char *right)
+{
+    while (*left && *right)
+        if (next_in_lower_case(&left) != next_in_lower_case(&right))
+            return false;
+    return *left == *right;
+}
+
 static void match_case(const Image *image, uint32_t table, Token enclosing, TypeName *wanted)
 {
     TokenRange rows = image_rows(image, table);
     for (Token row = rows.first; row < rows.end; row++) {
-        TypeName name = name_of_row(image, row);
-        if (!strcasecmp(name.name, wanted->name) && !strcasecmp(name.namespace, wanted->namespace) &&
-            image_token(image, image_find(image, NESTED_CLASS_NESTED, row), NESTED_CLASS_ENCLOSING) == enclosing) {
+        TypeName name = type_row_name(image, row);
+        if (differs_only_in_case(name.name, wanted->name) && differs_only_in_case(name.namespace, wanted->namespace) &&
+            type_row_enclosing(image, row) == enclosing) {
             *wanted = name;
             return;
         }

@@ -1,5 +1,6 @@
 #include "types/names.h"
 
+#include "metadata/type_rows.h"
 #include "types/generics.h"
 #include "types/loader.h"
 
@@ -95,6 +96,18 @@ char *type_name(const Type *type)
     return text_take(&text);
 }
 
+static void append_dotted(Text *text, TypeName name)
+{
+    text_format(text, "%s%s%s", name.namespace, *name.namespace ? "." : "", name.name);
+}
+
+char *type_bare_name(const Type *type)
+{
+    Text text = {0};
+    append_dotted(&text, (TypeName){type->namespace, type->name});
+    return text_take(&text);
+}
+
 static void append_short_name(Text *text, const Type *type)
 {
     if (type->signature || type_is_variable(type)) {
@@ -103,7 +116,7 @@ static void append_short_name(Text *text, const Type *type)
         append_short_name(text, type->element);
         append_suffix(text, type->kind, type->rank);
     } else {
-        text_format(text, "%s%s%s", type->namespace, *type->namespace ? "." : "", type->name);
+        append_dotted(text, (TypeName){type->namespace, type->name});
         append_arguments(text, type->arguments, NAME_NAMESPACE);
     }
 }
@@ -137,14 +150,6 @@ static void append_encoded_list(Text *text, const Image *image, Cursor *cursor, 
     }
 }
 
-static void append_token(Text *text, const Image *image, Token token)
-{
-    bool is_definition = token_table(token) == TABLE_TYPE_DEF;
-    const char *namespace = image_string(image, token, is_definition ? TYPE_DEF_NAMESPACE : TYPE_REF_NAMESPACE);
-    text_format(text, "%s%s%s", namespace, *namespace ? "." : "",
-                image_string(image, token, is_definition ? TYPE_DEF_NAME : TYPE_REF_NAME));
-}
-
 static void append_encoded(Text *text, const Image *image, Cursor *cursor, int depth)
 {
     signature_skip_modifiers(cursor);
@@ -153,7 +158,7 @@ static void append_encoded(Text *text, const Image *image, Cursor *cursor, int d
     const Type *known = type_of_element(element);
     switch (element) {
     case ELEMENT_CLASS:
-    case ELEMENT_VALUE_TYPE: append_token(text, image, cursor_type_token(cursor)); break;
+    case ELEMENT_VALUE_TYPE: append_dotted(text, type_row_name(image, cursor_type_token(cursor))); break;
     case ELEMENT_TYPE_VARIABLE: text_format(text, "!%u", cursor_compressed(cursor)); break;
     case ELEMENT_METHOD_VARIABLE: text_format(text, "!!%u", cursor_compressed(cursor)); break;
     case ELEMENT_BYREF:
@@ -185,7 +190,23 @@ void signature_append_member(Text *text, const Assembly *assembly, Blob signatur
     Cursor cursor = cursor_of(signature);
     uint32_t count = signature_read_header(&cursor).parameter_count;
     append_encoded(text, assembly->image, &cursor, 0);
-    text_format(text, " %s%s%s.%s(", owner->namespace, *owner->namespace ? "." : "", owner->name, name);
+    text_append(text, " ");
+    append_dotted(text, (TypeName){owner->namespace, owner->name});
+    text_format(text, ".%s(", name);
     append_encoded_list(text, assembly->image, &cursor, count, ", ", 0);
     text_append(text, ")");
+}
+
+char *method_name_with_parameters(const Method *method)
+{
+    const Image *image = method->owner->assembly->image;
+    Cursor cursor = cursor_of(image_blob(image, method->token, METHOD_DEF_SIGNATURE));
+    uint32_t count = signature_read_header(&cursor).parameter_count;
+    signature_skip_type(&cursor);
+    Text text = {0};
+    type_append_name(&text, method->owner, NAME_NAMESPACE);
+    text_format(&text, ".%s(", method->name);
+    append_encoded_list(&text, image, &cursor, count, ", ", 0);
+    text_append(&text, ")");
+    return text_take(&text);
 }

@@ -1,11 +1,12 @@
 #include "types/native_signature.h"
 
 #include "metadata/attribute.h"
-#include "metadata/cursor.h"
 #include "types/assembly.h"
 #include "types/core.h"
 
 #include <string.h>
+
+#define INTEROP "System.Runtime.InteropServices"
 
 /* ECMA-335 II.23.1.13. */
 enum { PARAMETER_IN = 0x1, PARAMETER_OUT = 0x2 };
@@ -144,32 +145,19 @@ static bool read_parameters(Reader *reader, const Signature *signature, Arena *a
                                     read_parameter(reader, 0, signature->result, &native->result));
 }
 
-static bool spells(Blob name, const char *text)
-{
-    return name.size == strlen(text) && memcmp(name.bytes, text, name.size) == 0;
-}
-
-/* arguments := convention count (FIELD (BOOLEAN | ENUM type-name) name value)* */
 static void read_delegate_options(Reader *reader, const Type *delegate)
 {
-    enum { NAMED_ENUM = 0x55, CHARACTER_SET_UNICODE = 3 };
+    enum { CHARACTER_SET_UNICODE = 3 };
     const Image *image = reader->assembly->image;
-    Token row =
-        attribute_find(image, delegate->token, "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute");
-    Cursor cursor = cursor_of(attribute_arguments(image, row));
-    cursor_u32(&cursor);
-    for (uint16_t count = cursor_u16(&cursor); count > 0 && !cursor.failed; count--) {
-        cursor_u8(&cursor);
-        bool is_enum = cursor_u8(&cursor) == NAMED_ENUM;
-        if (is_enum)
-            cursor_counted_bytes(&cursor);
-        Blob name = cursor_counted_bytes(&cursor);
-        uint32_t value = is_enum ? cursor_u32(&cursor) : cursor_u8(&cursor);
-        if (spells(name, "CharSet"))
-            reader->rules.is_wide = value == CHARACTER_SET_UNICODE;
-        else if (spells(name, "SetLastError"))
-            reader->native->sets_last_error = value;
-    }
+    Token row = attribute_find(image, delegate->token, INTEROP, "UnmanagedFunctionPointerAttribute");
+    Cursor named = cursor_at(attribute_arguments(image, row), sizeof(uint32_t)); /* After the calling convention. */
+    reader->rules.is_wide = attribute_named_argument(named, "CharSet").number == CHARACTER_SET_UNICODE;
+    reader->native->sets_last_error = attribute_named_argument(named, "SetLastError").number;
+}
+
+bool method_is_unmanaged_callers_only(const Method *method)
+{
+    return method_is_static(method) && method_has_attribute(method, INTEROP, "UnmanagedCallersOnlyAttribute");
 }
 
 bool native_signature_of_method(Method *method, Arena *arena, NativeSignature *native, Error *error)

@@ -21,6 +21,8 @@ typedef struct {
     bool returns_status; /* C returns an HRESULT, and the result through a last parameter. */
 } NativeSignature;
 
+bool method_is_unmanaged_callers_only(const Method *method);
+
 /* Of a P/Invoke, a delegate's Invoke, or a method marked UnmanagedCallersOnly. */
 bool native_signature_of_method(Method *method, Arena *arena, NativeSignature *native, Error *error);
 

@@ -1,9 +1,9 @@
 /* Where the fields of a structure lie for C. */
 #include "base/table.h"
 #include "base/vector.h"
-#include "metadata/attribute.h"
 #include "types/assembly.h"
 #include "types/core.h"
+#include "types/layout.h"
 #include "types/names.h"
 #include "types/native_form.h"
 
@@ -26,11 +26,18 @@ typedef struct {
     bool is_blittable;
 } Layout;
 
+/* Such a struct is the same to C, even in its bools and chars. */
+static bool is_extended(const Type *type)
+{
+    return type_layout_reason(type).rule >= LAYOUT_C_STRUCT;
+}
+
 static bool form_of_field(Field *field, uint32_t depth, NativeForm *form, Error *error)
 {
     const Type *owner = field->owner;
     FormRules rules = {.is_wide = (owner->attributes & TYPE_ATTRIBUTE_STRING_FORMAT_MASK) == TYPE_ATTRIBUTE_UNICODE,
                        .is_field = true,
+                       .is_raw = is_extended(owner),
                        .depth = depth + 1};
     Type *type = field_type(field, error);
     Error reason = {0};
@@ -49,11 +56,7 @@ static bool form_of_field(Field *field, uint32_t depth, NativeForm *form, Error 
 /* A blittable inline array needs no member beyond the first, since it is copied whole. */
 static uint32_t count_copies(const Field *field, const NativeForm *form)
 {
-    const Type *owner = field->owner;
-    bool is_inline_array =
-        !form->is_blittable && owner->has_opaque_bytes &&
-        attribute_find(owner->assembly->image, owner->token, "System.Runtime.CompilerServices", "InlineArrayAttribute");
-    return is_inline_array ? owner->size / field->type->size : 1;
+    return form->is_blittable ? 1 : MAX(type_layout_reason(field->owner).inline_length, 1);
 }
 
 static bool place_field(Layout *layout, Field *field, uint64_t start, uint32_t packing, Error *error)
@@ -64,7 +67,9 @@ static bool place_field(Layout *layout, Field *field, uint64_t start, uint32_t p
     const Image *image = field->owner->assembly->image;
     uint32_t alignment = packing ? MIN(packing, form.alignment) : form.alignment;
     uint64_t offset = align_up(layout->size, alignment);
-    if (field->owner->attributes & TYPE_ATTRIBUTE_EXPLICIT)
+    if (is_extended(field->owner))
+        offset = field->offset;
+    else if (type_layout_reason(field->owner).rule == LAYOUT_EXPLICIT)
         offset = start + image_number(image, image_find(image, FIELD_LAYOUT_FIELD, field->token), FIELD_LAYOUT_OFFSET);
     for (uint32_t copy = 0, count = count_copies(field, &form); copy < count; copy++, offset += form.size)
         VECTOR_PUSH(&layout->members,

@@ -1,4 +1,5 @@
 /* types/signature.c: turning signature blobs into types, and comparing them (ECMA-335 II.23.2). */
+#include "metadata/type_rows.h"
 #include "types/loader.h"
 
 #include <string.h>
@@ -161,8 +162,7 @@ static bool types_match(Reader *left, Reader *right);
 
 static const char *simple_name(const Reader *reader, Token token)
 {
-    return image_string(reader->scope->assembly->image, token,
-                        token_table(token) == TABLE_TYPE_DEF ? TYPE_DEF_NAME : TYPE_REF_NAME);
+    return type_row_name(reader->scope->assembly->image, token).name;
 }
 
 static bool tokens_match(Reader *left, Reader *right)

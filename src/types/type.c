@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "metadata/builder.h"
+#include "metadata/type_rows.h"
 #include "types/core.h"
 #include "types/generics.h"
 #include "types/loader.h"
@@ -77,11 +78,6 @@ TypeList type_variables_of(Assembly *assembly, Token owner)
     return (TypeList){variables, count};
 }
 
-static Token enclosing_token(const Image *image, Token token)
-{
-    return image_token(image, image_find(image, NESTED_CLASS_NESTED, token), NESTED_CLASS_ENCLOSING);
-}
-
 /* Fails if the chain of enclosing types is broken, so that nothing else need check it. */
 static bool hash_full_name(const Assembly *assembly, Token token, uint32_t *hash)
 {
@@ -90,7 +86,7 @@ static bool hash_full_name(const Assembly *assembly, Token token, uint32_t *hash
     for (int depth = 0; image_has(image, token) && depth < LOADER_DEEPEST; depth++) {
         *hash = hash_mix(*hash, (uint64_t)hash_text(image_string(image, token, TYPE_DEF_NAMESPACE)) << 32 |
                                     hash_text(image_string(image, token, TYPE_DEF_NAME)));
-        token = enclosing_token(image, token);
+        token = type_row_enclosing(image, token);
     }
     return !token;
 }
@@ -100,10 +96,8 @@ static bool extends_system_type(const Type *type, const char *name)
 {
     const Image *image = type->assembly->image;
     Token base = image_token(image, type->token, TYPE_DEF_EXTENDS);
-    bool is_local = token_table(base) == TABLE_TYPE_DEF;
-    return (!is_local || type->assembly == core.assembly) &&
-           !strcmp(image_string(image, base, is_local ? TYPE_DEF_NAME : TYPE_REF_NAME), name) &&
-           !strcmp(image_string(image, base, is_local ? TYPE_DEF_NAMESPACE : TYPE_REF_NAMESPACE), "System");
+    return (token_table(base) != TABLE_TYPE_DEF || type->assembly == core.assembly) &&
+           type_row_is_named(image, base, (TypeName){"System", name});
 }
 
 /* An EnumBuilder accepts another enum as the underlying type, and means that one's. It had to exist first. */
@@ -120,15 +114,21 @@ static Type *underlying_enum(const Type *type, Cursor cursor)
     return other && other->is_enum ? other->element : NULL;
 }
 
+static Token first_instance_field(const Type *type)
+{
+    const Image *image = type->assembly->image;
+    TokenRange fields = image_list(image, type->token, TYPE_DEF_FIELDS);
+    for (Token field = fields.first; field < fields.end; field++)
+        if (!(image_number(image, field, FIELD_FLAGS) & FIELD_ATTRIBUTE_STATIC))
+            return field;
+    return 0;
+}
+
 /* The type of an enum's one instance field, or NULL if that is no primitive. */
 static Type *underlying_type(const Type *type)
 {
     const Image *image = type->assembly->image;
-    TokenRange fields = image_list(image, type->token, TYPE_DEF_FIELDS);
-    Token field = fields.first;
-    while (field < fields.end && image_number(image, field, FIELD_FLAGS) & FIELD_ATTRIBUTE_STATIC)
-        field++;
-    Cursor cursor = cursor_at(image_blob(image, field < fields.end ? field : 0, FIELD_SIGNATURE), 1);
+    Cursor cursor = cursor_at(image_blob(image, first_instance_field(type), FIELD_SIGNATURE), 1);
     signature_skip_modifiers(&cursor);
     Type *primitive = cursor_peek(&cursor) == ELEMENT_VALUE_TYPE && image->builder
                           ? underlying_enum(type, cursor)
@@ -136,49 +136,58 @@ static Type *underlying_type(const Type *type)
     return primitive && primitive->storage > STORAGE_VOID && primitive->storage < STORAGE_REFERENCE ? primitive : NULL;
 }
 
-static bool classify(Type *type)
+/* Gives the place for the reason. */
+static Error *mark_as_failed(Type *type)
+{
+    type->details->state = TYPE_FAILED;
+    return type->details->failure = near_allocate(sizeof(Error));
+}
+
+/* An enum with no underlying type passes for a struct that cannot be loaded. */
+static void classify(Type *type)
 {
     bool is_system_enum = type->assembly == core.assembly && !strcmp(type->name, "Enum");
-    type->is_enum = extends_system_type(type, "Enum");
-    type->is_value_type = type->is_enum || (extends_system_type(type, "ValueType") && !is_system_enum);
+    bool extends_enum = extends_system_type(type, "Enum");
+    type->is_value_type = extends_enum || (extends_system_type(type, "ValueType") && !is_system_enum);
     if (!type->is_value_type)
-        return true;
+        return;
     type->kind = ELEMENT_VALUE_TYPE;
-    type->element = type->is_enum ? underlying_type(type) : NULL;
-    type->storage = type->element ? type->element->storage : STORAGE_STRUCT;
-    return !type->is_enum || type->element;
+    type->element = extends_enum ? underlying_type(type) : NULL;
+    type->is_enum = type->element;
+    type->storage = type->is_enum ? type->element->storage : STORAGE_STRUCT;
+    if (extends_enum && !type->is_enum)
+        loader_refuse(type, "", first_instance_field(type) ? FAULT_OF_FIELD_TYPE : "No Instance Field in an Enum.",
+                      mark_as_failed(type));
+}
+
+static Type *new_definition(Assembly *assembly, Token token, uint32_t stable_hash)
+{
+    Type *type = type_new(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, stable_hash);
+    type->token = token;
+    type->attributes = image_number(assembly->image, token, TYPE_DEF_FLAGS);
+    type->name = image_string(assembly->image, token, TYPE_DEF_NAME);
+    type->namespace = image_string(assembly->image, token, TYPE_DEF_NAMESPACE);
+    return type;
 }
 
 static Type *make_definition(Assembly *assembly, Token token, Error *error)
 {
-    const Image *image = assembly->image;
     uint32_t hash;
     if (!hash_full_name(assembly, token, &hash))
         return loader_bad_token(assembly, token, error);
-    Type *type = type_new(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash);
-    type->token = token;
-    type->attributes = image_number(image, token, TYPE_DEF_FLAGS);
-    type->name = image_string(image, token, TYPE_DEF_NAME);
-    type->namespace = image_string(image, token, TYPE_DEF_NAMESPACE);
+    Type *type = new_definition(assembly, token, hash);
     type->arguments = type_variables_of(assembly, token);
     type->is_open = type->arguments.count != 0;
-    type->details->method_rows = image_list(image, token, TYPE_DEF_METHODS);
-    if (!classify(type))
-        return loader_bad_type(type, " because the format is invalid", error);
+    type->details->method_rows = image_list(assembly->image, token, TYPE_DEF_METHODS);
+    classify(type);
     return loader_remember(assembly, token, type);
 }
 
 /* Stands for a type that a TypeBuilder has yet to create, wherever its name is enough. It cannot be loaded. */
 static Type *make_unfinished(Assembly *assembly, Token token)
 {
-    Type *type = type_new(assembly, ELEMENT_CLASS, STORAGE_REFERENCE, token);
-    type->token = token;
-    type->attributes = image_number(assembly->image, token, TYPE_DEF_FLAGS);
-    type->name = image_string(assembly->image, token, TYPE_DEF_NAME);
-    type->namespace = image_string(assembly->image, token, TYPE_DEF_NAMESPACE);
-    type->details->failure = near_allocate(sizeof(Error));
-    type->details->state = TYPE_FAILED;
-    loader_bad_type(type, "", type->details->failure);
+    Type *type = new_definition(assembly, token, token);
+    loader_bad_type(type, "", mark_as_failed(type));
     return type;
 }
 
@@ -214,7 +223,7 @@ Type *type_definition(Assembly *assembly, Token token, Error *error)
 
 Type *type_enclosing(const Type *type)
 {
-    Token token = enclosing_token(type->assembly->image, type->token);
+    Token token = type_row_enclosing(type->assembly->image, type->token);
     if (token && !image_type_is_finished(type->assembly->image, token))
         return make_unfinished(type->assembly, token);
     Error ignored = {0};

@@ -1,47 +1,69 @@
-/* types/validate.c: the rules of ECMA-335 II.9, II.10 and II.22 that layout does not depend on, in CoreCLR's words. */
+/* types/validate.c: the rules of ECMA-335 II.9, II.10 and II.22 that layout does not depend on, in CoreCLR's words.
+ * Those on overrides are in overrides.c. */
+#include "base/check.h"
 #include "types/cast.h"
 #include "types/core.h"
 #include "types/generics.h"
 #include "types/loader.h"
-#include "types/names.h"
 
-enum { ACCESS_FAMILY = 4, ACCESS_FAMILY_OR_ASSEMBLY = 5, ACCESS_INVALID = 7 };
+#include <string.h>
 
-/* In `format`, %1$s is the type, %2$s its assembly and %3$s the method. Returns false. */
-static bool refuse(const Type *type, const char *method, const char *format, Error *error)
+enum { ACCESS_INVALID = 7, METHOD_ATTRIBUTE_SPECIAL = 0x1000 };
+
+static bool refuse(const Type *type, const char *format, Error *error)
 {
-    if (error_is_set(error))
-        return false;
-    char *name = text_printf("%s%s%s", type->namespace, *type->namespace ? "." : "", type->name);
-    error_set(error, ERROR_TYPE_LOAD, format, name, assembly_full_name(type->assembly), method);
-    error->subject = name;
-    return false;
+    return loader_refuse(type, "", format, error);
 }
 
-static bool refuse_plainly(const char *message, Error *error)
-{
-    return error_set(error, ERROR_TYPE_LOAD, "%s", message);
-}
+/* Members. They are read from their rows, since most will never be called. A fault is a format for loader_refuse(). */
 
-static bool is_abstract(const Method *method)
-{
-    return method->attributes & METHOD_ATTRIBUTE_ABSTRACT;
-}
+typedef struct {
+    const Type *owner;
+    const char *name;
+    uint32_t flags, implementation;
+    bool has_body, returns_void;
+    SignatureHeader header;
+} MethodRow;
 
-static uint32_t access_of(const Method *method)
-{
-    return method->attributes & METHOD_ATTRIBUTE_ACCESS_MASK;
-}
-
-/* Methods' flags */
-
-static const char *fault_of_flags(const Type *type, Token row)
+static MethodRow read_row(const Type *type, Token row)
 {
     const Image *image = type->assembly->image;
-    uint32_t flags = image_number(image, row, METHOD_DEF_FLAGS);
-    bool is_virtual = flags & METHOD_ATTRIBUTE_VIRTUAL;
     Cursor signature = cursor_of(image_blob(image, row, METHOD_DEF_SIGNATURE));
-    if (!(cursor_peek(&signature) & SIGNATURE_HAS_THIS) == !(flags & METHOD_ATTRIBUTE_STATIC))
+    SignatureHeader header = signature_read_header(&signature);
+    signature_skip_modifiers(&signature);
+    return (MethodRow){type,
+                       image_string(image, row, METHOD_DEF_NAME),
+                       image_number(image, row, METHOD_DEF_FLAGS),
+                       image_number(image, row, METHOD_DEF_IMPLEMENTATION),
+                       image_number(image, row, METHOD_DEF_RVA) != 0,
+                       cursor_peek(&signature) == ELEMENT_VOID,
+                       header};
+}
+
+static bool is_provided(const MethodRow *method)
+{
+    return (method->implementation & METHOD_IMPLEMENTATION_RUNTIME) == METHOD_IMPLEMENTATION_RUNTIME;
+}
+
+static const char *fault_of_body(const MethodRow *method)
+{
+    if (!method->has_body)
+        return NULL;
+    if (method->flags & METHOD_ATTRIBUTE_ABSTRACT)
+        return "Abstract method with non-zero RVA.";
+    if (is_provided(method))
+        return "Runtime-implemented method with non-zero RVA.";
+    return method->implementation & METHOD_IMPLEMENTATION_INTERNAL_CALL
+               ? "Internal call method '%1$s%2$.0s.%3$s' with non-zero RVA."
+               : NULL;
+}
+
+static const char *fault_of_flags(const MethodRow *method)
+{
+    const Type *type = method->owner;
+    uint32_t flags = method->flags;
+    bool is_virtual = flags & METHOD_ATTRIBUTE_VIRTUAL;
+    if (!(method->header.flags & SIGNATURE_HAS_THIS) == !(flags & METHOD_ATTRIBUTE_STATIC))
         return "The signature is incorrect.";
     if (type->is_enum)
         return "Method in an Enum.";
@@ -49,50 +71,100 @@ static const char *fault_of_flags(const Type *type, Token row)
         return "Abstract method in non-abstract class.";
     if (flags & METHOD_ATTRIBUTE_ABSTRACT && !is_virtual)
         return "Non-virtual abstract method.";
+    if (is_virtual && flags & METHOD_ATTRIBUTE_PINVOKE)
+        return "Virtual PInvoke implemented method.";
     if (is_virtual && flags & METHOD_ATTRIBUTE_STATIC && !type_is_interface(type))
         return "Virtual Static Method.";
-    if (type->is_value_type && image_number(image, row, METHOD_DEF_IMPLEMENTATION) & METHOD_IMPLEMENTATION_SYNCHRONIZED)
+    if (type->is_value_type && method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED)
         return "Synchronized Method in Value Type.";
     return NULL;
 }
 
-static bool check_members(const Type *type, Error *error)
+static const char *fault_of_constructor(const MethodRow *method)
 {
+    bool is_static = method->flags & METHOD_ATTRIBUTE_STATIC;
+    if (method->flags & METHOD_ATTRIBUTE_VIRTUAL && !strcmp(method->name, ".ctor"))
+        return "Virtual Instance Constructor.";
+    if (!(method->flags & METHOD_ATTRIBUTE_SPECIAL))
+        return NULL;
+    if (type_is_interface(method->owner) && strcmp(method->name, ".cctor") != 0)
+        return "Non-abstract, non-.cctor method in an interface.";
+    bool is_sound = !strcmp(method->name, is_static ? ".cctor" : ".ctor") && method->returns_void &&
+                    !(is_static && method->header.parameter_count);
+    return is_sound ? NULL : "Could not load type '%1$s' from assembly '%2$s'.";
+}
+
+/* Of a method that C or the runtime implements. */
+static const char *fault_of_provision(const MethodRow *method)
+{
+    if (method->flags & METHOD_ATTRIBUTE_PINVOKE || method->implementation & METHOD_IMPLEMENTATION_INTERNAL_CALL)
+        return method->owner->arguments.count || method->header.generic_count
+                   ? "Generic method or method in generic class is internal call, PInvoke, or is defined in a COM "
+                     "Import class."
+                   : NULL;
+    if (!is_provided(method))
+        return NULL;
+    if (!type_is_delegate(method->owner) || method->flags & METHOD_ATTRIBUTE_STATIC || method->header.generic_count)
+        return "Bad use of Runtime Impl attribute.";
+    static const char *const known[] = {".ctor", "Invoke", "BeginInvoke", "EndInvoke"};
+    for (size_t index = 0; index < COUNT_OF(known); index++)
+        if (!strcmp(method->name, known[index]))
+            return NULL;
+    return "Unknown runtime implemented delegate method.";
+}
+
+/* An imported COM interface has these in place of the methods that its user does not call. */
+static bool is_gap(const MethodRow *method)
+{
+    return method->flags & METHOD_ATTRIBUTE_SPECIAL && !strncmp(method->name, "_VtblGap", strlen("_VtblGap"));
+}
+
+static bool check_methods(const Type *type, Error *error)
+{
+    static const char *(*const rules[])(const MethodRow *) = {fault_of_body, fault_of_flags, fault_of_constructor,
+                                                              fault_of_provision};
+    bool has_constructor = false, has_invoke = false;
     TokenRange rows = type->details->method_rows;
     for (Token row = rows.first; row < rows.end; row++) {
-        const char *fault = fault_of_flags(type, row);
-        if (fault)
-            return refuse_plainly(fault, error);
+        MethodRow method = read_row(type, row);
+        for (size_t index = 0; index < COUNT_OF(rules) && !is_gap(&method); index++) {
+            const char *fault = rules[index](&method);
+            if (fault)
+                return loader_refuse(type, method.name, fault, error);
+        }
+        has_constructor |= is_provided(&method) && !strcmp(method.name, ".ctor");
+        has_invoke |= is_provided(&method) && !strcmp(method.name, "Invoke");
     }
+    return !type_is_delegate(type) || (has_constructor && has_invoke) ||
+           refuse(type, "Missing definition for required runtime implemented delegate method.", error);
+}
+
+static bool check_fields(const Type *type, Error *error)
+{
     FieldList fields = type_fields(type);
     uint32_t instance_count = 0;
     for (const Field *field = fields.items; field < fields.items + fields.count; field++) {
         instance_count += field->home == FIELD_INSTANCE;
         if ((field->attributes & ACCESS_INVALID) == ACCESS_INVALID)
-            return refuse_plainly("Invalid Field Access Flags.", error);
+            return refuse(type, "Invalid Field Access Flags.", error);
         if (field->home == FIELD_INSTANCE && type_is_interface(type))
-            return refuse_plainly("Instance Field in an Interface.", error);
+            return refuse(type, "Instance Field in an Interface.", error);
     }
-    return instance_count <= UINT16_MAX || refuse_plainly("Internal limitation: too many fields.", error);
+    return instance_count <= UINT16_MAX || refuse(type, "Internal limitation: too many fields.", error);
 }
 
 /* Variance (II.9.7). A position is VARIABLE_COVARIANT, VARIABLE_CONTRAVARIANT, or 0 where it is both. */
-
-static uint32_t variance_of(const Type *variable)
-{
-    return variable_flags(variable) & (VARIABLE_COVARIANT | VARIABLE_CONTRAVARIANT);
-}
 
 static bool suits_position(const Type *type, uint32_t position)
 {
     if (!type->is_open || type->kind == ELEMENT_METHOD_VARIABLE)
         return true;
     if (type->kind == ELEMENT_TYPE_VARIABLE)
-        return !variance_of(type) || variance_of(type) == position;
+        return !variable_variance(type) || variable_variance(type) == position;
     if (type->element && !type->is_enum)
         return suits_position(type->element, type_is_array(type) ? position : 0);
     for (uint32_t index = 0; index < type->arguments.count; index++) {
-        uint32_t variance = variance_of(type->definition->arguments.items[index]);
+        uint32_t variance = variable_variance(type->definition->arguments.items[index]);
         uint32_t opposite = position ^ (VARIABLE_COVARIANT | VARIABLE_CONTRAVARIANT);
         uint32_t inner = !variance || !position ? 0 : variance == VARIABLE_COVARIANT ? position : opposite;
         if (!suits_position(type->arguments.items[index], inner))
@@ -120,14 +192,15 @@ static bool check_method_variance(Method *method, Error *error)
     if (!signature)
         return false;
     if (!suits_position(signature->result, VARIABLE_COVARIANT))
-        return refuse(type, method->name, MISPLACED("the signature for the result of method '%3$s'"), error);
+        return loader_refuse(type, method->name, MISPLACED("the signature for the result type in method '%3$s'"),
+                             error);
     if (!all_suit_position(signature->parameters, VARIABLE_CONTRAVARIANT))
-        return refuse(type, method->name, MISPLACED("the signature for an argument in method '%3$s'"), error);
+        return loader_refuse(type, method->name, MISPLACED("the signature for an argument in method '%3$s'"), error);
     for (uint32_t index = 0; index < method->arguments.count; index++) {
         TypeList constraints;
         if (!variable_constraints(method->arguments.items[index], &constraints, error) ||
             !all_suit_position(constraints, VARIABLE_CONTRAVARIANT))
-            return refuse(type, method->name, MISPLACED("a constraint on a type parameter of method '%3$s'"), error);
+            return refuse(type, MISPLACED("a type parameter constraint in method ''"), error);
     }
     return true;
 }
@@ -141,177 +214,60 @@ static bool check_variance(Type *type, TypeList interfaces, Error *error)
             type,
             " because it declares a covariant or contravariant type parameter and is not an interface or delegate",
             error);
+    for (uint32_t index = 0; index < type->arguments.count; index++)
+        if (variable_variance(type->arguments.items[index]) == (VARIABLE_COVARIANT | VARIABLE_CONTRAVARIANT))
+            return loader_bad_type(type, " because it uses an illegal variance annotation on a type parameter", error);
     if (!all_suit_position(interfaces, VARIABLE_COVARIANT))
-        return refuse(type, "", MISPLACED("an inherited interface"), error);
-    const MethodSummary *summary = type_method_summary(type);
-    for (uint32_t index = 0; index < summary->virtual_count; index++)
-        if (!check_method_variance(type_method_of_token(type, summary->virtuals[index]), error))
+        return refuse(type, MISPLACED("an inherited interface"), error);
+    for (uint32_t index = 0; index < type_method_count(type); index++) {
+        Method *method = type_method_at(type, index);
+        if ((method_is_virtual(method) || !method_is_static(method)) && !check_method_variance(method, error))
             return false;
-    return true;
-}
-
-/* Overrides (II.10.3) */
-
-static bool reduces_access(const Method *body, const Method *overridden)
-{
-    uint32_t own = access_of(body), inherited = access_of(overridden);
-    if (inherited == ACCESS_FAMILY_OR_ASSEMBLY && body->owner->assembly != overridden->owner->assembly)
-        inherited = ACCESS_FAMILY;
-    return own < inherited;
-}
-
-static bool refuse_final(const Type *type, Error *error)
-{
-    return refuse(type, "",
-                  "Declaration referenced in a method implementation cannot be a final method.  Type: '%1$s'.  "
-                  "Assembly: '%2$s'.",
-                  error);
-}
-
-static bool check_implicit_overrides(Type *type, Error *error)
-{
-    const MethodSummary *summary = type_method_summary(type);
-    for (uint32_t index = 0; index < summary->virtual_count; index++) {
-        Method *method = type_method_of_token(type, summary->virtuals[index]);
-        const Method *overridden = dispatch_overridden(method);
-        if (overridden && overridden->attributes & METHOD_ATTRIBUTE_FINAL)
-            return refuse_final(type, error);
-        if (overridden && reduces_access(method, overridden))
-            return refuse(type, method->name,
-                          "Derived method '%3$s' in type '%1$s' from assembly '%2$s' cannot reduce access.", error);
     }
     return true;
 }
 
-static ScopedSignature scoped_signature(const Method *method)
-{
-    return (ScopedSignature){scope_of_type(method->owner),
-                             image_blob(method->owner->assembly->image, method->token, METHOD_DEF_SIGNATURE)};
-}
+/* Definitions and instantiations */
 
-/* An explicit override of a class's method may return a more derived type. */
-static bool is_covariant_override(Method *body, Method *declaration, Error *error)
+static const char *fault_of_kind(const Type *type)
 {
-    if (type_is_interface(declaration->owner) || body->arguments.count != declaration->arguments.count)
-        return false;
-    const Signature *own = method_signature(body, error);
-    const Signature *declared = method_signature(method_instantiate(declaration, body->arguments), error);
-    return own && declared && type_lists_equal(own->parameters, declared->parameters) &&
-           own->result->storage == declared->result->storage && type_can_cast(own->result, declared->result);
-}
-
-static bool inherits_from(Type *type, const Type *ancestor, TypeList interfaces)
-{
-    for (const Type *level = type; level; level = level->parent)
-        if (level->definition == ancestor->definition)
-            return true;
-    for (uint32_t index = 0; index < interfaces.count; index++)
-        if (interfaces.items[index]->definition == ancestor->definition)
-            return true;
-    return false;
-}
-
-static bool check_explicit_override(Type *type, Token row, TypeList interfaces, Error *error)
-{
-    const Image *image = type->assembly->image;
-    Scope scope = scope_of_type(type);
-    Method *body = resolve_method(&scope, image_token(image, row, METHOD_IMPL_BODY), error);
-    Method *declaration = body ? resolve_method(&scope, image_token(image, row, METHOD_IMPL_DECLARATION), error) : NULL;
-    if (!declaration)
-        return false;
-    if (!inherits_from(type, declaration->owner, interfaces))
-        return refuse(type, body->name,
-                      "Type '%1$s' from assembly '%2$s' tried to override method '%3$s' but does not implement or "
-                      "inherit that method.",
-                      error);
-    if (!method_is_virtual(declaration) || (!method_is_virtual(body) && !method_is_static(body)))
-        return refuse(type, body->name,
-                      "Method '%3$s' on type '%1$s' from assembly '%2$s' must be virtual to implement a method on an "
-                      "interface or super type.",
-                      error);
-    if (declaration->attributes & METHOD_ATTRIBUTE_FINAL)
-        return refuse_final(type, error);
-    return signatures_match(scoped_signature(body), scoped_signature(declaration)) ||
-           is_covariant_override(body, declaration, error) ||
-           refuse(type, "",
-                  "Signature of the body and declaration in a method implementation do not match.  Type: '%1$s'.  "
-                  "Assembly: '%2$s'.",
-                  error);
-}
-
-static bool check_is_unique(const Type *type, Token first, Token row, Error *error)
-{
-    const Image *image = type->assembly->image;
-    Token declaration = image_token(image, row, METHOD_IMPL_DECLARATION),
-          body = image_token(image, row, METHOD_IMPL_BODY);
-    for (Token earlier = first; earlier < row; earlier++)
-        if (image_token(image, earlier, METHOD_IMPL_DECLARATION) == declaration &&
-            image_token(image, earlier, METHOD_IMPL_BODY) != body)
-            return refuse(
-                type, image_string(image, body, METHOD_DEF_NAME),
-                "Method '%3$s' on type '%1$s' from assembly '%2$s' is overriding a method that has been overridden.",
-                error);
-    return true;
-}
-
-static bool check_explicit_overrides(Type *type, TypeList interfaces, Error *error)
-{
-    TokenRange rows = type_method_summary(type)->overrides;
-    for (Token row = rows.first; row < rows.end; row++)
-        if (!check_explicit_override(type, row, interfaces, error) || !check_is_unique(type, rows.first, row, error))
-            return false;
-    return true;
-}
-
-/* Abstract methods */
-
-static bool implements_all_of(Type *type, Type *declarer, Error *error)
-{
-    const MethodSummary *summary = type_method_summary(declarer);
-    for (uint32_t index = 0; index < summary->virtual_count; index++) {
-        Method *declared = type_method_of_token(declarer, summary->virtuals[index]);
-        if (!is_abstract(declared) || declared->attributes & METHOD_ATTRIBUTE_FINAL ||
-            dispatch_is_implemented(type, declared, error))
-            continue;
-        return refuse(type, declared->name,
-                      method_is_static(declared)
-                          ? "Virtual static method '%3$s' is not implemented on type '%1$s' from assembly '%2$s'."
-                          : "Method '%3$s' in type '%1$s' from assembly '%2$s' does not have an implementation.",
-                      error);
-    }
-    return true;
-}
-
-/* Whatever the nearest ancestor with instances has, it has been found to implement. */
-static bool check_completeness(Type *type, TypeList interfaces, Error *error)
-{
-    if (type->attributes & TYPE_ATTRIBUTE_ABSTRACT)
-        return true;
-    Type *base = type->parent;
-    for (; base && base->attributes & TYPE_ATTRIBUTE_ABSTRACT && !type->is_value_type; base = base->parent)
-        if (!implements_all_of(type, base, error))
-            return false;
-    TypeList settled = {0};
-    if (base && !type_interfaces(base, &settled, error))
-        return false;
-    for (uint32_t index = settled.count; index < interfaces.count; index++)
-        if (!implements_all_of(type, interfaces.items[index], error))
-            return false;
-    return true;
+    uint32_t layout = type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    if (type->arguments.count && layout == TYPE_ATTRIBUTE_EXPLICIT)
+        return " because generic types cannot have explicit layout";
+    if (type->parent == core.multicast_delegate->parent)
+        return " because it cannot inherit directly from the delegate class";
+    if (type_is_delegate(type) && !(type->attributes & TYPE_ATTRIBUTE_SEALED))
+        return " because delegate classes must be sealed";
+    bool has_laid_out_base = type->is_value_type || !type->parent || type->parent == core.object ||
+                             type->parent->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
+    return layout && !has_laid_out_base ? " because the format is invalid" : NULL;
 }
 
 static bool check_definition(Type *type, Error *error)
 {
-    if (type->arguments.count && (type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK) == TYPE_ATTRIBUTE_EXPLICIT)
-        return loader_bad_type(type, " because generic types cannot have explicit layout", error);
-    bool has_laid_out_base = type->is_value_type || !type->parent || type->parent == core.object ||
-                             type->parent->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK;
-    if (type->attributes & TYPE_ATTRIBUTE_LAYOUT_MASK && !has_laid_out_base)
-        return loader_bad_type(type, " because the format is invalid", error);
+    const char *fault = fault_of_kind(type);
+    if (fault)
+        return loader_bad_type(type, fault, error);
     TypeList interfaces;
-    return check_members(type, error) && type_interfaces(type, &interfaces, error) &&
-           check_variance(type, interfaces, error) && check_implicit_overrides(type, error) &&
-           check_explicit_overrides(type, interfaces, error) && check_completeness(type, interfaces, error);
+    return check_methods(type, error) && check_fields(type, error) && type_interfaces(type, &interfaces, error) &&
+           check_variance(type, interfaces, error) && type_validate_overrides(type, interfaces, error);
+}
+
+/* Two interfaces of the definition, such as I<A> and I<B>, may not become one. */
+static bool check_interfaces_differ(const Type *type, Error *error)
+{
+    TypeList listed;
+    if (!type_declared_interfaces(type->definition, &listed, error))
+        return false;
+    for (Type *const *one = listed.items; one < listed.items + listed.count; one++)
+        for (Type *const *other = listed.items; other < one; other++)
+            if ((*one)->definition == (*other)->definition &&
+                type_substitute(*one, type->arguments, (TypeList){0}) ==
+                    type_substitute(*other, type->arguments, (TypeList){0}))
+                return refuse(
+                    type, "The type '%1$s' in assembly '%2$s' has a contracting interface set for some instantiations",
+                    error);
+    return true;
 }
 
 /* As on CoreCLR, what was precompiled has been checked by its compiler. */
@@ -327,7 +283,7 @@ bool type_validate(Type *type, Error *error)
     bool is_trusted = assembly_is_trusted(type->assembly);
     if (type == type->definition)
         return is_trusted || check_definition(type, error);
-    if (!is_trusted && !type_load(type->definition, error))
+    if (!is_trusted && (!type_load(type->definition, error) || !check_interfaces_differ(type, error)))
         return false;
     for (uint32_t index = 0; index < type->arguments.count; index++)
         is_trusted &= assembly_is_trusted(type->arguments.items[index]->assembly);

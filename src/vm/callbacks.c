@@ -46,12 +46,6 @@ Code callback_entrance(Method *target, Error *error)
     return machine_callback_stub((const void *)&called->entry, stack_words, enter_callback, leave_callback);
 }
 
-bool callback_is_method(const Method *method)
-{
-    return method_is_static(method) && method->kind == METHOD_DEFINED &&
-           method_has_attribute(method, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
-}
-
 /* Delegates. Code is never freed, so the thunk of one that has died serves another of its type. */
 
 typedef struct Thunk {

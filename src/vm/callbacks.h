@@ -5,8 +5,6 @@
 #include "types/method.h"
 #include "types/object.h"
 
-bool callback_is_method(const Method *method); /* Whether it is marked UnmanagedCallersOnly. */
-
 /* C's way to a static method, or with a key to a delegate's Invoke. If C cannot call the method, this sets the error,
  * and gives a function that throws it. */
 Code callback_entrance(Method *target, Error *error);

@@ -1,6 +1,7 @@
 #include "vm/entry_points.h"
 
 #include "ir/host.h"
+#include "types/native_signature.h"
 #include "vm/callbacks.h"
 #include "vm/compile.h"
 #include "vm/machine.h"
@@ -82,7 +83,8 @@ Code method_address(Method *method)
     if (state->address)
         return state->address;
     Error ignored = {0};
-    Code stub = callback_is_method(method) ? callback_entrance(method, &ignored) : make_cell_stub(method, false);
+    Code stub =
+        method_is_unmanaged_callers_only(method) ? callback_entrance(method, &ignored) : make_cell_stub(method, false);
     error_clear(&ignored);
     return publish(&state->address, stub);
 }

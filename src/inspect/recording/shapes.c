@@ -6,6 +6,7 @@
 #include "inspect/names/generated_names.h"
 #include "inspect/names/spelling.h"
 #include "types/core.h"
+#include "types/layout.h"
 #include "types/object.h"
 
 #include <string.h>
@@ -89,7 +90,7 @@ static void add_fields(Shape *shape, const Type *type, FieldHome home)
 static void repeat_element(Shape *shape)
 {
     const Type *type = shape->type;
-    if (!type->has_opaque_bytes || shape->members.count != 1 || type->attributes & TYPE_ATTRIBUTE_EXPLICIT)
+    if (!type->has_opaque_bytes || shape->members.count != 1 || layout_may_overlap(type_layout_reason(type).rule))
         return;
     const Shape *element = shape->members.items[0].shape;
     for (uint32_t index = 1; index < type->size / element->size && index < MOST_INLINE_ELEMENTS; index++) {

@@ -53,7 +53,7 @@ void import_call(Importer *importer)
     if (frame->prefixes.constrained)
         method = implementation_on(importer, frame->prefixes.constrained, method);
     if (method)
-        call_method(importer, method);
+        call_method(importer, dispatch_direct(method));
 }
 
 void import_call_indirect(Importer *importer)

@@ -1,6 +1,7 @@
 /* Instructions that turn metadata into values: ldstr, ldtoken, sizeof, ldftn, and typed references. */
 #include "gc/immortal.h"
 #include "ir/import/importer.h"
+#include "types/dispatch.h"
 
 #include <string.h>
 
@@ -164,8 +165,8 @@ void import_method_address(Importer *importer)
                      IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, type, ir_symbol(method)));
         return;
     }
-    if (frame->prefixes.constrained)
-        method = implementation_on(importer, frame->prefixes.constrained, method);
+    method = frame->prefixes.constrained ? implementation_on(importer, frame->prefixes.constrained, method)
+                                         : dispatch_direct(method);
     Value address = scalar_value(method ? ir_symbol(ir_host.method_address(method)) : ir_int64(0));
     address.method = method;
     push(importer, address);

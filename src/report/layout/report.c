@@ -25,7 +25,10 @@ const char *layout_kind_name(const TypeLayout *layout)
 static const char *layout_rule_name(const TypeLayout *layout)
 {
     LayoutRule rule = layout->reason.rule;
-    return rule == LAYOUT_EXPLICIT ? "explicit" : rule == LAYOUT_SEQUENTIAL ? "sequential" : "auto";
+    return rule < LAYOUT_SEQUENTIAL    ? "auto"
+           : rule == LAYOUT_SEQUENTIAL ? "sequential"
+           : rule == LAYOUT_EXPLICIT   ? "explicit"
+                                       : "extended";
 }
 
 char *part_label(const LayoutPart *part)
@@ -44,6 +47,10 @@ static const char *reason_for_rule(const TypeLayout *layout)
 {
     switch (layout->reason.rule) {
     case LAYOUT_EXPLICIT: return "Explicit layout: each field lies at its [FieldOffset].";
+    case LAYOUT_C_STRUCT:
+        return "Extended layout, as a C struct: the fields lie in the order declared, each at a multiple of its "
+               "alignment.";
+    case LAYOUT_C_UNION: return "Extended layout, as a C union: every field starts at its first byte.";
     case LAYOUT_SEQUENTIAL:
         return layout->type->is_value_type ? "Sequential layout, as for any struct without references: the fields lie "
                                              "in the order declared, each at a multiple of its alignment."
@@ -74,7 +81,7 @@ static char *note_on_rule(const TypeLayout *layout)
                                                : "A primitive is its own one field.");
     Text text = {0};
     text_append(&text, reason_for_rule(layout));
-    if (reason->rule != LAYOUT_EXPLICIT && reason->rule != LAYOUT_SEQUENTIAL)
+    if (reason->rule < LAYOUT_SEQUENTIAL)
         text_format(&text,
                     ": the runtime puts %sreferences first, then other fields from the largest to the smallest, then "
                     "structs in the order declared.",

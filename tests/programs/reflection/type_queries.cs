@@ -74,7 +74,7 @@ unsafe class Program
         foreach (string name in new[] { "System.Int32[,][]*&", "Outer`1+Inner`1[[System.Int32],[Square]]", "System.Collections.Generic.Stack`1[[System.Uri, System.Private.Uri]], System.Collections",
             "System.String, mscorlib", "System.Object, netstandard", "square", "Outer`1+Missing", "Missing", "A, NoSuchAssembly", "NeedsClass`1[System.Int32]", "System.Void[]", "System.Int32&&", "Square[" })
             Show(name, () => Type.GetType(name, true));
-        Show("any case", () => new[] { Type.GetType("outer`1+mode", true, true), Type.GetType("system.int32, system.runtime", true, true), Type.GetType("nothing", false, true) });
+        Show("any case", () => new[] { Type.GetType("outer`1+mode", true, true), Type.GetType("system.int32, system.runtime", true, true), Type.GetType("ÉCOLE", true, true), Type.GetType("nothing", false, true) });
 
         foreach (Type definition in new[] { typeof(NeedsClass<>), typeof(NeedsStruct<>), typeof(NeedsNew<>), typeof(NeedsOrder<>), typeof(AllowsSpan<>) })
             foreach (Type argument in new[] { typeof(int?), typeof(string), typeof(Span<int>) })
@@ -126,3 +126,5 @@ unsafe class Program
         Show("sizes", () => new[] { typeof(Overlay), typeof(string), typeof(int?), typeof(int*) }.Select(t => RuntimeHelpers.SizeOf(t.TypeHandle)));
     }
 }
+
+class école { }

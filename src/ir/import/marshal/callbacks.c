@@ -165,7 +165,7 @@ void emit_callback(Importer *importer, Method *target)
     const NativeSignature *signature = &callback.signature;
     if (!native_signature_of_method(target, importer->arena, &callback.signature, importer->error))
         import_fail(importer);
-    if (method_has_attribute(target, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute"))
+    if (method_is_unmanaged_callers_only(target))
         check_unconverted(importer, signature);
     callback.plan = ir_host.plan_c_call(importer->arena, signature, !method_is_static(target));
     receive_arguments(&callback);
