@@ -46,6 +46,11 @@ Method *async_body(Method *method)
     return async_role(method) == ASYNC_TASK_ENTRY ? stub_for(STUB_ASYNC_VARIANT, method) : method;
 }
 
+Method *async_shown(Method *method)
+{
+    return stub_borrows_cil(method) ? async_declared(method) : async_body(method);
+}
+
 Method *async_dispatch(Type *type, Method *declared, Error *error)
 {
     const Stub *stub = stub_of(declared);

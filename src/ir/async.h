@@ -28,6 +28,9 @@ Method *async_declared(Method *method);
 /* The form that reads a method's CIL as it is written. */
 Method *async_body(Method *method);
 
+/* What a frame of it passes for. A variant stands for its method, so the entry of an async method is a stub here. */
+Method *async_shown(Method *method);
+
 /* Where a continuation waits: what CoreLib calls its diagnostic IP. Permanent. */
 typedef struct {
     Method *method;

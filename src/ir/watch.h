@@ -30,6 +30,7 @@ typedef struct {
     void *(*begin)(IrBuilder *builder, const WatchedSlot *slots, uint32_t count);
     void (*before)(void *context, const CilInstruction *instruction, const WatchedStack *stack);
     bool is_passive; /* Nothing will run: W2 does not hold, and generic definitions may be imported. */
+    void (*resume)(void *context, uint32_t offset); /* Like `before`, where a resumer goes on from the await there. */
 
     /* These two concern any method in either tier, watched or not. `mark` may add instructions before the one of CIL
      * at the builder's origin. */

@@ -43,20 +43,36 @@ Type *type_continuation(void)
     return CORE_CACHED(core_type("System.Runtime.CompilerServices.Continuation"));
 }
 
-Type *type_derive_continuation(uint32_t field_bytes, OffsetList references)
+static FieldList keep_fields(Type *owner, FieldList fields)
+{
+    fields.items = loader_keep(fields.items, fields.count * sizeof(Field));
+    for (uint32_t index = 0; index < fields.count; index++)
+        fields.items[index].owner = owner;
+    return fields;
+}
+
+Type *type_derive_continuation(const ContinuationLayout *layout)
 {
     static const MethodSummary no_methods;
     Type *base = type_continuation();
-    Type *type = type_new(base->assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash_mix(base->stable_hash, field_bytes));
+    uint32_t hash = hash_mix(base->stable_hash, layout->method->stable_hash);
+    Type *type = type_new(base->assembly, ELEMENT_CLASS, STORAGE_REFERENCE, hash);
     type->token = base->token;
     type->name = base->name;
     type->namespace = base->namespace;
     type->attributes = TYPE_ATTRIBUTE_SEALED;
-    type->field_bytes = field_bytes;
-    type->references =
-        (OffsetList){loader_keep(references.offsets, references.count * sizeof(uint32_t)), references.count};
+    type->field_bytes = layout->field_bytes;
+    type->references = layout->references;
+    type->references.offsets = loader_keep(type->references.offsets, type->references.count * sizeof(uint32_t));
     type->details->base = base;
     type->details->summary = &no_methods;
+    type->details->fields = keep_fields(type, layout->fields);
+    type->details->continued = layout->method;
     type_finish_class(type, base);
     return type;
+}
+
+Method *type_continued_method(const Type *type)
+{
+    return type->details->continued;
 }

@@ -57,6 +57,7 @@ typedef struct TypeDetails {
 
     const TypeList *_Atomic declared_interfaces, *_Atomic interfaces;
     const TypeList *_Atomic constraints; /* Of a variable. */
+    Method *continued;                   /* Of a continuation. */
 } TypeDetails;
 
 typedef struct AssemblyDetails {

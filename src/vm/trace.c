@@ -1,5 +1,6 @@
 #include "vm/trace.h"
 
+#include "ir/async.h"
 #include "types/core.h"
 #include "types/names.h"
 #include "types/source.h"
@@ -35,7 +36,7 @@ void trace_add(TraceCursor *cursor, const StackFrame *frame)
         return;
     IrOrigin origin = frame->site ? frame->site->origin : origin_near(frame);
     if (!origin.frame)
-        add_method(cursor->trace, frame->code->method, 0);
+        add_method(cursor->trace, async_shown(frame->code->method), 0);
     for (; origin.frame; origin = (IrOrigin){origin.frame->caller, origin.frame->caller_offset})
         add_method(cursor->trace, origin.frame->method, origin.offset);
 }

@@ -23,7 +23,7 @@ static const struct {
     {"called only by code that CoreCLR's compiler or its stubs generate",
      {"*.StaticsHelpers::VolatileReadAsByref", "*.StubHelpers::GetStubContext", "*.RuntimeHelpers::SetNextCall*"}},
     {"C# only declares extension members there, and calls others", {"*+<G>$*"}},
-    {"runtime async", {"*.AsyncHelpers::*"}},
+    {"ir/import/async/ finds awaits by their patterns, and needs no stub's", {"*.AsyncHelpers::*"}},
 };
 
 static bool is_listed(const char *name)

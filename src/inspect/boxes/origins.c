@@ -1,6 +1,7 @@
 #include "inspect/boxes/origins.h"
 
 #include "inspect/names/generated_names.h"
+#include "ir/async.h"
 #include "types/assembly.h"
 #include "types/cast.h"
 #include "types/core.h"
@@ -265,7 +266,7 @@ static bool trace_result(Trace *trace, Method *callee)
     }
     const BodyFlow *flow =
         callee && callee->owner->assembly == trace->index->assembly ? origin_index_flow(trace->index, callee) : NULL;
-    if (!flow)
+    if (!flow || async_role(callee) == ASYNC_TASK_ENTRY)
         return false;
     EACH_STEP (step, flow)
         if (step_is(step, CIL_RETURN) && step->operand_count)

@@ -6,6 +6,7 @@
 #include "inspect/names/generated_names.h"
 #include "inspect/names/spelling.h"
 #include "types/assembly.h"
+#include "types/async.h"
 #include "types/cast.h"
 #include "types/core.h"
 
@@ -135,6 +136,15 @@ static Explanation explain_state_machine(const Site *site)
                     "the inner task without await."));
 }
 
+static Explanation explain_suspension(const Site *site)
+{
+    if (type_continued_method(site->type))
+        return EXPLAIN(("An await had to wait, so the %T took its variables to the heap.", site->type),
+                       ("Keep fewer variables in use across the await, or wait in a loop, which reuses it."));
+    return EXPLAIN(("An async method had to wait, so a new %T stands for it.", site->type),
+                   ("Await the call directly from another async method, which needs no task."));
+}
+
 static Explanation explain_own_array(const Site *site)
 {
     const Step *consumer = site->step ? site->step->consumer : NULL;
@@ -213,6 +223,8 @@ static Explanation explain_site(const Site *site)
     if (kind == ALLOCATION_STATE_MACHINE &&
         (site->is_own || !site->type->assembly->is_framework || type_suspended_state_machine(site->type)))
         return explain_state_machine(site);
+    if (type_continued_method(site->type) || type_is_named(site->type, "", "RuntimeAsyncTask`1"))
+        return explain_suspension(site);
     if (!site->is_own)
         return explain_in_callee(site);
     switch (kind) {

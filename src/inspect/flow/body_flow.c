@@ -1,5 +1,6 @@
 #include "inspect/flow/body_flow.h"
 
+#include "ir/async.h"
 #include "metadata/pdb.h"
 #include "types/assembly.h"
 #include "types/cast.h"
@@ -343,7 +344,7 @@ Type *step_destination_type(const BodyFlow *flow, const Step *value)
     if (step_is_call(consumer))
         return argument_type(step_method(flow, consumer), value->position, !step_is(consumer, CIL_NEW_OBJECT));
     switch (consumer->instruction.op) {
-    case CIL_RETURN: return known_signature(flow->method) ? known_signature(flow->method)->result : NULL;
+    case CIL_RETURN: return known_signature(flow->method) ? async_body(flow->method)->signature->result : NULL;
     case CIL_CAST:
     case CIL_TEST_TYPE: return step_named_type(flow, consumer);
     case CIL_STORE_ELEMENT:

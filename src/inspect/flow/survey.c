@@ -2,6 +2,7 @@
 
 #include "gc/heap.h"
 #include "inspect/names/generated_names.h"
+#include "ir/async.h"
 #include "ir/host.h"
 #include "ir/import.h"
 #include "ir/import/facts.h"
@@ -189,7 +190,7 @@ Survey *survey_method(Method *method, Arena *arena, Error *error)
     }
     Survey *survey = current = ARENA_NEW(arena, Survey);
     *survey = (Survey){flow, arena, ARENA_ARRAY(arena, StepFacts, flow->end - flow->steps), false};
-    const IrFunction *function = ir_import(arena, method, NULL, error);
+    const IrFunction *function = ir_import(arena, async_body(method), NULL, error);
     if (function)
         read_boxes(survey, function);
     else

@@ -5,6 +5,7 @@
 #include "inspect/names/generated_names.h"
 #include "metadata/attribute.h"
 #include "types/assembly.h"
+#include "types/async.h"
 #include "types/core.h"
 
 #include <stdlib.h>
@@ -317,6 +318,10 @@ static void append_type(Text *text, Type *type)
         /* A struct lies in its task, so the two are one object. A debug build's class is a second object. */
         text_append(text, suspended->is_value_type ? "" : "task of the ");
         append_type(text, suspended);
+    } else if (type_continued_method(type)) {
+        char *method = spell_method(type_continued_method(type));
+        text_format(text, "continuation of %s", method);
+        free(method);
     } else {
         append_named(text, type->definition, type->arguments);
     }

@@ -3,6 +3,7 @@
 #include "inspect/profile/escapes.h"
 
 #include "inspect/flow/body_flow.h"
+#include "ir/async.h"
 #include "ir/host.h"
 #include "ir/import.h"
 #include "types/core.h"
@@ -177,7 +178,7 @@ static bool gives_object(const IrInstruction *instruction, const Type *type, boo
 static Fate fate_from(Query *query, CodePlace place, bool is_call)
 {
     Search search;
-    if (!open_search(&search, query, place.method, 0))
+    if (!open_search(&search, query, async_body(place.method), 0))
         return FATE_UNSEEN;
     IR_EACH_BLOCK (block, search.function)
         IR_EACH_INSTRUCTION (instruction, block)

@@ -3,9 +3,11 @@
 #include "inspect/profile/budgets.h"
 #include "inspect/profile/lookups.h"
 #include "inspect/profile/user_code.h"
+#include "ir/async.h"
 #include "ir/host.h"
 #include "ir/passes/graph.h"
 #include "ir/rewrite.h"
+#include "ir/stubs.h"
 #include "types/core.h"
 #include "vm/machine.h"
 
@@ -20,6 +22,7 @@ static const struct {
 } resumers[] = {
     {"Task", "ExecuteWithThreadLocal", 2, false},
     {"AsyncStateMachineBox`1", "MoveNext", 1, false},
+    {"RuntimeAsyncTask`1", "DispatchContinuations", 0, false},
     {"QueueUserWorkItemCallback", "Execute", 0, false},
     {"QueueUserWorkItemCallback`1", "Execute", 0, false},
     {"QueueUserWorkItemCallbackDefaultContext", "Execute", 0, false},
@@ -55,6 +58,8 @@ void probes_start(void)
 
 static Code resumer_of(Method *method)
 {
+    if (stub_of(method) && stub_of(method)->kind == STUB_RESUMER)
+        return resume;
     if (method->owner->assembly != core.assembly || method->kind != METHOD_DEFINED)
         return NULL;
     for (size_t index = 0; index < COUNT_OF(resumers); index++)
@@ -67,7 +72,7 @@ static Code resumer_of(Method *method)
 /* A budget's method is compiled when it first runs, which is how one knows that it did. */
 bool probes_forbid_inlining(Method *method)
 {
-    return resumer_of(method) || budgets_watch(method);
+    return resumer_of(method) || budgets_watch(async_declared(method));
 }
 
 /* Probes */

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "inspect/profile/probes.h"
+#include "ir/async.h"
 #include "ir/rewrite.h"
 #include "ir/watch.h"
 #include "vm/machine.h"
@@ -68,7 +69,7 @@ static bool writes_to_console(const Method *method)
 
 static void instrument(IrFunction *function)
 {
-    budgets_note_run(function->method);
+    budgets_note_run(async_declared(function->method));
     probes_instrument(function);
     if (function->method == main_method)
         ir_rewrite(function, look_before_return, NULL);

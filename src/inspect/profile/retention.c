@@ -6,6 +6,7 @@
 #include "gc/statics.h"
 #include "inspect/flow/body_flow.h"
 #include "inspect/names/spelling.h"
+#include "ir/async.h"
 #include "types/assembly.h"
 #include "vm/frames.h"
 
@@ -178,7 +179,7 @@ static void search_stack(Thread *thread, void *context)
     for (Transition *transition = thread->transition; transition; transition = transition->previous) {
         StackFrame frame;
         FRAMES_EACH (frame, &transition->link) {
-            if (search->slot >= (void **)frame.base || frame.code->method->kind != METHOD_DEFINED)
+            if (search->slot >= (void **)frame.base || async_shown(frame.code->method)->kind != METHOD_DEFINED)
                 continue;
             const char *name = variable_name(&frame, search->slot);
             search->name = name ? spell_sentence("variable '%s' of %M", name, frame.code->method)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "inspect/names/generated_names.h"
 #include "inspect/recorder/recorder.h"
+#include "ir/async.h"
 #include "types/assembly.h"
 #include "types/core.h"
 #include "types/source.h"
@@ -18,7 +19,7 @@ static Table methods;
 bool is_users_method(const Method *method)
 {
     Assembly *assembly = method->owner->assembly;
-    return !assembly->is_framework && method->kind == METHOD_DEFINED && method->rva &&
+    return !assembly->is_framework && method->rva && async_role((Method *)method) != ASYNC_TASK_ENTRY &&
            (assembly == recording.program || assembly_pdb(assembly));
 }
 

@@ -289,4 +289,19 @@ static void before(void *context, const CilInstruction *instruction, const Watch
     import->previous = *instruction;
 }
 
-const Watcher probe_watcher = {.is_watched = is_users_method, .begin = begin, .before = before};
+/* A continuation keeps no flags, so a local counts as assigned if the code before the await may have done that. */
+static void resume(void *context, uint32_t offset)
+{
+    Import *import = context;
+    const UserMethod *user = import->user;
+    for (CilInstruction at = {0}; user->has_steps && at.next < offset && cil_decode(import->code, at.next, &at);) {
+        const Variable *variable =
+            at.op == CIL_STORE_LOCAL || at.op == CIL_LOCAL_ADDRESS
+                ? user_method_variable(user, import->argument_count + (uint32_t)at.integer, at.offset)
+                : NULL;
+        if (variable)
+            ir_move(import->builder, import->flags[variable - user->variables.items], ir_int32(FLAG_ASSIGNED));
+    }
+}
+
+const Watcher probe_watcher = {.is_watched = is_users_method, .begin = begin, .before = before, .resume = resume};

@@ -2,6 +2,7 @@
  * knows: those beneath are as they were, unless a card says otherwise. */
 #include "inspect/names/spelling.h"
 #include "inspect/recorder/recorder.h"
+#include "ir/async.h"
 #include "types/assembly.h"
 
 #include <string.h>
@@ -94,7 +95,7 @@ static void meet_frames(const Thread *thread)
                 if (*serial_of(&met.items[met.count - 1]))
                     return;
             } else if (met.count) {
-                add_caller(&met.items[met.count - 1].callers, machine.code->method);
+                add_caller(&met.items[met.count - 1].callers, async_shown(machine.code->method));
             }
         }
     }

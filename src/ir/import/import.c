@@ -3,6 +3,7 @@
 #include "ir/import/importer.h"
 #include "ir/watch.h"
 #include "types/assembly.h"
+#include "types/async.h"
 
 void import_fail(Importer *importer)
 {
@@ -45,11 +46,19 @@ Type *token_type(Importer *importer)
     return type;
 }
 
+/* A caller that cannot suspend would leave a continuation pending. */
+static bool may_name_async_helper(const Frame *frame)
+{
+    CilOp op = frame->instruction.op;
+    return op == CIL_LOAD_TOKEN || watcher.is_passive || (frame->async && op != CIL_METHOD_ADDRESS);
+}
+
 Method *token_method(Importer *importer, Token token)
 {
     Method *method = resolve_method(&importer->frame->scope, token, importer->error);
     if (!method)
         import_fail(importer);
+    require(importer, !method_is_async_helper(method) || may_name_async_helper(importer->frame));
     require_closed(importer,
                    method->arguments.count && !method->owner->is_open ? method->arguments.items[0] : method->owner);
     return method;
@@ -269,9 +278,7 @@ Frame *frame_new(Importer *importer, Method *method)
     frame->argument_count = frame->signature->parameters.count + frame->signature->has_this;
     InlineFrame *inline_frame = near_allocate(sizeof(InlineFrame));
     async_start_frame(importer, frame);
-    /* Traces show a variant as its method, so the entry of an async method must pass for a stub. */
-    Method *shown = stub_borrows_cil(method) ? async_declared(method) : async_body(method);
-    *inline_frame = (InlineFrame){shown, importer->builder.origin.frame, importer->builder.origin.offset};
+    *inline_frame = (InlineFrame){async_shown(method), importer->builder.origin.frame, importer->builder.origin.offset};
     importer->builder.origin = (IrOrigin){inline_frame, 0};
     return frame;
 }

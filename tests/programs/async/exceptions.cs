@@ -18,6 +18,12 @@ sealed class Resource(string name) : IDisposable, IAsyncDisposable
     }
 }
 
+static class Unready
+{
+    static Unready() => throw new InvalidOperationException();
+    public static async Task Start() => await Program.Step();
+}
+
 static class Program
 {
     static TaskCompletionSource gate;
@@ -178,6 +184,14 @@ static class Program
             Describe(AwaitMissing());
             Describe(Quietly());
             Print(Finish(Relay("kept in the task").AsTask()).Exception.InnerException);
+        }
+        try
+        {
+            Describe(Unready.Start());
+        }
+        catch (TypeInitializationException exception)
+        {
+            Console.WriteLine($"{exception.TypeName} fails before there is a task");
         }
     }
 }

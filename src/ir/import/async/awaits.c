@@ -221,10 +221,11 @@ static void await_helper(Importer *importer, Method *helper)
 
 static bool import_await(Importer *importer)
 {
-    Method *callee = token_method(importer, importer->frame->instruction.token);
+    Frame *frame = importer->frame;
+    Method *callee = token_method(importer, frame->instruction.token);
     if (!method_is_async_helper(callee))
         return await_variant(importer, callee);
-    require(importer, importer->frame->async->role != ASYNC_VERSION && !importer->frame->prefixes.is_tail);
+    require(importer, frame->async->role != ASYNC_VERSION && !frame->prefixes.is_tail);
     await_helper(importer, callee);
     return true;
 }

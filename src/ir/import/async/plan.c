@@ -6,6 +6,8 @@
 #include "ir/import/async/async.h"
 #include "ir/stubs.h"
 #include "ir/watch.h"
+#include "metadata/pdb.h"
+#include "types/assembly.h"
 #include "types/async.h"
 #include "types/source.h"
 
@@ -201,8 +203,42 @@ static void lay_out(Planner *planner)
     place_values(planner);
     for (SuspensionPoint *point = plan->points; point < plan->points + plan->point_count; point++)
         point->flags = flags_of(plan, point);
-    plan->type = type_derive_continuation(planner->size,
-                                          (OffsetList){planner->references.items, (uint32_t)planner->references.count});
+}
+
+static const char *argument_name(const Method *method, uint32_t slot)
+{
+    const Image *image = method->owner->assembly->image;
+    uint32_t sequence = slot + method_is_static(method);
+    return sequence ? image_string(image, image_parameter(image, method->token, sequence), PARAM_NAME) : "this";
+}
+
+/* One without a name in the source gets that of a temporary in a state machine. */
+static const char *local_name(const Plan *plan, const Method *method, uint32_t index)
+{
+    Assembly *assembly = method->owner->assembly;
+    const Image *pdb = assembly->is_framework ? NULL : assembly_pdb(assembly);
+    const char *name = NULL;
+    for (uint32_t point = 0; pdb && !name && point < plan->point_count; point++)
+        name = pdb_local_name(pdb, method->token, index, plan->points[point].site.offset);
+    return name ? name : "<>s__1";
+}
+
+static Type *make_type(const Planner *planner)
+{
+    const Frame *frame = planner->importer->frame;
+    FieldList fields = {ARENA_ARRAY(planner->importer->arena, Field, planner->slot_count), 0};
+    for (uint32_t slot = 0; slot < planner->slot_count; slot++) {
+        Member member = planner->plan->slots[slot];
+        if (!member.offset)
+            continue;
+        const char *name = slot < frame->argument_count
+                               ? argument_name(frame->method, slot)
+                               : local_name(planner->plan, frame->method, slot - frame->argument_count);
+        fields.items[fields.count++] = (Field){.name = name, .offset = member.offset, .type = member.type};
+    }
+    OffsetList references = {planner->references.items, (uint32_t)planner->references.count};
+    return type_derive_continuation(
+        &(ContinuationLayout){async_declared(frame->method), planner->size, references, fields});
 }
 
 /* Of racing threads the first wins. */
@@ -217,6 +253,7 @@ const Plan *plan_make(Importer *importer)
         describe_point(&planner, &plan->points[plan->point_count++], await);
     choose_slots(&planner);
     lay_out(&planner);
+    plan->type = make_type(&planner);
     const Plan *existing = NULL;
     return atomic_compare_exchange_strong(&facts_of(resumer_of(frame->method))->plan, &existing, plan) ? plan
                                                                                                        : existing;

@@ -1,5 +1,6 @@
 /* Moving a frame into a continuation, and out of it again. */
 #include "ir/import/async/async.h"
+#include "ir/watch.h"
 #include "types/async.h"
 
 #include <string.h>
@@ -210,6 +211,8 @@ static void emit_resumption(Importer *importer, const Plan *plan, const Suspensi
         if (point->keeps_slot[slot])
             assign_slot(importer, &frame->slots[slot],
                         load_place(importer, member_place(importer, continuation, plan->slots[slot])));
+    if (importer->watch)
+        watcher.resume(importer->watch, point->site.offset);
     if (point->is_protected)
         throw_if_failed(importer, member_place(importer, continuation, plan->exception), label->region);
     for (uint32_t index = 0; index < point->depth; index++)

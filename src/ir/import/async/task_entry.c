@@ -67,6 +67,7 @@ void emit_task_entry(Importer *importer)
 {
     IrBuilder *builder = &importer->builder;
     Type *task = importer->frame->signature->result;
+    initialize_owner_on_entry(importer);
     IrOperand state = push_await_state(importer);
     regions_begin_stub(importer);
     IrRegion *region = importer->function->regions;
