@@ -95,10 +95,8 @@ static Storage derived_storage(IrOperand address)
     return address.storage == STORAGE_I64 ? STORAGE_I64 : STORAGE_BYREF;
 }
 
-IrOperand ir_plain(IrBuilder *builder, IrOperand operand)
+IrOperand ir_add_offset(IrBuilder *builder, IrOperand operand)
 {
-    if (operand.kind != OPERAND_VARIABLE || operand.offset == 0)
-        return operand;
     return compute(builder, IR_INDEX, operand.storage, operand, ir_int64(0));
 }
 

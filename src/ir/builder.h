@@ -27,7 +27,13 @@ IrBlock *ir_new_cold_block(IrBuilder *builder);
 void ir_enter_block(IrBuilder *builder, IrBlock *block);
 
 IrInstruction *ir_emit(IrBuilder *builder, IrOp op, IrVariable *result, IrOperand a, IrOperand b);
-IrOperand ir_plain(IrBuilder *builder, IrOperand operand); /* The same value without a variable's offset. */
+IrOperand ir_add_offset(IrBuilder *builder, IrOperand operand);
+
+/* The same value without a variable's offset. */
+static inline IrOperand ir_plain(IrBuilder *builder, IrOperand operand)
+{
+    return operand.offset && operand.kind == OPERAND_VARIABLE ? ir_add_offset(builder, operand) : operand;
+}
 
 void ir_move(IrBuilder *builder, IrVariable *destination, IrOperand value);
 IrOperand ir_unary(IrBuilder *builder, IrOp op, Storage result, IrOperand a, uint8_t flags);

@@ -202,6 +202,23 @@ static inline IrOperand *ir_operand(IrInstruction *instruction, uint32_t index)
     return index == 1 ? &instruction->b : &instruction->c;
 }
 
+/* Shows `visit` each register variable that the instruction reads. Inlined, this is much faster than ir_operand(). */
+__attribute__((always_inline)) static inline void ir_visit_reads(const IrInstruction *instruction,
+                                                                 void visit(void *context, IrVariable *variable),
+                                                                 void *context)
+{
+    uint32_t count = ir_ops[instruction->op].operand_count;
+    if (instruction->a.kind == OPERAND_VARIABLE && count > 0)
+        visit(context, instruction->a.variable);
+    if (instruction->b.kind == OPERAND_VARIABLE && count > 1)
+        visit(context, instruction->b.variable);
+    if (instruction->c.kind == OPERAND_VARIABLE && count > 2)
+        visit(context, instruction->c.variable);
+    for (uint32_t index = 0; instruction->op == IR_CALL && index < instruction->call->argument_count; index++)
+        if (instruction->call->arguments[index].kind == OPERAND_VARIABLE)
+            visit(context, instruction->call->arguments[index].variable);
+}
+
 /* Whether the stack may be walked during it, for a collection or an exception. */
 static inline bool ir_is_safepoint(const IrInstruction *instruction)
 {

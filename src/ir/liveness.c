@@ -39,10 +39,11 @@ struct Liveness {
     BlockFacts *blocks; /* By IrBlock.index. */
     uint32_t *pending;  /* Blocks whose predecessors have yet to be visited. */
     uint32_t pending_count;
+    const IrBlock *scanned;
 };
 
 /* The record of the variable in this block, and whether it is the first time that the block names it. */
-static Mention *mention(Liveness *liveness, const IrVariable *variable, const IrBlock *block, bool *is_first)
+static inline Mention *mention(Liveness *liveness, const IrVariable *variable, const IrBlock *block, bool *is_first)
 {
     Mention *latest = &liveness->mentions[variable->index];
     *is_first = latest->block_number != block->index + 1;
@@ -57,16 +58,17 @@ static Mention *mention(Liveness *liveness, const IrVariable *variable, const Ir
     return latest;
 }
 
-static void note_read(Liveness *liveness, const IrBlock *block, const IrOperand *operand)
+static inline void note_read(void *context, IrVariable *variable)
 {
-    if (operand->kind != OPERAND_VARIABLE || !liveness->is_tracked[operand->variable->index])
+    Liveness *liveness = context;
+    if (!liveness->is_tracked[variable->index])
         return;
     bool is_first;
-    Mention *record = mention(liveness, operand->variable, block, &is_first);
+    Mention *record = mention(liveness, variable, liveness->scanned, &is_first);
     record->reads_first |= is_first;
 }
 
-static void note_assignment(Liveness *liveness, const IrBlock *block, const IrVariable *variable)
+static inline void note_assignment(Liveness *liveness, const IrBlock *block, const IrVariable *variable)
 {
     if (!variable || !liveness->is_tracked[variable->index])
         return;
@@ -88,9 +90,9 @@ static void scan_block(Liveness *liveness, const IrBlock *block)
 {
     const IrBlock *pad = ir_pad_of(liveness->function, block);
     BlockFacts *facts = &liveness->blocks[block->index];
+    liveness->scanned = block;
     IR_EACH_INSTRUCTION (instruction, block) {
-        for (uint32_t index = 0, count = ir_operand_count(instruction); index < count; index++)
-            note_read(liveness, block, ir_operand(instruction, index));
+        ir_visit_reads(instruction, note_read, liveness);
         facts->reaches_pad |= pad && ir_is_safepoint(instruction);
         note_assignment(liveness, block, instruction->result);
         if (instruction->op == IR_CALL)
@@ -159,7 +161,7 @@ Liveness *liveness_compute(IrFunction *function, bool (*is_tracked)(const IrVari
     return liveness;
 }
 
-static void set_add(LiveSet *set, IrVariable *variable)
+static inline void set_add(LiveSet *set, IrVariable *variable)
 {
     if (live_set_contains(set, variable))
         return;
@@ -167,7 +169,7 @@ static void set_add(LiveSet *set, IrVariable *variable)
     set->members[set->count++] = variable;
 }
 
-static void set_remove(LiveSet *set, const IrVariable *variable)
+static inline void set_remove(LiveSet *set, const IrVariable *variable)
 {
     if (!variable || !live_set_contains(set, variable))
         return;
@@ -207,11 +209,14 @@ void liveness_step_into(Liveness *liveness, const IrBlock *block, IrInstruction 
         add_live_at_start(liveness, ir_pad_of(liveness->function, block));
 }
 
+static inline void add_read(void *context, IrVariable *variable)
+{
+    Liveness *liveness = context;
+    if (liveness->is_tracked[variable->index])
+        set_add(&liveness->set, variable);
+}
+
 void liveness_step_back(Liveness *liveness, IrInstruction *instruction)
 {
-    for (uint32_t index = 0, count = ir_operand_count(instruction); index < count; index++) {
-        const IrOperand *operand = ir_operand(instruction, index);
-        if (operand->kind == OPERAND_VARIABLE && liveness->is_tracked[operand->variable->index])
-            set_add(&liveness->set, operand->variable);
-    }
+    ir_visit_reads(instruction, add_read, liveness);
 }

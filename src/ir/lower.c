@@ -130,7 +130,16 @@ static void lower_instruction(void *unused, IrBuilder *builder, IrInstruction *i
     }
 }
 
+static bool is_high_level(const IrBlock *block)
+{
+    IR_EACH_INSTRUCTION (instruction, block)
+        if (ir_ops[instruction->op].effects & EFFECT_HIGH_LEVEL || instruction->flags & IR_BARRIER)
+            return true;
+    return false;
+}
+
 void ir_lower(IrFunction *function)
 {
-    ir_rewrite(function, lower_instruction, NULL);
+    for (IrBlock *block = function->first_block; block;)
+        block = is_high_level(block) ? ir_rewrite_block(function, block, lower_instruction, NULL) : block->next;
 }

@@ -8,5 +8,8 @@ typedef void Rewriter(void *context, IrBuilder *builder, IrInstruction *instruct
 
 void ir_rewrite(IrFunction *function, Rewriter *rewrite, void *context);
 
+/* The same for one block. Gives the one that followed it. */
+IrBlock *ir_rewrite_block(IrFunction *function, IrBlock *block, Rewriter *rewrite, void *context);
+
 /* Emits an instruction that was given to a Rewriter, as it is. */
 void ir_append(IrBuilder *builder, IrInstruction *instruction);

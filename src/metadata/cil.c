@@ -4,7 +4,7 @@
 
 enum { TWO_BYTE_PREFIX = 0xFE, TWO_BYTE_BASE = 0x100 };
 
-static const uint8_t operand_sizes[] = {
+const uint8_t cil_operand_sizes[] = {
     [CIL_OPERAND_INT8] = 1,    [CIL_OPERAND_UINT8] = 1,    [CIL_OPERAND_UINT16] = 2,  [CIL_OPERAND_INT32] = 4,
     [CIL_OPERAND_INT64] = 8,   [CIL_OPERAND_FLOAT32] = 4,  [CIL_OPERAND_FLOAT64] = 8, [CIL_OPERAND_TOKEN] = 4,
     [CIL_OPERAND_TARGET8] = 1, [CIL_OPERAND_TARGET32] = 4, [CIL_OPERAND_TARGETS] = 4,
@@ -43,7 +43,7 @@ bool cil_decode(Blob code, uint32_t offset, CilInstruction *instruction)
     if (number >= CIL_OPCODE_COUNT || !cil_opcodes[number].name)
         return false;
     const CilOpcode *opcode = &cil_opcodes[number];
-    size_t next = position + operand_sizes[opcode->operand];
+    size_t next = position + cil_operand_sizes[opcode->operand];
     if (next > code.size)
         return false;
     *instruction = (CilInstruction){.opcode = opcode, .op = opcode->op, .detail = opcode->detail, .offset = offset};
@@ -60,10 +60,4 @@ int64_t cil_target(Blob code, const CilInstruction *instruction, uint32_t index)
         return instruction->next + instruction->integer;
     const uint8_t *entry = code.bytes + instruction->next - (instruction->target_count - index) * sizeof(int32_t);
     return (int64_t)instruction->next + READ(int32_t, entry);
-}
-
-bool cil_falls_through(CilOp op)
-{
-    return op != CIL_BRANCH && op != CIL_LEAVE && op != CIL_RETURN && op != CIL_JUMP_TO_METHOD && op != CIL_THROW &&
-           op != CIL_RETHROW && op != CIL_END_FINALLY && op != CIL_END_FILTER;
 }

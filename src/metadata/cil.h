@@ -57,6 +57,7 @@ typedef struct {
 /* The opcodes that start with 0xFE follow the one-byte ones. */
 enum { CIL_OPCODE_COUNT = 0x120 };
 extern const CilOpcode cil_opcodes[CIL_OPCODE_COUNT];
+extern const uint8_t cil_operand_sizes[]; /* By CilOperand. A switch's targets come on top. */
 
 typedef struct {
     const CilOpcode *opcode;
@@ -78,4 +79,8 @@ bool cil_decode(Blob code, uint32_t offset, CilInstruction *instruction);
 int64_t cil_target(Blob code, const CilInstruction *instruction, uint32_t index);
 
 /* Whether the next instruction can follow it. */
-bool cil_falls_through(CilOp op);
+static inline bool cil_falls_through(CilOp op)
+{
+    return op != CIL_BRANCH && op != CIL_LEAVE && op != CIL_RETURN && op != CIL_JUMP_TO_METHOD && op != CIL_THROW &&
+           op != CIL_RETHROW && op != CIL_END_FINALLY && op != CIL_END_FILTER;
+}

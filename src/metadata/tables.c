@@ -186,14 +186,20 @@ uint32_t image_index_in(const Image *image, TokenRange range, Token row)
     return count;
 }
 
-uint32_t image_number(const Image *image, Token row, Column column)
+/* Kept apart, so that the usual path needs no frame. */
+__attribute__((cold, noinline)) static uint32_t number_of_alias(const Image *image, Token row, Column column)
 {
-    ColumnLayout layout = image->columns[column];
-    uint32_t index = row - token_make(layout.table, 1);
-    if (index < image->tables[layout.table].row_count)
-        return read_cell(image, layout, index);
     Token true_row = image_true_row(image, row);
     return true_row == row ? 0 : image_number(image, true_row, column);
+}
+
+uint32_t image_number(const Image *image, Token row, Column column)
+{
+    const ColumnLayout *layout = &image->columns[column];
+    uint32_t index = row - token_make(layout->table, 1);
+    if (index >= image->tables[layout->table].row_count)
+        return number_of_alias(image, row, column);
+    return read_cell(image, *layout, index);
 }
 
 const char *image_string(const Image *image, Token row, Column column)

@@ -239,6 +239,33 @@ static Method *resolve_method_spec(const Scope *scope, Token token, Error *error
     return has_no_arguments(scope) ? loader_remember(scope->assembly, token, method) : method;
 }
 
+/* Finding a member's owner is a search, so members are remembered by their tokens' low bits. */
+enum { RECENT_COUNT = 1024 };
+
+static Method *resolve_method_definition(const Scope *scope, Token token, Error *error)
+{
+    static Method *_Atomic recent[RECENT_COUNT];
+    Method *method = recent[token % RECENT_COUNT];
+    if (method && method->token == token && method->owner->assembly == scope->assembly)
+        return method;
+    Type *owner = owner_of_definition(scope, token, TYPE_DEF_METHODS, error);
+    method = owner ? type_method_of_token(owner, token) : NULL;
+    atomic_store_explicit(&recent[token % RECENT_COUNT], method, memory_order_release);
+    return method;
+}
+
+static Field *resolve_field_definition(const Scope *scope, Token token, Error *error)
+{
+    static Field *_Atomic recent[RECENT_COUNT];
+    Field *field = recent[token % RECENT_COUNT];
+    if (field && field->token == token && field->owner->assembly == scope->assembly)
+        return field;
+    Type *owner = owner_of_definition(scope, token, TYPE_DEF_FIELDS, error);
+    field = owner ? type_field_of_token(owner, token) : NULL;
+    atomic_store_explicit(&recent[token % RECENT_COUNT], field, memory_order_release);
+    return field;
+}
+
 Method *resolve_method(const Scope *scope, Token token, Error *error)
 {
     if (scope->written)
@@ -247,18 +274,16 @@ Method *resolve_method(const Scope *scope, Token token, Error *error)
         return resolve_method_spec(scope, token, error);
     if (is_row_of(scope, token, TABLE_MEMBER_REF) && !is_field_reference(scope, token))
         return resolve_method_reference(scope, token, error);
-    Type *owner = owner_of_definition(scope, token, TYPE_DEF_METHODS, error);
-    return owner ? type_method_of_token(owner, token) : NULL;
+    return resolve_method_definition(scope, token, error);
 }
 
 Field *resolve_field(const Scope *scope, Token token, Error *error)
 {
     if (scope->written)
         return require_written(written_token(scope, token).field, error);
-    if (is_field_reference(scope, token))
+    if (token_table(token) == TABLE_MEMBER_REF && is_field_reference(scope, token))
         return resolve_field_reference(scope, token, error);
-    Type *owner = owner_of_definition(scope, token, TYPE_DEF_FIELDS, error);
-    return owner ? type_field_of_token(owner, token) : NULL;
+    return resolve_field_definition(scope, token, error);
 }
 
 const Signature *resolve_call_site(const Scope *scope, Token token, Arena *arena, Error *error)

@@ -93,6 +93,7 @@ void lookahead_start(const Assembly *program, bool may_load_icu)
         return;
     has_icu = may_load_icu;
     is_guessing = true;
+    near_use_own_stretches(); /* So that the two threads do not take turns at one counter. */
     Blob version_id = image_guid(program->image, token_make(TABLE_MODULE, 1), MODULE_VERSION_ID);
     text_format(&name, "methods of %s ", program->name);
     if (version_id.size)

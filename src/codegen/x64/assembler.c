@@ -21,10 +21,15 @@ __attribute__((cold, noinline)) static void grow(Assembler *assembler)
     assembler->bytes = assembler->size ? memcpy(bytes, assembler->bytes, assembler->size) : bytes;
 }
 
-/* Leaves room for one instruction, and for x64_immediate() to write a whole word. */
+/* For one instruction, and for x64_immediate() to write a whole word. */
+static inline bool has_room(const Assembler *assembler)
+{
+    return assembler->size + 2 * LONGEST_INSTRUCTION <= assembler->capacity;
+}
+
 static inline uint8_t *begin(Assembler *assembler)
 {
-    if (assembler->size + 2 * LONGEST_INSTRUCTION > assembler->capacity)
+    if (!has_room(assembler))
         grow(assembler);
     return assembler->bytes + assembler->size;
 }
@@ -83,12 +88,33 @@ static inline void finish_operands(Assembler *assembler, uint8_t *cursor, Regist
     assembler->size = (uint32_t)(cursor - assembler->bytes);
 }
 
-void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place)
+__attribute__((noinline)) static void emit_any(Assembler *assembler, Opcode opcode, Register reg, Place place)
 {
     uint8_t *cursor = begin(assembler);
     if (place.kind == PLACE_THREAD)
         *cursor++ = SEGMENT_FS;
     finish_operands(assembler, put_opcode(cursor, opcode, high_bits(reg, place)), reg, place);
+}
+
+/* Most instructions have one opcode byte and no prefix but REX, and name a register or a base and a displacement. */
+void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place)
+{
+    enum { UNUSUAL = ((1 << DIGIT_SHIFT) - 1) & ~(WIDE | UINT8_MAX) };
+    if (opcode & UNUSUAL || place.index != NO_REGISTER || place.base == NO_REGISTER || (place.base & 7) == RSP ||
+        !has_room(assembler)) {
+        emit_any(assembler, opcode, reg, place);
+        return;
+    }
+    uint8_t *cursor = assembler->bytes + assembler->size;
+    uint32_t rex = (opcode & WIDE ? REX_W : 0) | (reg & 8 ? REX_R : 0) | (place.base & 8 ? REX_B : 0);
+    uint32_t mode = place.kind == PLACE_REGISTER ? MODE_REGISTER : fits_int8(place.displacement) ? MODE_BYTE : MODE_LONG;
+    uint32_t size = assembler->size + (rex != 0) + (mode == MODE_REGISTER ? 2 : mode == MODE_BYTE ? 3 : 6);
+    *cursor = REX | rex;
+    cursor += rex != 0;
+    cursor[0] = (uint8_t)opcode;
+    cursor[1] = mode | (reg & 7) << 3 | (place.base & 7);
+    memcpy(cursor + 2, &place.displacement, 4);
+    assembler->size = size;
 }
 
 /* The prefix holds the bits of register numbers inverted. */

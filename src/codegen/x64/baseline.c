@@ -118,7 +118,7 @@ static void list_blocks(const Compiler *compiler, BlockList *list, bool in_filte
 }
 
 /* Going backwards, an assignment ends what is known about a value. `start` is the position before the block. */
-static Future take_future(Compiler *compiler, const IrVariable *result, const LiveSet *live, uint32_t start)
+static inline Future take_future(Compiler *compiler, const IrVariable *result, const LiveSet *live, uint32_t start)
 {
     if (!result)
         return (Future){.hint = NO_REGISTER};

@@ -201,19 +201,21 @@ void registers_forget(Compiler *compiler)
     compiler->occupied = 0;
 }
 
+static inline void retire(void *context, IrVariable *variable)
+{
+    Compiler *compiler = context;
+    Home *home = home_of(compiler, variable);
+    if (home->is_resident || home->last_use != compiler->position)
+        return;
+    detach(compiler, home);
+    if (home->slot)
+        VECTOR_PUSH_IN(compiler->function->arena, &compiler->free_slots, home->slot);
+    home->slot = 0;
+}
+
 void registers_retire_operands(Compiler *compiler)
 {
-    IrInstruction *instruction = compiler->step->instruction;
-    for (uint32_t index = 0, count = ir_operand_count(instruction); index < count; index++) {
-        const IrOperand *operand = ir_operand(instruction, index);
-        Home *home = operand->kind == OPERAND_VARIABLE ? home_of(compiler, operand->variable) : NULL;
-        if (!home || home->is_resident || home->last_use != compiler->position)
-            continue;
-        detach(compiler, home);
-        if (home->slot)
-            VECTOR_PUSH_IN(compiler->function->arena, &compiler->free_slots, home->slot);
-        home->slot = 0;
-    }
+    ir_visit_reads(compiler->step->instruction, retire, compiler);
     compiler->locked = 0;
 }
 

@@ -79,10 +79,8 @@ static Value allocate_nullable_box(Importer *importer, Value deferred_box)
     return result;
 }
 
-Value make_box(Importer *importer, Value value)
+Value make_deferred_box(Importer *importer, Value value)
 {
-    if (!value.is_deferred_box)
-        return value;
     IrOrigin *origin = &importer->builder.origin;
     uint32_t offset = origin->offset;
     origin->offset = value.box_offset;

@@ -8,12 +8,10 @@ bool error_set_invalid_program(Error *error)
     return error_set_default(error, ERROR_INVALID_PROGRAM);
 }
 
-enum { MARK_INSTRUCTION = 1, MARK_BLOCK = 2 };
-
 typedef struct {
     Arena *arena;
     BodyScan *scan;
-    uint8_t *marks; /* By offset. While scanning, BodyScan.block_numbers holds loop ends. */
+    bool *starts_instruction, *starts_block; /* By offset. While scanning, BodyScan.block_numbers holds loop ends. */
 } Scanner;
 
 static void note_use(Scanner *scanner, bool is_argument, int64_t number, uint8_t use)
@@ -30,7 +28,7 @@ static bool note_target(Scanner *scanner, int64_t target, uint32_t source_end)
 {
     if (target < 0 || (size_t)target >= scanner->scan->body.code.size)
         return false;
-    scanner->marks[target] |= MARK_BLOCK;
+    scanner->starts_block[target] = true;
     uint32_t *loop_end = &scanner->scan->block_numbers[target];
     if (target < source_end && *loop_end < source_end)
         *loop_end = source_end;
@@ -44,7 +42,6 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
     if (previous == CIL_TAIL && op != CIL_CALL && op != CIL_CALL_VIRTUAL && op != CIL_CALL_INDIRECT &&
         op != CIL_CONSTRAINED)
         return false;
-    scanner->marks[instruction->offset] |= MARK_INSTRUCTION;
     if (op == CIL_ARGUMENT_ADDRESS || op == CIL_LOCAL_ADDRESS)
         note_use(scanner, op == CIL_ARGUMENT_ADDRESS, instruction->integer, USE_ADDRESS);
     if (op == CIL_STORE_ARGUMENT || op == CIL_STORE_LOCAL)
@@ -55,11 +52,45 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
     scan->takes_pointer_to_variable |=
         op == CIL_CONVERT && (previous == CIL_ARGUMENT_ADDRESS || previous == CIL_LOCAL_ADDRESS);
     if (instruction->target_count || op == CIL_SWITCH || !cil_falls_through(op))
-        scanner->marks[instruction->next] |= MARK_BLOCK;
+        scanner->starts_block[instruction->next] = true;
     for (uint32_t index = 0; index < instruction->target_count; index++)
         if (!note_target(scanner, cil_target(scan->body.code, instruction, index), instruction->next))
             return false;
     return true;
+}
+
+/* Most instructions tell the scan nothing, and need not be decoded. */
+static bool is_plain(const CilOpcode *opcode, CilOp previous)
+{
+    static const bool is_noted[CIL_OP_COUNT] = {
+        [CIL_ARGUMENT_ADDRESS] = true, [CIL_LOCAL_ADDRESS] = true, [CIL_STORE_ARGUMENT] = true, [CIL_STORE_LOCAL] = true,
+        [CIL_BRANCH] = true, [CIL_BRANCH_ON_ZERO] = true, [CIL_BRANCH_ON_COMPARE] = true, [CIL_SWITCH] = true,
+        [CIL_RETURN] = true, [CIL_JUMP_TO_METHOD] = true, [CIL_LEAVE] = true, [CIL_END_FINALLY] = true,
+        [CIL_THROW] = true, [CIL_CONVERT] = true,
+    };
+    /* The first byte of a longer opcode has no name. */
+    return opcode->name && !is_noted[opcode->op] && previous != CIL_TAIL;
+}
+
+static bool note_instructions(Scanner *scanner)
+{
+    Blob code = scanner->scan->body.code;
+    size_t offset = 0;
+    for (CilOp previous = CIL_NOP; offset < code.size;) {
+        const CilOpcode *opcode = &cil_opcodes[code.bytes[offset]];
+        CilInstruction instruction;
+        scanner->starts_instruction[offset] = true;
+        if (is_plain(opcode, previous)) {
+            offset += 1 + cil_operand_sizes[opcode->operand];
+            previous = opcode->op;
+        } else if (cil_decode(code, (uint32_t)offset, &instruction) && note_instruction(scanner, &instruction, previous)) {
+            offset = instruction.next;
+            previous = instruction.op;
+        } else {
+            return false;
+        }
+    }
+    return offset == code.size;
 }
 
 static void note_filter_uses(Scanner *scanner, const BodyClause *clause)
@@ -78,8 +109,8 @@ static bool note_clause(Scanner *scanner, const BodyClause *clause)
 {
     if (clause->kind == CLAUSE_FILTER)
         note_filter_uses(scanner, clause);
-    scanner->marks[clause->try_end] |= MARK_BLOCK;
-    scanner->marks[clause->handler_end] |= MARK_BLOCK;
+    scanner->starts_block[clause->try_end] = true;
+    scanner->starts_block[clause->handler_end] = true;
     return note_target(scanner, clause->try_start, 0) && note_target(scanner, clause->handler_start, clause->try_end) &&
            (clause->kind != CLAUSE_FILTER || note_target(scanner, clause->filter_start, clause->try_end));
 }
@@ -87,10 +118,10 @@ static bool note_clause(Scanner *scanner, const BodyClause *clause)
 static bool number_blocks(Scanner *scanner)
 {
     BodyScan *scan = scanner->scan;
-    for (uint32_t offset = 0; offset < scan->body.code.size; offset++) {
-        if (!(scanner->marks[offset] & MARK_BLOCK))
-            continue;
-        if (!(scanner->marks[offset] & MARK_INSTRUCTION))
+    const bool *starts = scanner->starts_block, *end = starts + scan->body.code.size;
+    for (const bool *start = starts; (start = memchr(start, true, (size_t)(end - start))); start++) {
+        uint32_t offset = (uint32_t)(start - starts);
+        if (!scanner->starts_instruction[offset])
             return false;
         scan->loop_count += scan->block_numbers[offset] != 0;
         VECTOR_PUSH_IN(scanner->arena, &scan->blocks, (ScannedBlock){offset, scan->block_numbers[offset]});
@@ -105,15 +136,10 @@ bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error)
     if (!method_read_body(method, arena, &scan->body, error))
         return false;
     Blob code = scan->body.code;
-    Scanner scanner = {arena, scan, ARENA_ARRAY(arena, uint8_t, code.size + 1)};
+    Scanner scanner = {arena, scan, ARENA_ARRAY(arena, bool, 2 * code.size + 1), NULL};
+    scanner.starts_block = scanner.starts_instruction + code.size;
     scan->block_numbers = ARENA_ARRAY(arena, uint32_t, code.size + 1);
-    bool is_valid = note_target(&scanner, 0, 0);
-    CilInstruction instruction = {.op = CIL_NOP};
-    while (is_valid && instruction.next < code.size) {
-        CilOp previous = instruction.op;
-        is_valid =
-            cil_decode(code, instruction.next, &instruction) && note_instruction(&scanner, &instruction, previous);
-    }
+    bool is_valid = note_target(&scanner, 0, 0) && note_instructions(&scanner);
     for (uint32_t index = 0; is_valid && index < scan->body.clause_count; index++)
         is_valid = note_clause(&scanner, &scan->body.clauses[index]);
     return (is_valid && number_blocks(&scanner)) || error_set_invalid_program(error);
@@ -135,7 +161,7 @@ static uint32_t code_size_of(Method *method)
     return has_body ? (uint32_t)body.code.size : 0;
 }
 
-MethodFacts *facts_of(Method *method)
+MethodFacts *facts_make(Method *method)
 {
     MethodFacts *existing = method->facts;
     if (existing && method->written && !existing->code_size) { /* It has been given a body since. */

@@ -32,7 +32,14 @@ typedef struct MethodFacts {
 } MethodFacts;
 
 bool reads_own_cil(Method *method); /* An async method leaves that to its variant. */
-MethodFacts *facts_of(Method *method);
+MethodFacts *facts_make(Method *method);
+
+static inline MethodFacts *facts_of(Method *method)
+{
+    MethodFacts *facts = method->facts;
+    return facts && !method->written ? facts : facts_make(method);
+}
+
 BodyShape facts_shape(Method *method, Arena *scratch);
 
 enum { USE_ADDRESS = 1, USE_STORE = 2, USE_SECOND_STORE = 4, USE_IN_FILTER = 8 };

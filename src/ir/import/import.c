@@ -248,7 +248,7 @@ static void import_block(Importer *importer, uint32_t offset)
             frame->prefixes = (__typeof__(frame->prefixes)){0};
         if (frame->instruction.target_count || op == CIL_SWITCH || !cil_falls_through(op))
             return;
-        end_statement(importer);
+        importer->statement += !frame->caller && importer->stack.count == 0;
         offset = frame->instruction.next;
     } while (!importer->is_dead && !frame->scan.block_numbers[offset]);
     flow_goto(importer, importer->is_dead ? NULL : label_at(importer, offset));

@@ -155,26 +155,18 @@ static inline bool is_optimizing(const Importer *importer)
 }
 
 /* values.c */
-Value scalar_value(IrOperand operand);
-Value typed_value(Type *type, IrOperand operand);
 Value object_value(Type *exact_type, IrOperand non_null);
-void push(Importer *importer, Value value);
 void push_operand(Importer *importer, IrOperand operand);
 void push_address(Importer *importer, IrOperand non_null);
 void push_unreached(Importer *importer, Type *type);          /* The result of what never returns. */
 void insert(Importer *importer, uint32_t depth, Value value); /* Beneath `depth` values. */
-Value *peek(Importer *importer, uint32_t depth);              /* Stale after a push. */
-Value pop_deferred(Importer *importer);
-Value pop(Importer *importer); /* Makes a deferred box. */
 IrOperand pop_scalar(Importer *importer);
 IrOperand pop_word(Importer *importer); /* An index or size, sign-extended. */
-void drop(Importer *importer, uint32_t count);
 IrOperand convert_implicitly(Importer *importer, IrOperand operand, Storage storage);
 Value coerce(Importer *importer, Value value, Type *type);
 Value new_struct(Importer *importer, Type *type);
 Value copy_aside(Importer *importer, Value value);
 IrOperand address_of_copy(Importer *importer, Value value, Type *type);
-void end_statement(Importer *importer);
 void reserve_temporaries(Importer *importer);
 
 /* memory.c */
@@ -299,7 +291,7 @@ void import_element_address(Importer *importer);
 /* boxes.c */
 IrOperand new_object(Importer *importer, Type *type);
 Value box(Importer *importer, Value value, Type *type); /* Deferred. */
-Value make_box(Importer *importer, Value value);        /* Leaves any other value as it is. */
+Value make_deferred_box(Importer *importer, Value value);
 Value boxed_contents(Value deferred_box);
 IrOperand box_is_present(Importer *importer, Value deferred_box);
 IrOperand unbox(Importer *importer, Value object, Type *type);
@@ -402,3 +394,50 @@ void emit_structure_stub(Importer *importer, const Method *stub);
 
 /* intrinsics/intrinsics.c */
 Expander *expander_for(Method *method);
+
+/* The steps that nearly every instruction takes. */
+
+static inline Value scalar_value(IrOperand operand)
+{
+    return (Value){.operand = operand, .storage = operand.storage, .is_owned = true};
+}
+
+static inline Value typed_value(Type *type, IrOperand operand)
+{
+    return (Value){.operand = operand, .storage = type->storage, .type = type, .is_owned = true};
+}
+
+/* Leaves any value but a deferred box as it is. */
+static inline Value make_box(Importer *importer, Value value)
+{
+    return value.is_deferred_box ? make_deferred_box(importer, value) : value;
+}
+
+static inline void push(Importer *importer, Value value)
+{
+    VECTOR_PUSH_IN(importer->arena, &importer->stack, value);
+}
+
+/* Stale after a push. */
+static inline Value *peek(Importer *importer, uint32_t depth)
+{
+    require(importer, importer->stack.count > (size_t)importer->frame->stack_base + depth);
+    return &importer->stack.items[importer->stack.count - 1 - depth];
+}
+
+static inline void drop(Importer *importer, uint32_t count)
+{
+    require(importer, importer->stack.count >= (size_t)importer->frame->stack_base + count);
+    importer->stack.count -= count;
+}
+
+static inline Value pop_deferred(Importer *importer)
+{
+    drop(importer, 1);
+    return importer->stack.items[importer->stack.count];
+}
+
+static inline Value pop(Importer *importer)
+{
+    return make_box(importer, pop_deferred(importer));
+}

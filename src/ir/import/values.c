@@ -3,16 +3,6 @@
 
 #include <string.h>
 
-Value scalar_value(IrOperand operand)
-{
-    return (Value){.operand = operand, .storage = operand.storage, .is_owned = true};
-}
-
-Value typed_value(Type *type, IrOperand operand)
-{
-    return (Value){.operand = operand, .storage = type->storage, .type = type, .is_owned = true};
-}
-
 Value object_value(Type *exact_type, IrOperand non_null)
 {
     non_null.storage = STORAGE_REFERENCE;
@@ -20,11 +10,6 @@ Value object_value(Type *exact_type, IrOperand non_null)
     value.type = exact_type;
     value.is_exact = value.is_non_null = true;
     return value;
-}
-
-void push(Importer *importer, Value value)
-{
-    VECTOR_PUSH_IN(importer->arena, &importer->stack, value);
 }
 
 void push_operand(Importer *importer, IrOperand operand)
@@ -48,36 +33,12 @@ void push_unreached(Importer *importer, Type *type)
         push_operand(importer, ir_variable(ir_new_variable(importer->function, storage_widened(type->storage))));
 }
 
-Value *peek(Importer *importer, uint32_t depth)
-{
-    require(importer, importer->stack.count > (size_t)importer->frame->stack_base + depth);
-    return &importer->stack.items[importer->stack.count - 1 - depth];
-}
-
 void insert(Importer *importer, uint32_t depth, Value value)
 {
     push(importer, value);
     Value *place = peek(importer, depth);
     memmove(place + 1, place, depth * sizeof(Value));
     *place = value;
-}
-
-void drop(Importer *importer, uint32_t count)
-{
-    require(importer, importer->stack.count >= (size_t)importer->frame->stack_base + count);
-    importer->stack.count -= count;
-}
-
-Value pop_deferred(Importer *importer)
-{
-    drop(importer, 1);
-    return importer->stack.items[importer->stack.count];
-}
-
-Value pop(Importer *importer)
-{
-    Value value = pop_deferred(importer);
-    return value.is_deferred_box ? make_box(importer, value) : value;
 }
 
 IrOperand pop_scalar(Importer *importer)
@@ -160,12 +121,6 @@ static IrVariable *struct_temporary(Importer *importer, Type *type)
     IrVariable *variable = ir_new_memory(importer->function, type);
     VECTOR_PUSH_IN(importer->arena, &importer->temporaries, (PooledTemporary){variable, importer->statement});
     return variable;
-}
-
-void end_statement(Importer *importer)
-{
-    if (!importer->frame->caller && importer->stack.count == 0)
-        importer->statement++;
 }
 
 /* For a stack that was saved at a branch, and may hold any of them. */
