@@ -15,7 +15,7 @@ typedef enum { TIERING_TIERED, TIERING_BASELINE, TIERING_OPTIMIZED } Tiering;
     X(BARRIERS, "barriers")         \
     X(ESCAPE, "escape")             \
     X(POLLS, "polls")               \
-    X(STRIP_MINE, "strip-mine")     \
+    X(RANGE_CHECKS, "range-checks") \
     X(VECTORS, "vectors")           \
     X(LOOP_ENTRY, "loop-entry")
 

@@ -37,7 +37,7 @@ enum {
     X(COUNT_RECEIVER,         count_receiver,         HELPER_LEAF)   /* (ReceiverCounts *, type or code) */ \
     X(TAIL_AREA,              tail_area,              HELPER_LEAF)   /* () -> the thread's TAIL_AREA_SIZE bytes */ \
     X(DEFER_TAIL_CALL,        defer_tail_call,        HELPER_LEAF)   /* (a stub's frame, the stub) -> int32 */ \
-    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (offset or -1, shares variables) -> code or null */ \
+    X(LOOP_IS_HOT,            loop_is_hot,            0)             /* (LoopCounter *, shares variables) -> code or null */ \
     X(THROW,                  throw,                  HELPER_THROWS) /* (exception) */ \
     X(RETHROW,                rethrow,                HELPER_THROWS) /* (exception) */ \
     X(RESUME_UNWINDING,       resume_unwinding,       HELPER_THROWS) /* (exception, target frame, target region) */ \
@@ -90,6 +90,7 @@ typedef struct {
 typedef struct {
     Code helpers[HELPER_COUNT];
     const void *safepoint_requested; /* A near 32-bit flag. */
+    const void *poll_page;
     IrOperand exception, unwind_frame, unwind_region, unwind_landing, native_target, deferred_call; /* Thread-local. */
 
     void (*prepare_type)(Type *type);        /* Gives it a vtable. */

@@ -10,7 +10,7 @@
 
 /* Where optimised code takes over a running baseline frame. */
 typedef struct {
-    uint32_t offset;                 /* Of a loop's head. */
+    LoopExtent extent;
     const int32_t *variable_offsets; /* The baseline code's. */
     bool keeps_memory_in_place;      /* Something points at the frame's variables, so they cannot be copied. */
 } LoopEntry;

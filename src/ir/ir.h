@@ -110,8 +110,9 @@ typedef enum {
     ALIAS_RUNTIME,   /* The runtime's records, thread-local ones included. */
     ALIAS_COLLECTOR, /* The cards, the allocation buffer and the targets of handles. */
     ALIAS_DATA,
-    ALIAS_FIRST_ELEMENT,                         /* Plus a vector's element size, up to 8. */
-    ALIAS_FIRST_FIELD = ALIAS_FIRST_ELEMENT + 9, /* Plus a class field's offset. */
+    ALIAS_REFERENCE_ELEMENT,
+    ALIAS_FIRST_ELEMENT,                         /* Plus the size of any other scalar element, up to 8. */
+    ALIAS_FIRST_FIELD = ALIAS_FIRST_ELEMENT + 9, /* Plus twice a class field's offset, and one for a reference. */
 } IrAlias;
 
 typedef struct IrInstruction {

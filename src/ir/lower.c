@@ -64,8 +64,12 @@ static void lower_new_vector(IrBuilder *builder, const IrInstruction *instructio
     allocate(builder, instruction, size, length);
 }
 
-static void lower_poll(IrBuilder *builder)
+static void lower_poll(IrBuilder *builder, const IrInstruction *instruction)
 {
+    if (builder->function->tier == TIER_OPTIMIZED && !(instruction->flags & IR_VOLATILE)) {
+        ir_emit(builder, IR_TOUCH_POLL_PAGE, NULL, ir_symbol(ir_host.poll_page), ir_none);
+        return;
+    }
     IrOperand requested = ir_load(builder, STORAGE_I32, ir_symbol(ir_host.safepoint_requested), ALIAS_RUNTIME);
     builder->block->last->flags = IR_VOLATILE;
     IrBlock *done = enter_slow_path(builder, IR_NOT_EQUAL, requested, ir_int32(0));
@@ -120,7 +124,7 @@ static void lower_instruction(void *unused, IrBuilder *builder, IrInstruction *i
     switch (instruction->op) {
     case IR_NEW_OBJECT: lower_new_object(builder, instruction); break;
     case IR_NEW_VECTOR: lower_new_vector(builder, instruction); break;
-    case IR_POLL: lower_poll(builder); break;
+    case IR_POLL: lower_poll(builder, instruction); break;
     case IR_INITIALIZE_CLASS: lower_initialize_class(builder, instruction->type); break;
     default:
         if (instruction->flags & IR_BARRIER)

@@ -38,8 +38,16 @@ MethodProfile *profile_make(Method *method, uint32_t block_count)
         return existing;
     MethodProfile *profile = allocate_counters(sizeof(MethodProfile) + (block_count + 1) * sizeof(uint32_t));
     profile->calls_left = PROFILE_HOT_CALLS;
-    profile->iterations_left = PROFILE_HOT_ITERATIONS;
     return atomic_compare_exchange_strong(&facts->profile, &existing, profile) ? profile : existing;
+}
+
+LoopCounter *profile_add_loop(MethodProfile *profile, LoopExtent extent, bool can_leave)
+{
+    LoopCounter *loop = allocate_counters(sizeof(LoopCounter));
+    *loop = (LoopCounter){PROFILE_HOT_TURNS, extent, can_leave, .next = profile->loops};
+    while (!atomic_compare_exchange_weak(&profile->loops, &loop->next, loop))
+        continue;
+    return loop;
 }
 
 ReceiverCounts *profile_receivers(const MethodProfile *profile, uint32_t offset)

@@ -176,7 +176,7 @@ static Text name_of_profiles(const Optimization *optimization)
     text_format(&name, "profiles of %s %u %d %u", program_name, optimization->method->stable_hash,
                 observer.instrument != NULL, settings.disabled_passes);
     if (loop)
-        text_format(&name, " at %u %d", loop->offset, loop->keeps_memory_in_place);
+        text_format(&name, " at %u %d", loop->extent.test, loop->keeps_memory_in_place);
     return name;
 }
 

@@ -2,12 +2,14 @@
 
 #include "base/container.h"
 #include "base/reserve.h"
+#include "gc/handle.h"
 #include "ir/host.h"
 #include "vm/machine.h"
 #include "vm/observer.h"
 #include "vm/trace.h"
 #include "vm/unwind.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -106,6 +108,24 @@ static bool is_beneath_managed_code(void)
            (!thread->transition || (uintptr_t)thread->transition > (uintptr_t)thread->entry);
 }
 
+/* The Transition lies in the red zone, which the kernel has skipped and a function that polls leaves unused, so the
+ * stack looks as it does after a call. The registers lie further up the handler's stack. */
+static void stop_at_poll(ucontext_t *context)
+{
+    _Static_assert(sizeof(Transition) <= MACHINE_RED_ZONE_SIZE, "the signal's frame may lie just below");
+    int saved = errno;
+    Thread *thread = &current_thread;
+    Transition *transition = (Transition *)machine_stack_pointer(context) - 1;
+    *transition = (Transition){thread->transition, handle_top, .link = machine_interrupted_call(context)};
+    PinnedFrames registers = {thread->pinned, machine_end_of_registers(context)};
+    thread->transition = transition;
+    thread->pinned = &registers;
+    safepoint_block();
+    thread->pinned = registers.previous;
+    thread->transition = transition->previous;
+    errno = saved;
+}
+
 static void handle_fault(int number, siginfo_t *signal, void *context)
 {
     FrameLink interrupted = machine_interrupted_call(context);
@@ -115,7 +135,9 @@ static void handle_fault(int number, siginfo_t *signal, void *context)
         number == SIGSEGV && signal->si_code == SEGV_MAPERR && (uintptr_t)signal->si_addr < NULL_AREA_SIZE;
     bool is_managed_overflow =
         (code || is_beneath_managed_code()) && number == SIGSEGV && is_stack_overflow(signal->si_addr, context);
-    if (code && is_near_null)
+    if (code && number == SIGSEGV && signal->si_addr == poll_page)
+        stop_at_poll(context);
+    else if (code && is_near_null)
         throw_null_reference(code, interrupted.return_address - 1, context);
     else if (is_refused_stack(signal))
         reserve_draw("the main thread's stack");

@@ -124,11 +124,11 @@ static int32_t helper_defer_tail_call(const FrameLink *frame, const Method *stub
 
 /* Tiers */
 
-static Code helper_loop_is_hot(int32_t offset, int32_t shares_variables)
+static Code helper_loop_is_hot(LoopCounter *loop, int32_t shares_variables)
 {
     StackFrame frame;
     CHECK(frames_start(&current_thread.transition->link, &frame), "a helper was not called by managed code");
-    return tiering_loop_is_hot(&frame, offset, shares_variables);
+    return tiering_loop_is_hot(&frame, loop, shares_variables);
 }
 
 /* Exceptions. The stub throws the error that a helper sets. */

@@ -8,6 +8,7 @@
 #include "vm/observer.h"
 #include "vm/unwind.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum { WORD = 8, STACK_ALIGNMENT = 16, VECTOR_ARGUMENTS = 8 };
@@ -426,6 +427,14 @@ FrameLink machine_interrupted_call(const ucontext_t *context)
 uint8_t *machine_stack_pointer(const ucontext_t *context)
 {
     return (uint8_t *)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* The kernel describes the extended state in the last bytes of the legacy one. */
+void *machine_end_of_registers(const ucontext_t *context)
+{
+    struct _libc_fpstate *legacy = context->uc_mcontext.fpregs;
+    const struct _fpx_sw_bytes *extended = (const struct _fpx_sw_bytes *)(legacy + 1) - 1;
+    return (uint8_t *)legacy + (extended->magic1 == FP_XSTATE_MAGIC1 ? extended->xstate_size : sizeof *legacy);
 }
 
 /* Both back ends set up the frame before any access that may fault. */

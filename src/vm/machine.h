@@ -40,6 +40,8 @@ _Noreturn void machine_land(const StackFrame *frame, Code pad); /* C2. */
 /* The interrupted code as if it had just made a call. */
 FrameLink machine_interrupted_call(const ucontext_t *context);
 uint8_t *machine_stack_pointer(const ucontext_t *context);
+void *machine_end_of_registers(const ucontext_t *context); /* The vector registers are saved after the context. */
+enum { MACHINE_RED_ZONE_SIZE = 128 };
 
 /* Has the interrupted managed code call `thrower` when the signal handler returns. */
 void machine_redirect(ucontext_t *context, Code thrower);

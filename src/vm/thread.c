@@ -19,10 +19,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SIGNAL_STACK_SIZE = 256 << 10, UNLIMITED_STACK_SIZE = 8 << 20, CACHE_LINE_SIZE = 64 };
+enum { SIGNAL_STACK_SIZE = 256 << 10, UNLIMITED_STACK_SIZE = 8 << 20, CACHE_LINE_SIZE = 64, POLL_PAGE_SIZE = 4096 };
 
 __thread Thread current_thread;
 _Atomic uint32_t *safepoint_requested;
+void *poll_page;
 bool stops_fence_others;
 
 /* Held from the start of a stop to its end. */
@@ -93,6 +94,30 @@ static void win_right_to_stop(void)
     }
 }
 
+static void protect_poll_page(int protection)
+{
+    CHECK(mprotect(poll_page, POLL_PAGE_SIZE, protection) == 0, "cannot change the poll page");
+}
+
+static const Thread *next_running(const Thread *thread)
+{
+    while (thread && (thread == &current_thread || thread->mode != THREAD_RUNNING))
+        thread = thread->next;
+    return thread;
+}
+
+/* A thread that has turned native cannot run again before the stop ends, so the page can be opened at once. */
+static void wait_for_running_threads(void)
+{
+    const Thread *thread = next_running(first_thread);
+    if (!thread)
+        return;
+    protect_poll_page(PROT_NONE);
+    for (uint32_t attempt = 0; (thread = next_running(thread)); attempt++)
+        back_off(attempt);
+    protect_poll_page(PROT_READ);
+}
+
 void threads_stop_world(void)
 {
     win_right_to_stop();
@@ -100,10 +125,7 @@ void threads_stop_world(void)
     pthread_mutex_lock(&threads_lock);
     if (stops_fence_others && (first_thread != &current_thread || first_thread->next))
         CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0, "membarrier failed");
-    for (Thread *thread = first_thread; thread; thread = thread->next) {
-        for (uint32_t attempt = 0; thread != &current_thread && thread->mode == THREAD_RUNNING; attempt++)
-            back_off(attempt);
-    }
+    wait_for_running_threads();
 }
 
 void threads_resume_world(void)
@@ -169,10 +191,15 @@ static void find_pthread_stack(Thread *thread)
     thread->stack_high = thread->stack_low + size;
 }
 
-static void add_signal_stack(void)
+static void prepare_for_faults(void)
 {
     signal_stack = memory_map(SIGNAL_STACK_SIZE);
     sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+    /* A host's thread may block every signal, and a fault that is blocked ends the process. */
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
 }
 
 static void remove_signal_stack(void)
@@ -209,7 +236,7 @@ void thread_attach(void)
         find_first_stack(thread);
     else
         find_pthread_stack(thread);
-    add_signal_stack();
+    prepare_for_faults();
     pthread_setspecific(exit_hook, thread);
 
     thread_turn_native();
@@ -256,6 +283,7 @@ void threads_start(void)
 {
     /* Every poll reads it, so it shares its cache line with nothing that changes. */
     safepoint_requested = near_allocate_aligned(CACHE_LINE_SIZE, CACHE_LINE_SIZE);
+    poll_page = near_allocate_aligned(POLL_PAGE_SIZE, POLL_PAGE_SIZE);
     stops_fence_others = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
     CHECK(pthread_key_create(&exit_hook, detach_at_exit) == 0, "no thread-specific key is left");
 }

@@ -54,6 +54,10 @@ static inline Error *thread_error(void)
  * calls safepoint_block(). */
 extern _Atomic uint32_t *safepoint_requested;
 
+/* Near memory, which optimised loops read instead. It is unreadable while a stop waits for a running thread, and the
+ * handler of the fault calls safepoint_block(). */
+extern void *poll_page;
+
 /* Turning running needs a full fence between the store and that look. Where the kernel lets it, the thread that stops
  * the world issues one on every processor, and the others need none. */
 extern bool stops_fence_others;

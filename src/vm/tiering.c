@@ -15,6 +15,7 @@
 typedef struct Job {
     enum { JOB_UNWANTED, JOB_WAITING, JOB_ENDED } status;
     bool was_sought; /* In the code cache. */
+    bool is_in_hand; /* Of the background thread. */
     Method *method;
     struct Heat *heat;
     bool is_loop;
@@ -32,10 +33,13 @@ typedef struct Heat {
     uint32_t entries_before; /* At the last expiry of the loop counter. */
     pthread_t last_thread;   /* At the last expiry of the call counter. */
     uint32_t thread_changes;
-    uint32_t probes_left; /* How many more loop heads to try before giving up on the latest loop job. */
+    uint32_t patience; /* How many more expiries to wait for the frame to reach the latest loop entry. */
 } Heat;
 
-enum { MOST_LOOP_JOBS = 16, PROBES = 4000, SHORT_WIND = 100 };
+enum { MOST_LOOP_JOBS = 16, PATIENCE = 100, SHORT_WIND = 100 };
+
+/* An outer loop whose test has been passed so often is expected to come round again soon. */
+enum { TELLING_TURNS = 3 };
 
 /* The demand, of all waiting jobs together, that is worth loading LLVM for; and of one job, that is worth compiling. */
 enum { DEMAND_TO_LOAD = 48, DEMAND_TO_COMPILE = 3 };
@@ -110,14 +114,17 @@ static void end_job(Job *job, const CompiledCode *code)
     if (job->heat->whole.status != JOB_WAITING || !profile_is_closed(job->method))
         forget_demand(job->heat);
     if (job->is_loop && code) {
-        job->heat->probes_left = PROBES;
-        profile_of(job->method)->iterations_left = 0;
+        job->heat->patience = PATIENCE;
+        for (LoopCounter *loop = profile_of(job->method)->loops; loop; loop = loop->next)
+            if (loop->extent.test == job->loop.extent.test)
+                loop->turns_left = 0;
     }
 }
 
 /* The lock is let go meanwhile. */
 static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Optimization *))
 {
+    job->is_in_hand = true;
     pthread_mutex_unlock(&lock);
     const CompiledCode *code = step(&(Optimization){job->method, job->is_loop ? &job->loop : NULL, note_inlined});
     if (code && !job->is_loop)
@@ -125,6 +132,7 @@ static const CompiledCode *run_step(Job *job, const CompiledCode *step(const Opt
     if (!code && !job->is_loop && step == compile_optimized && !profile_is_closed(job->method))
         compile_without_counters(job->method);
     pthread_mutex_lock(&lock);
+    job->is_in_hand = false;
     return code;
 }
 
@@ -261,19 +269,32 @@ static bool points_into_itself(const StackFrame *frame)
 static Job *find_loop_job(const Heat *heat, LoopEntry wanted)
 {
     Job *job = heat->loops;
-    while (job && (job->loop.offset != wanted.offset || job->loop.variable_offsets != wanted.variable_offsets ||
-                   job->loop.keeps_memory_in_place < wanted.keeps_memory_in_place))
+    while (job &&
+           (job->loop.extent.test != wanted.extent.test || job->loop.variable_offsets != wanted.variable_offsets ||
+            job->loop.keeps_memory_in_place < wanted.keeps_memory_in_place))
         job = job->next_loop;
     return job;
 }
 
-/* One at a time: the code that is on its way holds the rest of the method, and most often this loop too. */
-static void request_loop(Heat *heat, LoopEntry entry)
+/* An entry makes the loops around it irregular, so it goes as far out as the frame will soon come. */
+static LoopEntry outermost_entry(const Heat *heat, LoopEntry hot)
+{
+    const MethodProfile *profile = profile_of(heat->whole.method);
+    LoopEntry entry = hot;
+    for (const LoopCounter *loop = profile->loops; loop && !profile->is_closed; loop = loop->next) {
+        bool is_turning = loop->has_run_out || loop->turns_left <= PROFILE_HOT_TURNS - TELLING_TURNS;
+        if (loop->can_leave && is_turning && loop_encloses(loop->extent, entry.extent))
+            entry.extent = loop->extent;
+    }
+    return find_loop_job(heat, entry) && find_loop_job(heat, entry)->status == JOB_ENDED ? hot : entry;
+}
+
+static void add_loop_job(Heat *heat, LoopEntry entry)
 {
     size_t count = 0;
     for (const Job *job = heat->loops; job; job = job->next_loop)
         count++;
-    if (count >= MOST_LOOP_JOBS || (heat->loops && (heat->loops->status == JOB_WAITING || !heat->loops->code)))
+    if (count >= MOST_LOOP_JOBS)
         return;
     Job *job = near_allocate(sizeof(Job));
     *job = (Job){.method = heat->whole.method, .heat = heat, .is_loop = true, .loop = entry, .next_loop = heat->loops};
@@ -281,41 +302,49 @@ static void request_loop(Heat *heat, LoopEntry entry)
     request(job);
 }
 
-/* Gives the number of iterations until the next look. */
-static int32_t consider_loop(Heat *heat, const MethodProfile *profile, const LoopEntry *entry_or_null)
+/* One at a time: the code that is on its way holds the rest of the method. Until work on it begins, it follows the
+ * frame from loop to loop. */
+static void request_loop(Heat *heat, LoopEntry hot)
 {
-    /* The counter may run out at another loop's head than the one that has just been compiled. */
-    if (heat->probes_left) {
-        heat->probes_left--;
-        return 0;
+    Job *latest = heat->loops;
+    if (latest && latest->status == JOB_WAITING) {
+        if (!latest->is_in_hand)
+            latest->loop = outermost_entry(heat, hot);
+    } else if (latest && heat->patience && loop_encloses(latest->loop.extent, hot.extent)) {
+        heat->patience--;
+    } else if (!latest || latest->code) {
+        add_loop_job(heat, outermost_entry(heat, hot));
     }
-    bool was_called_again = profile->block_counts[0] > heat->entries_before;
-    heat->entries_before = profile->block_counts[0];
+}
+
+static void consider_loop(Heat *heat, LoopCounter *loop, LoopEntry entry)
+{
+    uint32_t entries = profile_of(heat->whole.method)->block_counts[0];
+    bool was_called_again = entries > heat->entries_before;
+    heat->entries_before = entries;
+    loop->has_run_out = true;
     /* The optimising tier takes a method with a filter only by its loops. */
     if (was_called_again && (heat->whole.status != JOB_ENDED || heat->whole.code))
         request(&heat->whole);
-    else if (entry_or_null && !find_loop_job(heat, *entry_or_null))
-        request_loop(heat, *entry_or_null);
-    add_demand(heat, 1);
-    return PROFILE_HOT_ITERATIONS;
+    else if (loop->can_leave)
+        request_loop(heat, entry);
 }
 
-Code tiering_loop_is_hot(const StackFrame *frame, int32_t offset, bool shares_variables)
+Code tiering_loop_is_hot(const StackFrame *frame, LoopCounter *loop, bool shares_variables)
 {
     Method *method = frame->code->method;
-    MethodProfile *profile = profile_of(method);
-    LoopEntry entry = {(uint32_t)offset, frame->code->variable_offsets, shares_variables || points_into_itself(frame)};
+    LoopEntry entry = {loop->extent, frame->code->variable_offsets, shares_variables || points_into_itself(frame)};
     pthread_mutex_lock(&lock);
     Heat *heat = heat_of(method);
-    const Job *job = offset < 0 ? NULL : find_loop_job(heat, entry);
+    const Job *job = loop->can_leave ? find_loop_job(heat, entry) : NULL;
     Code code = job && job->code ? job->code->start : NULL;
-    if (code) {
-        heat->probes_left = 0;
-        if (profile->block_counts[0] > 1)
-            request(&heat->whole);
-        add_demand(heat, 1);
-    }
-    profile->iterations_left = code ? SHORT_WIND : consider_loop(heat, profile, offset < 0 ? NULL : &entry);
+    if (!code)
+        consider_loop(heat, loop, entry);
+    else if (profile_of(method)->block_counts[0] > 1)
+        request(&heat->whole);
+    add_demand(heat, 1);
+    /* A later call is worth handing over once the loop has proved long, which one with long turns is at once. */
+    loop->turns_left = !code ? PROFILE_HOT_TURNS : loop->has_run_out ? SHORT_WIND : 0;
     pthread_mutex_unlock(&lock);
     return code;
 }

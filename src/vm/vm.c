@@ -31,6 +31,7 @@ static void serve_importer(void)
 {
     ir_host = (IrHost){
         .safepoint_requested = (const void *)safepoint_requested,
+        .poll_page = poll_page,
         .exception = ir_thread_local((const void *)&current_thread.exception),
         .unwind_frame = ir_thread_local(&current_thread.unwind.frame),
         .unwind_region = ir_thread_local(&current_thread.unwind.region),

@@ -156,7 +156,7 @@ test_missing_framework() {
 
     # A copy has no fetched SDK beside it.
     mkdir -p old/shared/Microsoft.NETCore.App/{10.0.1,11.0.1}
-    touch old/shared/Microsoft.NETCore.App/9.0.1/System.Private.CoreLib.dll
+    touch old/shared/Microsoft.NETCore.App/10.0.1/System.Private.CoreLib.dll
     cp "${vitro:?}" copy
     DOTNET_ROOT=$PWD/old capture ./copy hello.dll
     expect_refusal DOTNET_ROOT 'no .NET 11 framework'

@@ -1,14 +1,11 @@
 /* What each pass of ir/passes removes, and what it must leave. */
-#include "codegen/backend.h"
 #include "gc/heap.h"
-#include "ir/host.h"
-#include "ir/lower.h"
+#include "ir/builder.h"
 #include "ir/passes/passes.h"
 #include "ir/verify.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include <cmocka.h>
 
@@ -166,85 +163,6 @@ static void what_lies_outside_the_heap_needs_no_barrier(void **state)
     assert_true(into_either->flags);
 }
 
-static int64_t polls;
-
-static void count_poll(void)
-{
-    polls++;
-}
-
-/* Makes every poll stop, and count itself. */
-static void start_host(void)
-{
-    Error error = {0};
-    assert_true(near_start(&error));
-    uint8_t jump[14] = {0xFF, 0x25};
-    memcpy(jump + 6, &(uintptr_t){(uintptr_t)count_poll}, sizeof(uintptr_t));
-    ir_host.helpers[HELPER_POLL] = near_allocate_code(sizeof jump, 16);
-    memcpy(near_writable(ir_host.helpers[HELPER_POLL]), jump, sizeof jump);
-    ir_host.safepoint_requested = memset(near_allocate(sizeof(uint32_t)), 1, sizeof(uint32_t));
-}
-
-typedef int32_t Sum(int32_t start, int32_t end);
-
-/* for (i = start; i < end; i += step) sum += i; or the same as a do loop. */
-static Sum *compile_sum(bool tests_first, int32_t step)
-{
-    builder = ir_start_function(&arena, NULL, TIER_OPTIMIZED);
-    IrFunction *function = builder.function;
-    IrVariable *counter = ir_new_variable(function, STORAGE_I32), *end = ir_new_variable(function, STORAGE_I32);
-    IrVariable *sum = ir_new_variable(function, STORAGE_I32);
-    VECTOR_PUSH_IN(&arena, &function->parameters, counter);
-    VECTOR_PUSH_IN(&arena, &function->parameters, end);
-    function->results[0] = STORAGE_I32;
-    IrBlock *body = ir_new_block(&builder), *test = ir_new_block(&builder), *done = ir_new_block(&builder);
-    ir_move(&builder, sum, ir_int32(0));
-    ir_jump(&builder, tests_first ? test : body);
-    ir_enter_block(&builder, body);
-    ir_emit(&builder, IR_POLL, NULL, ir_none, ir_none);
-    ir_move(&builder, sum, ir_binary(&builder, IR_ADD, ir_variable(sum), ir_variable(counter)));
-    ir_move(&builder, counter, ir_binary(&builder, IR_ADD, ir_variable(counter), ir_int32(step)));
-    continue_in(test);
-    ir_branch(&builder, IR_LESS, ir_variable(counter), ir_variable(end), body, done);
-    ir_enter_block(&builder, done);
-    ir_emit(&builder, IR_RETURN, NULL, ir_variable(sum), ir_none);
-    pass_strip_mine(function);
-    ir_lower(function);
-    const char *reason;
-    const CompiledCode *code = optimized_compile(function, &reason);
-    assert_non_null(code);
-    return (Sum *)code->start;
-}
-
-static void a_counted_loop_polls_once_in_a_strip(void **state)
-{
-    (void)state;
-    start_host();
-    const int32_t starts[] = {0, -5, INT32_MIN, INT32_MAX - 3 * STRIP_LENGTH - 1};
-    const int32_t lengths[] = {1, 7, STRIP_LENGTH, STRIP_LENGTH + 1, 3 * STRIP_LENGTH + 1};
-    for (int tests_first = 0; tests_first < 2; tests_first++) {
-        Sum *sum = compile_sum(tests_first, 1);
-        assert_int_equal(sum(9, 2), tests_first ? 0 : 9);
-        for (size_t index = 0; index < COUNT_OF(starts) * COUNT_OF(lengths); index++) {
-            int64_t start = starts[index % COUNT_OF(starts)], length = lengths[index / COUNT_OF(starts)];
-            polls = 0;
-            assert_int_equal(sum(start, start + length), (int32_t)(start * length + length * (length - 1) / 2));
-            assert_int_equal(polls, (length - 1) / STRIP_LENGTH);
-        }
-    }
-}
-
-/* It could step over the bound, wrap and never end. */
-static void a_loop_with_another_step_counts_its_turns(void **state)
-{
-    (void)state;
-    start_host();
-    polls = 0;
-    assert_int_equal(compile_sum(true, 2)(0, 6 * STRIP_LENGTH + 2),
-                     (int32_t)(3LL * STRIP_LENGTH * (3 * STRIP_LENGTH + 1)));
-    assert_int_equal(polls, 3);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -253,8 +171,6 @@ int main(void)
         cmocka_unit_test_setup(a_new_object_needs_no_barrier_until_a_safepoint, start),
         cmocka_unit_test_setup(reassigned_older_and_large_objects_keep_their_barriers, start),
         cmocka_unit_test_setup(what_lies_outside_the_heap_needs_no_barrier, start),
-        cmocka_unit_test(a_counted_loop_polls_once_in_a_strip),
-        cmocka_unit_test(a_loop_with_another_step_counts_its_turns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,7 +22,20 @@ static uint32_t alias_parent(uint32_t alias)
 {
     if (alias == ALIAS_HEADER || alias == ALIAS_MUTABLE)
         return ALIAS_ANY;
-    return alias <= ALIAS_DATA ? ALIAS_MUTABLE : ALIAS_DATA;
+    if (alias == ALIAS_REFERENCES || alias == ALIAS_NUMBERS)
+        return ALIAS_DATA;
+    if (alias <= ALIAS_DATA)
+        return ALIAS_MUTABLE;
+    bool is_reference = alias < ALIAS_FIRST_FIELD ? alias == ALIAS_REFERENCE_ELEMENT : (alias - ALIAS_FIRST_FIELD) % 2;
+    return is_reference ? ALIAS_REFERENCES : ALIAS_NUMBERS;
+}
+
+/* The class library moves and clears references as words and bytes, but never as any other number. */
+static uint32_t narrowest_alias(const IrInstruction *access)
+{
+    if (access->alias != ALIAS_DATA || access->storage == STORAGE_I64 || storage_size(access->storage) == 1)
+        return access->alias;
+    return storage_is_traced(access->storage) ? ALIAS_REFERENCES : ALIAS_NUMBERS;
 }
 
 static const AliasTag *alias_tag(Translator *translator, uint32_t alias)
@@ -47,6 +60,28 @@ void translate_alias(Translator *translator, LLVMValueRef access, uint32_t alias
 {
     if (alias != ALIAS_ANY)
         translate_annotate(translator, access, "tbaa", alias_tag(translator, alias)->tag);
+}
+
+static uint32_t alias_of(Translator *translator, LLVMValueRef access)
+{
+    LLVMValueRef tag = translate_annotation(translator, access, "tbaa");
+    for (size_t index = 0; tag && index < translator->alias_tags.capacity; index++) {
+        const AliasTag *entry = translator->alias_tags.slots[index].item;
+        if (entry && entry->tag == llvm.ValueAsMetadata(tag))
+            return entry->alias;
+    }
+    return ALIAS_ANY;
+}
+
+static bool alias_includes(uint32_t outer, uint32_t inner)
+{
+    return outer == inner || (inner != ALIAS_ANY && alias_includes(outer, alias_parent(inner)));
+}
+
+bool translate_may_overlap(Translator *translator, LLVMValueRef access, LLVMValueRef other)
+{
+    uint32_t a = alias_of(translator, access), b = alias_of(translator, other);
+    return alias_includes(a, b) || alias_includes(b, a);
 }
 
 LLVMMetadataRef translate_header_scope(Translator *translator)
@@ -78,7 +113,7 @@ static void qualify(Translator *translator, LLVMValueRef access, const IrInstruc
     /* The runtime's flags guard a call, which is order enough, and an atomic access would stop most code motion. */
     if (is_volatile && instruction->alias != ALIAS_RUNTIME)
         llvm.SetOrdering(access, if_volatile);
-    translate_alias(translator, access, instruction->alias);
+    translate_alias(translator, access, narrowest_alias(instruction));
 }
 
 static bool loads_length(const IrInstruction *instruction)
@@ -296,7 +331,9 @@ static void fence(Translator *translator, const IrInstruction *instruction)
 
 LLVMValueRef translate_access(Translator *translator, const IrInstruction *instruction)
 {
+    polls_fence(translator, instruction);
     switch (instruction->op) {
+    case IR_TOUCH_POLL_PAGE: polls_mark(translator, instruction); return NULL;
     case IR_LOAD: return load(translator, instruction);
     case IR_STORE: store(translator, instruction); return NULL;
     case IR_COPY:

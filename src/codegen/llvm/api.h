@@ -37,6 +37,10 @@
     X(SetOrdering) X(SetTailCall) X(SetTarget) X(SetVisibility) X(SetVolatile) X(StructTypeInContext) \
     X(TargetMachineEmitToMemoryBuffer) X(TypeOf) X(ValueAsMetadata) X(VerifyModule) X(VoidTypeInContext) \
     X(BuildInsertElement) X(BuildNot) X(BuildSelect) X(BuildShuffleVector) X(ConstVector) X(GetPoison) X(VectorType) \
+    X(GetCondition) X(GetICmpPredicate) X(GetInstructionOpcode) X(GetIsDisjoint) X(GetMDNodeNumOperands) \
+    X(GetMDNodeOperands) X(GetMetadata) X(GetNumOperands) X(GetNumSuccessors) X(GetSuccessor) X(GetValueName2) \
+    X(GetVolatile) X(InsertIntoBuilder) X(InstructionClone) X(IsABinaryOperator) X(IsABranchInst) X(IsAInlineAsm) \
+    X(IsAInstruction) X(IsAIntrinsicInst) X(SetCondition) X(SetOperand) X(ValueAsBasicBlock) \
     X(ConstIntGetZExtValue) X(IsAConstantInt) X(ReplaceAllUsesWith)
 /* clang-format on */
 

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char triple[] = "x86_64-pc-linux-gnu";
 
@@ -29,6 +30,8 @@ static const char *const options[] = {
     /* These take a tenth of the time, for nothing that a processor does not do itself. */
     "-disable-post-ra",
     "-disable-x86-domain-reassignment",
+    /* Last, since most processors go without it. */
+    "-x86-branches-within-32B-boundaries",
 };
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
@@ -39,11 +42,14 @@ static const char splitting_pipeline[] = "function(sroa,early-cse<memssa>,simpli
 static const char straight_pipeline[] =
     "function(" SIMPLIFY "constraint-elimination,gvn,dse," COMBINE ",simplifycfg,adce)";
 /* Hoisting a null test frees the loads behind it, and those may free more tests, so loops get two rounds. */
-static const char looping_pipeline[] =
+static const char hoisting_pipeline[] =
     "function(" SIMPLIFY "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
     "simplifycfg,gvn," COMBINE ",loop-mssa(loop-rotate,licm,simple-loop-unswitch),constraint-elimination,"
-    "loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE ",loop-vectorize," COMBINE
-    ",loop-mssa(licm),simplifycfg,adce)";
+    "loop(loop-unroll-full),simplifycfg,loop-simplify,lcssa)";
+static const char unchecked_pipeline[] = "function(simplifycfg,early-cse," COMBINE ",loop-mssa(licm))";
+static const char vectorizing_pipeline[] =
+    "function(loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE
+    ",loop-vectorize," COMBINE ",loop-mssa(licm),simplifycfg,adce)";
 static const char tidying_pipeline[] = "function(early-cse," COMBINE ",simplifycfg)";
 /* For the components of points and vectors. On other code it costs more time than it wins. */
 static const char packing_pipeline[] = "function(slp-vectorizer," COMBINE ")";
@@ -71,6 +77,19 @@ static void handle_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context)
         abandon_llvm(llvm.GetDiagInfoDescription(diagnostic));
 }
 
+/* These processors cannot cache the decoding of a jump that touches a multiple of 32 bytes, which can halve the speed
+ * of a loop. */
+static bool has_jump_erratum(const char *processor)
+{
+    return strncmp(processor, "skylake", strlen("skylake")) == 0 || strcmp(processor, "cascadelake") == 0 ||
+           strcmp(processor, "cooperlake") == 0;
+}
+
+static void set_options(const char *processor)
+{
+    llvm.ParseCommandLineOptions((int)COUNT_OF(options) - !has_jump_erratum(processor), options, "");
+}
+
 static void start_llvm(void)
 {
     if (!llvm_load()) {
@@ -85,12 +104,12 @@ static void start_llvm(void)
     llvm.InitializeX86TargetMC();
     llvm.InitializeX86AsmPrinter();
     llvm.InitializeX86AsmParser();
-    llvm.ParseCommandLineOptions(COUNT_OF(options), options, "");
     LLVMTargetRef target;
     char *message;
     if (llvm.GetTargetFromTriple(triple, &target, &message))
         abandon_llvm(message);
     char *processor = llvm.GetHostCPUName(), *features = llvm.GetHostCPUFeatures();
+    set_options(processor);
     /* Every symbol is near (N1), which is just what the small static model assumes. */
     machine = llvm.CreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocStatic,
                                        LLVMCodeModelSmall);
@@ -158,6 +177,14 @@ static bool computes_floats(const IrFunction *function)
     return count >= TELLING_COUNT;
 }
 
+static void optimize_loops(Translator *translator)
+{
+    run_passes(translator, hoisting_pipeline);
+    if (pass_is_enabled(PASS_RANGE_CHECKS) && range_checks_hoist(translator))
+        run_passes(translator, unchecked_pipeline);
+    run_passes(translator, vectorizing_pipeline);
+}
+
 static LLVMMemoryBufferRef make_object(Translator *translator)
 {
     llvm.SetTarget(translator->module, triple);
@@ -165,13 +192,17 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     translate_function(translator);
     run_passes(translator, splitting_pipeline);
     keep_alive_complete(translator);
-    run_passes(translator, has_loop(translator->source) ? looping_pipeline : straight_pipeline);
+    if (has_loop(translator->source))
+        optimize_loops(translator);
+    else
+        run_passes(translator, straight_pipeline);
     if (routines_unroll(translator))
         run_passes(translator, tidying_pipeline);
+    polls_place(translator);
     if (computes_floats(translator->source))
         run_passes(translator, packing_pipeline);
     keep_alive_after_passes(translator);
-    if (translator->may_fault)
+    if (translator->may_fault || translator->polls.count)
         keep_frame_throughout(translator);
     dump(translator);
     LLVMMemoryBufferRef object;

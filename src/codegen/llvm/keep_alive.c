@@ -184,27 +184,33 @@ void keep_alive_complete(Translator *translator)
 }
 
 /* The call reads everything, so no store moves past it, and a statement of no instructions stands for its writes. */
+void translate_collector_effects(Translator *translator, LLVMValueRef call)
+{
+    llvm.AddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
+                              translate_attribute(translator, "memory", ALSO_READS_ANY_MEMORY));
+    translate_alias(translator, translate_assembly(translator, "", "", NULL), ALIAS_COLLECTOR);
+}
+
 void keep_memory_across(Translator *translator, LLVMValueRef call)
 {
     VECTOR_PUSH_IN(translator->source->arena, &translator->collectors, llvm.GetCalledValue(call));
-    llvm.AddCallSiteAttribute(call, LLVMAttributeFunctionIndex,
-                              translate_attribute(translator, "memory", ALSO_READS_ANY_MEMORY));
-    LLVMTypeRef type = llvm.FunctionType(translator->types[STORAGE_VOID], NULL, 0, false);
-    LLVMValueRef nothing = llvm.GetInlineAsm(type, "", 0, "", 0, true, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef writes = llvm.BuildCall2(translator->builder, type, nothing, NULL, 0, "");
-    llvm.AddCallSiteAttribute(writes, LLVMAttributeFunctionIndex, translate_attribute(translator, "nounwind", 0));
-    translate_alias(translator, writes, ALIAS_COLLECTOR);
+    translate_collector_effects(translator, call);
+}
+
+static void add_keep_alive_after(Tracer *tracer, LLVMValueRef call)
+{
+    llvm.PositionBuilderBefore(tracer->translator->builder, llvm.GetNextInstruction(call));
+    VECTOR_PUSH_IN(tracer->arena, &tracer->keep_alives, add_point(tracer, keep_alive(tracer->translator, NULL, 0)));
 }
 
 void keep_alive_after_passes(Translator *translator)
 {
     Tracer tracer = {.translator = translator, .arena = translator->source->arena};
-    VECTOR_EACH (callee, &translator->collectors) {
-        for (LLVMUseRef use = llvm.GetFirstUse(*callee); use; use = llvm.GetNextUse(use)) {
-            llvm.PositionBuilderBefore(translator->builder, llvm.GetNextInstruction(llvm.GetUser(use)));
-            VECTOR_PUSH_IN(tracer.arena, &tracer.keep_alives, add_point(&tracer, keep_alive(translator, NULL, 0)));
-        }
-    }
+    VECTOR_EACH (callee, &translator->collectors)
+        for (LLVMUseRef use = llvm.GetFirstUse(*callee); use; use = llvm.GetNextUse(use))
+            add_keep_alive_after(&tracer, llvm.GetUser(use));
+    VECTOR_EACH (poll, &translator->polls)
+        add_keep_alive_after(&tracer, *poll);
     if (tracer.keep_alives.count)
         fill_keep_alives(&tracer, true);
 }

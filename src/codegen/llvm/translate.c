@@ -64,13 +64,9 @@ void translate_weights(Translator *translator, LLVMValueRef branch, const uint32
 {
     LLVMMetadataRef *members = ARENA_ARRAY(translator->source->arena, LLVMMetadataRef, count + 1);
     members[0] = translate_text_node(translator, "branch_weights");
-    bool differ = false;
-    for (uint32_t index = 0; index < count; index++) {
-        differ |= weights[index] != weights[0];
+    for (uint32_t index = 0; index < count; index++)
         members[index + 1] = translate_number_node(translator, STORAGE_I32, weights[index]);
-    }
-    if (differ)
-        translate_annotate(translator, branch, "prof", llvm.MDNodeInContext2(translator->context, members, count + 1));
+    translate_annotate(translator, branch, "prof", llvm.MDNodeInContext2(translator->context, members, count + 1));
 }
 
 static uint32_t weight_of(const IrBlock *block, uint32_t target)
@@ -78,6 +74,17 @@ static uint32_t weight_of(const IrBlock *block, uint32_t target)
     if (block->targets[target]->is_cold)
         return COLD_WEIGHT;
     return USUAL_WEIGHT << (block->last->odds ? block->last->odds[target] : 0);
+}
+
+/* Where nothing is known, LLVM's own guesses are better than even odds. */
+static void weigh_targets(Translator *translator, LLVMValueRef branch, const uint32_t *weights)
+{
+    const IrBlock *block = translator->block;
+    bool is_known = block->last->odds;
+    for (uint32_t index = 0; index < block->target_count; index++)
+        is_known |= block->targets[index]->is_cold;
+    if (is_known)
+        translate_weights(translator, branch, weights, block->target_count);
 }
 
 static LLVMBasicBlockRef target(const Translator *translator, uint32_t index)
@@ -90,7 +97,7 @@ static void translate_branch(Translator *translator, const IrInstruction *instru
     const IrBlock *block = translator->block;
     LLVMValueRef branch = llvm.BuildCondBr(translator->builder, translate_condition(translator, instruction),
                                            target(translator, 0), target(translator, 1));
-    translate_weights(translator, branch, (uint32_t[]){weight_of(block, 0), weight_of(block, 1)}, 2);
+    weigh_targets(translator, branch, (uint32_t[]){weight_of(block, 0), weight_of(block, 1)});
 }
 
 static void translate_switch(Translator *translator, const IrInstruction *instruction)
@@ -105,7 +112,7 @@ static void translate_switch(Translator *translator, const IrInstruction *instru
         llvm.AddCase(branch, translate_constant(translator, STORAGE_I32, value), target(translator, value));
         weights[value + 1] = weight_of(block, value);
     }
-    translate_weights(translator, branch, weights, block->target_count);
+    weigh_targets(translator, branch, weights);
 }
 
 static void translate_return(Translator *translator, const IrInstruction *instruction)
@@ -175,6 +182,7 @@ void translate_function(Translator *translator)
     IR_EACH_BLOCK (block, translator->source)
         translator->blocks[block->index] = translate_new_block(translator);
     translate_variables(translator);
+    polls_plan_fences(translator);
     llvm.BuildBr(translator->builder, translator->blocks[translator->source->first_block->index]);
     IR_EACH_BLOCK (block, translator->source) {
         translator->block = block;

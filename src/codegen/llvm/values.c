@@ -35,6 +35,19 @@ LLVMValueRef translate_intrinsic(Translator *translator, const char *name, LLVMT
     return llvm.BuildCall2(translator->builder, llvm.GlobalGetValueType(callee), callee, arguments, count, "");
 }
 
+LLVMValueRef translate_assembly(Translator *translator, const char *text, const char *constraints,
+                                LLVMValueRef operand_or_null)
+{
+    unsigned count = operand_or_null != NULL;
+    LLVMTypeRef type =
+        llvm.FunctionType(translator->types[STORAGE_VOID], &translator->types[STORAGE_BYREF], count, false);
+    LLVMValueRef statement = llvm.GetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false,
+                                               LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = llvm.BuildCall2(translator->builder, type, statement, &operand_or_null, count, "");
+    llvm.AddCallSiteAttribute(call, LLVMAttributeFunctionIndex, translate_attribute(translator, "nounwind", 0));
+    return call;
+}
+
 LLVMAttributeRef translate_attribute(Translator *translator, const char *name, uint64_t value)
 {
     return llvm.CreateEnumAttribute(translator->context, llvm.GetEnumAttributeKindForName(name, strlen(name)), value);
@@ -53,6 +66,11 @@ LLVMMetadataRef translate_number_node(Translator *translator, Storage storage, i
 LLVMMetadataRef translate_text_node(Translator *translator, const char *text)
 {
     return llvm.MDStringInContext2(translator->context, text, strlen(text));
+}
+
+LLVMValueRef translate_annotation(Translator *translator, LLVMValueRef instruction, const char *kind)
+{
+    return llvm.GetMetadata(instruction, llvm.GetMDKindIDInContext(translator->context, kind, strlen(kind)));
 }
 
 void translate_annotate(Translator *translator, LLVMValueRef instruction, const char *kind, LLVMMetadataRef node)

@@ -48,8 +48,9 @@ static Place place_at(Importer *importer, IrOperand array, size_t data_offset, I
 {
     IrBuilder *builder = &importer->builder;
     IrOperand address = ir_index(builder, ir_displace(builder, array, (int64_t)data_offset), index, element->size);
-    return (Place){element, address,
-                   element->storage == STORAGE_STRUCT ? ALIAS_DATA : ALIAS_FIRST_ELEMENT + element->size, false};
+    uint32_t alias =
+        element->storage == STORAGE_REFERENCE ? ALIAS_REFERENCE_ELEMENT : ALIAS_FIRST_ELEMENT + element->size;
+    return (Place){element, address, element->storage == STORAGE_STRUCT ? ALIAS_DATA : alias, false};
 }
 
 static Place pop_vector_element(Importer *importer, Type *element, Value *vector)
@@ -139,6 +140,7 @@ static void push_element_address(Importer *importer, Value array, Place place)
         check(importer, IR_NOT_EQUAL, load_element_type(importer, array.operand), ir_symbol(place.type),
               HELPER_THROW_TYPE_MISMATCH);
     push_address(importer, place.address);
+    peek(importer, 0)->element_alias = (uint8_t)place.alias;
 }
 
 void import_load_element(Importer *importer)

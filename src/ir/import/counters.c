@@ -77,18 +77,19 @@ static void return_through(Importer *importer, IrOperand code, IrOperand frame)
             second ? ir_variable(second) : ir_none);
 }
 
-static void count_iteration(Importer *importer, const Label *label)
+static void count_turn(Importer *importer, const Label *label, ScannedBlock test)
 {
     IrBuilder *builder = &importer->builder;
     const Frame *frame = importer->frame;
-    IrBlock *rest = is_counting(importer) ? count_down(importer, &own_profile(importer)->iterations_left)
-                                          : count_in_frame(importer);
     /* Only arguments and locals can be handed over, and this frame stays beneath the new one. */
     bool can_leave = !label->in_handler && !frame->scan.has_tail_calls && importer->stack.count == 0 &&
                      pass_is_enabled(PASS_LOOP_ENTRY) &&
                      !(frame->method->implementation & METHOD_IMPLEMENTATION_SYNCHRONIZED);
-    IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64,
-                                    ir_int32(can_leave ? (int64_t)builder->origin.offset : -1),
+    ScannedBlock head = frame->scan.blocks.items[frame->scan.block_numbers[test.tested_head - 1] - 1];
+    LoopCounter *loop =
+        profile_add_loop(own_profile(importer), (LoopExtent){head.offset, test.offset, head.loop_end}, can_leave);
+    IrBlock *rest = is_counting(importer) ? count_down(importer, &loop->turns_left) : count_in_frame(importer);
+    IrOperand code = IR_CALL_HELPER(builder, HELPER_LOOP_IS_HOT, STORAGE_I64, ir_symbol(loop),
                                     ir_int32(frame->scan.takes_pointer_to_variable));
     leave_if(importer, IR_EQUAL, code, ir_int64(0), rest);
     return_through(importer, code, ir_unary(builder, IR_FRAME_ADDRESS, STORAGE_I64, ir_none, 0));
@@ -105,8 +106,8 @@ void count_label(Importer *importer, Label *label)
         ir_emit(&importer->builder, IR_POLL, NULL, ir_none, ir_none);
     if (frame->caller || !is_tiered(importer))
         return;
-    if (is_loop_head && !label->in_filter)
-        count_iteration(importer, label);
+    if (frame->scan.blocks.items[index].tested_head && !label->in_filter)
+        count_turn(importer, label, frame->scan.blocks.items[index]);
     if ((index > 0 || is_loop_head) && is_counting(importer))
         count_block(importer, &own_profile(importer)->block_counts[index + 1]);
 }
@@ -167,9 +168,10 @@ void weigh_labels(Importer *importer)
     frame->profile = snapshot_profile(importer->profiles, frame->method, (uint32_t)frame->scan.blocks.count);
     uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
     if (frame->profile && !frame->caller && importer->loop_entry)
-        weigh_by_counts(frame, ASSUMED_ITERATIONS /
-                                   (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->offset) -
-                                                                      frame->labels)));
+        weigh_by_counts(
+            frame,
+            ASSUMED_ITERATIONS /
+                (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->extent.test) - frame->labels)));
     else if (frame->profile && entries >= (frame->caller ? TELLING_COUNT : 1))
         weigh_by_counts(frame, importer->weight / (float)entries);
     else

@@ -124,10 +124,29 @@ static bool number_blocks(Scanner *scanner)
         if (!scanner->starts_instruction[offset])
             return false;
         scan->loop_count += scan->block_numbers[offset] != 0;
-        VECTOR_PUSH_IN(scanner->arena, &scan->blocks, (ScannedBlock){offset, scan->block_numbers[offset]});
+        VECTOR_PUSH_IN(scanner->arena, &scan->blocks, (ScannedBlock){offset, scan->block_numbers[offset], 0});
         scan->block_numbers[offset] = (uint32_t)scan->blocks.count;
     }
     return true;
+}
+
+/* Compilers put the test of a `for` or `while` last, and jump to it from the block before the loop. */
+static uint32_t test_of_loop(const BodyScan *scan, size_t head)
+{
+    ScannedBlock loop = scan->blocks.items[head];
+    CilInstruction last = {.next = head ? scan->blocks.items[head - 1].offset : loop.offset};
+    while (last.next < loop.offset && cil_decode(scan->body.code, last.next, &last))
+        continue;
+    int64_t target = head && last.op == CIL_BRANCH ? cil_target(scan->body.code, &last, 0) : 0;
+    return target > loop.offset && target < loop.loop_end ? (uint32_t)target : loop.offset;
+}
+
+static void find_loop_tests(BodyScan *scan)
+{
+    for (size_t head = 0; scan->loop_count && head < scan->blocks.count; head++)
+        if (scan->blocks.items[head].loop_end)
+            scan->blocks.items[scan->block_numbers[test_of_loop(scan, head)] - 1].tested_head =
+                scan->blocks.items[head].offset + 1;
 }
 
 bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error)
@@ -142,7 +161,10 @@ bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error)
     bool is_valid = note_target(&scanner, 0, 0) && note_instructions(&scanner);
     for (uint32_t index = 0; is_valid && index < scan->body.clause_count; index++)
         is_valid = note_clause(&scanner, &scan->body.clauses[index]);
-    return (is_valid && number_blocks(&scanner)) || error_set_invalid_program(error);
+    if (!is_valid || !number_blocks(&scanner))
+        return error_set_invalid_program(error);
+    find_loop_tests(scan);
+    return true;
 }
 
 bool reads_own_cil(Method *method)

@@ -46,7 +46,8 @@ enum { USE_ADDRESS = 1, USE_STORE = 2, USE_SECOND_STORE = 4, USE_IN_FILTER = 8 }
 
 typedef struct {
     uint32_t offset;
-    uint32_t loop_end; /* The offset after the last branch back to it, or 0. */
+    uint32_t loop_end;    /* The offset after the last branch back to it, or 0. */
+    uint32_t tested_head; /* If it is a loop's test: one more than the offset at which that loop starts. */
 } ScannedBlock;
 
 typedef struct {

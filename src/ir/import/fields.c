@@ -67,13 +67,13 @@ static Type *type_of_field(Importer *importer, Field *field)
 }
 
 /* Fields are told apart by offset, not by name, as Unsafe.As may give one object several classes. */
-static uint32_t alias_of(const Field *field)
+static uint32_t alias_of(const Field *field, const Type *type)
 {
     const Type *owner = field->owner;
     if (owner == core.string && field->offset == 0)
         return ALIAS_HEADER;
     bool may_overlap = owner->is_value_type || owner->has_opaque_bytes || owner == core.string;
-    return may_overlap ? ALIAS_DATA : ALIAS_FIRST_FIELD + field->offset;
+    return may_overlap ? ALIAS_DATA : ALIAS_FIRST_FIELD + 2 * field->offset + (type->storage == STORAGE_REFERENCE);
 }
 
 Place field_place(Importer *importer, IrOperand object, Field *field)
@@ -81,7 +81,8 @@ Place field_place(Importer *importer, IrOperand object, Field *field)
     const Type *owner = field->owner;
     IrOperand address =
         ir_displace(&importer->builder, object, field->offset + (owner->is_value_type ? 0 : sizeof(Object)));
-    return (Place){type_of_field(importer, field), address, alias_of(field), type_is_byref_like(owner)};
+    Type *type = type_of_field(importer, field);
+    return (Place){type, address, alias_of(field, type), type_is_byref_like(owner)};
 }
 
 static IrOperand thread_statics_block(Importer *importer, Type *owner)

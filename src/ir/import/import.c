@@ -283,6 +283,24 @@ Frame *frame_new(Importer *importer, Method *method)
     return frame;
 }
 
+/* The code before the loop, which an outer loop leads back to, goes in by the same block as the entry does. The two
+ * loops would otherwise share one header, and nothing could be hoisted out of the inner one alone. */
+static void import_from_loop(Importer *importer, LoopExtent loop)
+{
+    IrBlock *way_in = ir_new_block(&importer->builder);
+    Label *test = label_at(importer, loop.test);
+    ir_join(&importer->builder, way_in);
+    flow_goto(importer, test);
+    import_frame(importer);
+    IR_EACH_BLOCK (block, importer->function) {
+        IrOrigin origin = block->last ? block->last->origin : (IrOrigin){0};
+        if (block == way_in || !origin.frame || origin.frame->caller || origin.offset >= loop.start)
+            continue;
+        for (IrBlock **target = block->targets; target < block->targets + block->target_count; target++)
+            *target = *target == test->block ? way_in : *target;
+    }
+}
+
 static void import_function(Importer *importer)
 {
     Method *method = importer->function->method;
@@ -302,11 +320,15 @@ static void import_function(Importer *importer)
     }
     labels_create(importer);
     regions_create(importer);
-    if (is_resumer(frame) && !importer->loop_entry)
-        async_resume(importer);
-    else
-        flow_goto(importer, label_at(importer, importer->loop_entry ? importer->loop_entry->offset : 0));
-    import_frame(importer);
+    if (importer->loop_entry) {
+        import_from_loop(importer, importer->loop_entry->extent);
+    } else {
+        if (is_resumer(frame))
+            async_resume(importer);
+        else
+            flow_goto(importer, label_at(importer, 0));
+        import_frame(importer);
+    }
     async_finish_frame(importer);
     regions_finish(importer);
 }

@@ -27,10 +27,11 @@ typedef struct {
     bool is_deferred_box;
     bool is_exact; /* A reference is null or of just `type`. */
     bool is_non_null;
-    bool is_owned;       /* Nothing else names its temporary. */
-    uint32_t box_offset; /* Of the instruction that deferred the box. */
-    Type *type;          /* Of a struct; of a reference where known, and then not necessarily loaded. */
-    Method *method;      /* That a function pointer or a delegate's _methodPtr is known to point at. */
+    bool is_owned;         /* Nothing else names its temporary. */
+    uint8_t element_alias; /* The IrAlias of the array that a byref points into, or 0. */
+    uint32_t box_offset;   /* Of the instruction that deferred the box. */
+    Type *type;            /* Of a struct; of a reference where known, and then not necessarily loaded. */
+    Method *method;        /* That a function pointer or a delegate's _methodPtr is known to point at. */
 } Value;
 
 /* An argument or local. */

@@ -129,7 +129,9 @@ Type *accessed_type(Importer *importer)
 
 static Place pop_place(Importer *importer, Type *type)
 {
-    return (Place){type, checked_address(importer, pop(importer)), ALIAS_DATA, false};
+    Value address = pop(importer);
+    return (Place){type, checked_address(importer, address), address.element_alias ? address.element_alias : ALIAS_DATA,
+                   false};
 }
 
 void import_load_indirect(Importer *importer)

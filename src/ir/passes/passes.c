@@ -13,7 +13,6 @@ static const struct {
     {PASS_BARRIERS, "barrier removal", pass_remove_barriers},
     {PASS_ESCAPE, "escape analysis", pass_place_on_stack},
     {PASS_POLLS, "moving polls", pass_move_polls},
-    {PASS_STRIP_MINE, "strip mining", pass_strip_mine},
 };
 
 void ir_optimize(IrFunction *function)

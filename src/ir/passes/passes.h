@@ -20,7 +20,3 @@ void pass_place_on_stack(IrFunction *function);
 
 /* Moves each loop's poll to the end of its turn. */
 void pass_move_polls(IrFunction *function);
-
-/* Makes each inner loop without calls poll once in STRIP_LENGTH turns, from outside. */
-enum { STRIP_LENGTH = 1 << 14 };
-void pass_strip_mine(IrFunction *function);

@@ -1,5 +1,5 @@
-/* The importer polls where a branch goes back to, which is most often the start of a loop's body. LLVM hoists no check
- * or load past a poll, so this pass polls on the way back to the loop's header instead. A cycle that passes through a
+/* The importer polls where a branch goes back to, which is most often the start of a loop's body. LLVM unswitches no
+ * check past a poll, so this pass polls on the way back to the loop's header instead. A cycle that passes through a
  * pad is left without a poll, but throws at each turn. */
 #include "ir/builder.h"
 #include "ir/passes/graph.h"

@@ -139,6 +139,7 @@ sealed partial class Writer
                 break;
             case 5 when loopDepth == 1: LongLoop(name); break;
             case 6: BiasedLoop(name, element); break;
+            case 7: CountedLoop(name); break;
             default: IndexedLoop(name, element); break;
         }
         (mayBreak, loopDepth) = outer;
@@ -179,7 +180,7 @@ sealed partial class Writer
         });
     }
 
-    // Long enough to be vectorised, split for polls, and entered while it runs.
+    // Long enough to be vectorised, and entered while it runs.
     void LongLoop(string index)
     {
         Shape element = AnyNumber(), total = AnyInteger();
@@ -188,6 +189,21 @@ sealed partial class Writer
         Line($"for (int {index} = 0; {index} < {subject}.Length; {index}++) {subject}[{index}] = ({element})({index} * {Constant(Shape.Int)} + (int){sum});");
         Line($"for (int {index} = {random.Next(1, 4)}; {index} < {subject}.Length; {index} += {Pick(1, 1, 3)}) " +
             $"{sum} {Pick("+", "^", "-")}= ({total})({subject}[{index}] {Pick("+", "*")}= {subject}[{index} - {Pick(0, 1)}]);");
+    }
+
+    // Without calls, so its checks are made ahead of it. Where it may throw, its range may run off either end.
+    void CountedLoop(string index)
+    {
+        Shape element = AnyNumber();
+        string rows = NewName(), low = NewName(), high = NewName(), row = NewName();
+        int length = random.Next(20, 60), slack = mayThrow ? 0 : 3, step = Pick(1, 1, 2, 3);
+        Line($"var {rows} = Opaque(new[] {{ new {element}[{length}], new {element}[{length + random.Next(3)}] }});");
+        Line($"int {low} = Opaque({slack + random.Next(4)}), {high} = Opaque({length - slack - random.Next(4)}), {row} = Opaque({random.Next(2)});");
+        string head = Pick($"{low}; {index} < {high}; {index} += {step}", $"{low}; {index} <= {high}; {index} += {step}",
+            $"{high}; {index} >= {low}; {index} -= {step}", $"{low}; {index} != {high}; {index}++");
+        string Cell() => $"{rows}[{Pick("0", "1", row)}][{Pick(index, $"{index} + {random.Next(3)}", $"{index} - {random.Next(3)}", $"{length - 1} - {index}")}]";
+        Line($"try {{ for (int {index} = {head}) {Cell()} {Pick("=", "+=")} ({element})({Cell()} + ({element}){index}); }}");
+        Line($"finally {{ See(Bits({rows}[0][{length / 2}]) + Bits({rows}[1][{length - 4}]) + Bits({rows}[0][{length - 1}]) + Bits({rows}[1][0])); }}");
     }
 
     void Protected()

@@ -172,7 +172,8 @@ void async_split_blocks(Importer *importer)
         uint32_t number = scan->block_numbers[offset];
         if (!number)
             continue;
-        VECTOR_PUSH_IN(importer->arena, &scan->blocks, number == ADDED ? (ScannedBlock){offset, 0} : old[number - 1]);
+        VECTOR_PUSH_IN(importer->arena, &scan->blocks,
+                       number == ADDED ? (ScannedBlock){.offset = offset} : old[number - 1]);
         scan->block_numbers[offset] = (uint32_t)scan->blocks.count;
     }
 }
