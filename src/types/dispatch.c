@@ -20,23 +20,11 @@ static ScopedSignature signature_of(const Type *owner, Token method, TypeList ar
     return (ScopedSignature){scope, image_blob(owner->assembly->image, method, METHOD_DEF_SIGNATURE)};
 }
 
-/* Steps backwards through the virtual methods of `type` that have a name. Start with `*position` at 0. */
-static Token next_virtual(const Type *type, const char *name, uint32_t *position)
-{
-    const MethodSummary *summary = type_method_summary(type);
-    while (*position < summary->virtual_count) {
-        Token row = summary->virtuals[summary->virtual_count - ++*position];
-        if (!strcmp(image_string(type->assembly->image, row, METHOD_DEF_NAME), name))
-            return row;
-    }
-    return 0;
-}
-
 /* The virtual method of `type` with that name, and with a signature that is in terms of the definition of `viewer`. */
 static Method *find_virtual(Type *type, Type *viewer, const char *name, ScopedSignature signature, bool must_be_public)
 {
-    uint32_t position = 0;
-    for (Token row; (row = next_virtual(type, name, &position));) {
+    NamedRows rows = type_method_summary(type)->named_virtuals;
+    for (Token row; (row = named_rows_take(&rows, name, true));) {
         uint32_t access = image_number(type->assembly->image, row, METHOD_DEF_FLAGS) & METHOD_ATTRIBUTE_ACCESS_MASK;
         if ((!must_be_public || access == METHOD_ATTRIBUTE_PUBLIC) &&
             signatures_match(signature, signature_of(type, row, type_arguments_seen_from(viewer, type))))
@@ -94,11 +82,10 @@ bool dispatch_slot(Method *method, uint32_t *slot, Error *error)
         return error_set(error, ERROR_INVALID_PROGRAM, "The method '%s' is not virtual.", method->name);
     uint32_t refusals = loader_refusal_count();
     const Method *owner = dispatch_slot_owner(method->definition);
-    const Token *virtuals = type_method_summary(owner->owner)->virtuals;
-    uint32_t index = 0;
-    while (virtuals[index] != owner->token)
-        index++;
-    *slot = first_own_slot(owner->owner) + index;
+    const MethodSummary *summary = type_method_summary(owner->owner);
+    const Token *found =
+        bsearch(&owner->token, summary->virtuals, summary->virtual_count, sizeof(Token), loader_compare_numbers);
+    *slot = first_own_slot(owner->owner) + (uint32_t)(found - summary->virtuals);
     return check_is_sure(refusals, error);
 }
 
@@ -144,13 +131,9 @@ static Method *find_explicit(const Search *search, Type *type)
 {
     const Image *image = type->assembly->image;
     Scope scope = scope_of_type(type);
-    TokenRange rows = type_method_summary(type)->overrides;
-    for (Token row = rows.first; row < rows.end && !error_is_set(search->error); row++) {
-        Token token = image_token(image, row, METHOD_IMPL_DECLARATION);
-        Column name = token_table(token) == TABLE_METHOD_DEF ? METHOD_DEF_NAME : MEMBER_REF_NAME;
-        if (strcmp(image_string(image, token, name), search->declared->name) != 0)
-            continue;
-        Method *declaration = resolve_method(&scope, token, search->error);
+    NamedRows rows = type_method_summary(type)->overrides;
+    for (Token row; !error_is_set(search->error) && (row = named_rows_take(&rows, search->declared->name, false));) {
+        Method *declaration = resolve_method(&scope, image_token(image, row, METHOD_IMPL_DECLARATION), search->error);
         if (declaration && is_wanted(search, declaration))
             return body_of_override(type, row, search->error);
     }
@@ -161,8 +144,8 @@ static Method *find_explicit(const Search *search, Type *type)
 
 static Method *find_implicit_override(Type *type, const Method *declared)
 {
-    uint32_t position = 0;
-    for (Token row; (row = next_virtual(type, declared->name, &position));) {
+    NamedRows rows = type_method_summary(type)->named_virtuals;
+    for (Token row; (row = named_rows_take(&rows, declared->name, true));) {
         Method *candidate = type_method_of_token(type, row);
         if (dispatch_slot_owner(candidate) == declared)
             return candidate;

@@ -212,39 +212,47 @@ static bool place_as_declared(Layout *layout, Error *error)
     return true;
 }
 
-static int compare_offsets(const void *left, const void *right)
+/* The index of the first pointer that has a byte at or after `offset`. */
+static uint32_t first_reaching(OffsetList pointers, uint32_t offset)
 {
-    uint32_t one = *(const uint32_t *)left, other = *(const uint32_t *)right;
-    return (one > other) - (one < other);
+    uint32_t low = 0;
+    for (uint32_t high = pointers.count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (pointers.offsets[middle] + WORD <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
-/* Whether the member leaves the word at `offset` alone, or has the same kind of pointer there. */
-static bool agrees_with_pointer(const Member *member, uint32_t offset, Storage kind)
+/* The first of `pointers` in the member's bytes that is misaligned or not the member's own, or else UINT32_MAX. */
+static uint32_t first_misplaced(const Member *member, OffsetList pointers, Storage kind)
 {
-    if (offset + WORD <= member->field->offset || offset >= member->field->offset + member->size)
-        return true;
     OffsetList own = pointers_in(member->type, kind);
-    uint32_t relative = offset - member->field->offset;
-    return own.count && bsearch(&relative, own.offsets, own.count, sizeof(uint32_t), compare_offsets);
+    uint32_t start = member->field->offset, first = first_reaching(pointers, start);
+    for (uint32_t index = first; index < pointers.count && pointers.offsets[index] < start + member->size; index++)
+        if (pointers.offsets[index] % WORD || index - first == own.count ||
+            pointers.offsets[index] != start + own.offsets[index - first])
+            return pointers.offsets[index];
+    return UINT32_MAX;
 }
 
 static bool check_pointers(const Layout *layout, OffsetList pointers, Storage kind, Error *error)
 {
-    for (uint32_t index = 0; index < pointers.count; index++) {
-        uint32_t offset = pointers.offsets[index];
-        bool is_sound = offset % WORD == 0;
-        EACH_MEMBER (member, layout)
-            is_sound &= agrees_with_pointer(member, offset, kind);
-        if (is_sound)
-            continue;
-        char *reason = text_printf(" because it contains an object field at offset %u that is incorrectly aligned or "
-                                   "overlapped by a non-object field",
-                                   offset);
-        loader_bad_type(layout->type, reason, error);
-        free(reason);
-        return false;
+    uint32_t offset = UINT32_MAX;
+    EACH_MEMBER (member, layout) {
+        uint32_t misplaced = first_misplaced(member, pointers, kind);
+        offset = misplaced < offset ? misplaced : offset;
     }
-    return true;
+    if (offset == UINT32_MAX)
+        return true;
+    char *reason = text_printf(" because it contains an object field at offset %u that is incorrectly aligned or "
+                               "overlapped by a non-object field",
+                               offset);
+    loader_bad_type(layout->type, reason, error);
+    free(reason);
+    return false;
 }
 
 /* Pointer maps */
@@ -265,7 +273,7 @@ static OffsetList map_pointers(const Layout *layout, OffsetList inherited, Stora
             append_offsets(&offsets, pointers_in(member->type, kind), repeat * layout->end + member->field->offset);
     if (!offsets.count)
         return (OffsetList){0};
-    qsort(offsets.items, offsets.count, sizeof(uint32_t), compare_offsets);
+    qsort(offsets.items, offsets.count, sizeof(uint32_t), loader_compare_numbers);
     uint32_t count = 1; /* Explicit fields may share a place. */
     for (size_t index = 1; index < offsets.count; index++)
         if (offsets.items[index] != offsets.items[count - 1])

@@ -151,6 +151,12 @@ void *loader_keep(const void *items, size_t size)
     return size ? memcpy(near_allocate(size), items, size) : NULL;
 }
 
+int loader_compare_numbers(const void *left, const void *right)
+{
+    uint32_t one = *(const uint32_t *)left, other = *(const uint32_t *)right;
+    return (one > other) - (one < other);
+}
+
 bool type_lists_equal(TypeList left, TypeList right)
 {
     if (left.count != right.count)

@@ -15,6 +15,9 @@ enum { LOADER_DEEPEST = 500 };
 /* A type that is nested deeper is refused, which ends a generic expansion that has no end of its own. */
 enum { LOADER_DEEPEST_NESTING = 2000 };
 
+/* A name can double in length with each level of nesting, so one that spells out more types than this is cut short. */
+enum { LOADER_LONGEST_NAME = 1 << 14 };
+
 /* More generic arguments, or parameters of a function pointer, are refused: they are held on the stack. */
 enum { LOADER_LONGEST_LIST = 1024 };
 
@@ -27,18 +30,30 @@ typedef enum __attribute__((packed)) {
     TYPE_FAILED
 } LoadState;
 
+enum { METHOD_ATTRIBUTE_CONSTRUCTOR = 0x1000 }; /* RTSpecialName. */
+
+/* MethodDef or MethodImpl rows. Those of one name are in ascending order. */
+typedef struct {
+    const Image *image;
+    const Token *first, *end;
+} NamedRows;
+
+/* Gives the first or last row of that name, or 0, and leaves `rows` ready for the next. */
+Token named_rows_take(NamedRows *rows, const char *name, bool takes_last);
+
 /* What one pass over a definition's MethodDef rows tells. Its instantiations share it. */
 typedef struct {
     Token class_constructor;
     bool has_default_constructor, overrides_finalize;
-    TokenRange overrides; /* Its MethodImpl rows. */
     uint32_t virtual_count;
     const Token *virtuals; /* Ascending. */
+    NamedRows named_virtuals, overrides;
 } MethodSummary;
 
 typedef struct TypeDetails {
     _Atomic LoadState state;
-    uint32_t nesting; /* How many constructed types lie one inside another in it. */
+    uint32_t nesting;    /* How many constructed types lie one inside another in it. */
+    uint32_t name_parts; /* How many other types its name spells out, as far as type_is_vast() needs. */
     Error *failure;
     Type *_Atomic base, *_Atomic vector;
 
@@ -105,6 +120,7 @@ static inline TypeList type_list_keep(TypeList list)
     return (TypeList){loader_keep(list.items, list.count * sizeof(Type *)), list.count};
 }
 
+int loader_compare_numbers(const void *left, const void *right); /* Each is a uint32_t. */
 bool type_lists_equal(TypeList left, TypeList right);
 bool type_list_contains(TypeList list, const Type *type);
 

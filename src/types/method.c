@@ -1,14 +1,13 @@
 #include "types/method.h"
 
 #include "base/table.h"
-#include "base/vector.h"
 #include "metadata/attribute.h"
 #include "types/core.h"
 #include "types/loader.h"
 
 #include <string.h>
 
-enum { ATTRIBUTE_RUNTIME_SPECIAL_NAME = 0x1000, ARRAY_ACCESSOR_COUNT = 3 };
+enum { ARRAY_ACCESSOR_COUNT = 3 };
 
 static Table instantiations;
 static Arena signatures;
@@ -17,44 +16,6 @@ static SignatureHeader header_of(const Image *image, Token token)
 {
     Cursor cursor = cursor_of(image_blob(image, token, METHOD_DEF_SIGNATURE));
     return signature_read_header(&cursor);
-}
-
-static bool is_parameterless(const Image *image, Token token, const char *name)
-{
-    return !strcmp(image_string(image, token, METHOD_DEF_NAME), name) && !header_of(image, token).parameter_count;
-}
-
-static const MethodSummary *summarize(const Type *definition)
-{
-    const Image *image = definition->assembly->image;
-    TokenRange rows = definition->details->method_rows;
-    MethodSummary found = {.overrides = image_find_all(image, METHOD_IMPL_CLASS, definition->token)};
-    VECTOR(Token) virtuals = {0};
-    for (Token row = rows.first; row < rows.end; row++) {
-        uint32_t attributes = image_number(image, row, METHOD_DEF_FLAGS);
-        if (attributes & METHOD_ATTRIBUTE_VIRTUAL) {
-            VECTOR_PUSH(&virtuals, image_true_row(image, row));
-            if (!(attributes & (METHOD_ATTRIBUTE_NEW_SLOT | METHOD_ATTRIBUTE_STATIC)) && definition != core.object)
-                found.overrides_finalize |= is_parameterless(image, row, "Finalize");
-        } else if (attributes & ATTRIBUTE_RUNTIME_SPECIAL_NAME) {
-            if (!(attributes & METHOD_ATTRIBUTE_STATIC))
-                found.has_default_constructor |= is_parameterless(image, row, ".ctor");
-            else if (is_parameterless(image, row, ".cctor"))
-                found.class_constructor = row;
-        }
-    }
-    found.virtuals = loader_keep(virtuals.items, virtuals.count * sizeof(Token));
-    found.virtual_count = virtuals.count;
-    VECTOR_FREE(&virtuals);
-    return loader_keep(&found, sizeof found);
-}
-
-/* Threads that race here make equal summaries. */
-const MethodSummary *type_method_summary(const Type *type)
-{
-    TypeDetails *details = type->definition->details;
-    const MethodSummary *summary = details->summary;
-    return summary ? summary : (details->summary = summarize(type->definition));
 }
 
 /* A vector has a constructor for each level of vectors that it nests. Any other array has one that takes lengths, and
@@ -81,7 +42,7 @@ static void describe_array_method(Method *method, uint32_t index)
     uint32_t form = index < ARRAY_ACCESSOR_COUNT ? index : ARRAY_ACCESSOR_COUNT;
     method->kind = (MethodKind)(METHOD_ARRAY_GET + form);
     method->name = names[form];
-    method->attributes = METHOD_ATTRIBUTE_PUBLIC | (form < ARRAY_ACCESSOR_COUNT ? 0 : ATTRIBUTE_RUNTIME_SPECIAL_NAME);
+    method->attributes = METHOD_ATTRIBUTE_PUBLIC | (form < ARRAY_ACCESSOR_COUNT ? 0 : METHOD_ATTRIBUTE_CONSTRUCTOR);
 
     uint32_t count = array->rank * (index - form + 1);
     Type **parameters = ARENA_ARRAY(&signatures, Type *, count + 1);

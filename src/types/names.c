@@ -30,14 +30,27 @@ static void append_definition(Text *text, const Type *type, unsigned format)
     append_escaped(text, type->name);
 }
 
+bool type_is_vast(const Type *type)
+{
+    return type->details->name_parts == LOADER_LONGEST_NAME;
+}
+
+static void append_part(Text *text, const Type *type, unsigned format)
+{
+    if (type_is_vast(type))
+        text_append(text, "...");
+    else
+        type_append_name(text, type, format);
+}
+
 static void append_arguments(Text *text, TypeList arguments, unsigned format)
 {
     bool is_full = format & NAME_FULL_INSTANTIATION;
     for (uint32_t index = 0; index < arguments.count; index++) {
         text_append(text, index ? "," : "[");
         text_append(text, is_full ? "[" : "");
-        type_append_name(text, arguments.items[index],
-                         is_full ? format | NAME_NAMESPACE | NAME_ASSEMBLY : format & ~NAME_ASSEMBLY);
+        append_part(text, arguments.items[index],
+                    is_full ? format | NAME_NAMESPACE | NAME_ASSEMBLY : format & ~NAME_ASSEMBLY);
         text_append(text, is_full ? "]" : "");
     }
     text_append(text, arguments.count ? "]" : "");
@@ -57,11 +70,11 @@ static void append_suffix(Text *text, uint8_t kind, uint32_t rank)
 
 static void append_function_pointer(Text *text, const Signature *signature, unsigned format)
 {
-    type_append_name(text, signature->result, format);
+    append_part(text, signature->result, format);
     text_append(text, "(");
     for (uint32_t index = 0; index < signature->parameters.count; index++) {
         text_append(text, index ? ", " : "");
-        type_append_name(text, signature->parameters.items[index], format);
+        append_part(text, signature->parameters.items[index], format);
     }
     text_append(text, ")");
 }

@@ -7,6 +7,9 @@
 /* CoreLib's TypeNameFormatFlags. NAME_NAMESPACE alone gives Type.ToString(). */
 enum { NAME_NAMESPACE = 0x1, NAME_FULL_INSTANTIATION = 0x2, NAME_ASSEMBLY = 0x4 };
 
+/* Whether its name is too long to write. As another type's argument, it is written "...". */
+bool type_is_vast(const Type *type);
+
 void type_append_name(Text *text, const Type *type, unsigned format);
 
 /* The caller frees these. */

@@ -268,7 +268,7 @@ static bool check_slots(Override *overrides, uint32_t count, Table *filled, Erro
 
 static bool check_explicit_overrides(Type *type, TypeList interfaces, Error *error)
 {
-    TokenRange rows = type_method_summary(type)->overrides;
+    TokenRange rows = image_find_all(type->assembly->image, METHOD_IMPL_CLASS, type->token);
     uint32_t count = range_count(rows), index = 0;
     Override *overrides = memory_allocate(count * sizeof(Override));
     while (index < count && read_explicit_override(type, rows.first + index, interfaces, &overrides[index], error))

@@ -310,10 +310,11 @@ static Type *construct(Recipe recipe)
     uint32_t hash = hash_mix(recipe.head->stable_hash, recipe.kind | recipe.number << 8);
     bool is_open = recipe.kind != ELEMENT_INSTANTIATION && recipe.head->is_open;
     bool is_collectible = type_is_collectible(recipe.head);
-    uint32_t nesting = recipe.head->details->nesting;
+    uint32_t nesting = recipe.head->details->nesting, name_parts = recipe.head->details->name_parts;
     for (uint32_t index = 0; index < recipe.tail.count; index++) {
         if (recipe.tail.items[index]->details->nesting > nesting)
             nesting = recipe.tail.items[index]->details->nesting;
+        name_parts += 1 + recipe.tail.items[index]->details->name_parts;
         hash = hash_mix(hash, recipe.tail.items[index]->stable_hash);
         is_open |= recipe.tail.items[index]->is_open;
         is_collectible |= type_is_collectible(recipe.tail.items[index]);
@@ -327,6 +328,7 @@ static Type *construct(Recipe recipe)
         type->is_open = is_open;
         type->auxiliary_record.descriptor_flags = is_collectible ? DESCRIPTOR_COLLECTIBLE : 0;
         type->details->nesting = nesting + 1;
+        type->details->name_parts = name_parts < LOADER_LONGEST_NAME ? name_parts : LOADER_LONGEST_NAME;
         table_insert(&constructed_types, hash, type);
     }
     loader_unlock();

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { ACCESS_INVALID = 7, METHOD_ATTRIBUTE_SPECIAL = 0x1000 };
+enum { ACCESS_INVALID = 7 };
 
 static bool refuse(const Type *type, const char *format, Error *error)
 {
@@ -85,7 +85,7 @@ static const char *fault_of_constructor(const MethodRow *method)
     bool is_static = method->flags & METHOD_ATTRIBUTE_STATIC;
     if (method->flags & METHOD_ATTRIBUTE_VIRTUAL && !strcmp(method->name, ".ctor"))
         return "Virtual Instance Constructor.";
-    if (!(method->flags & METHOD_ATTRIBUTE_SPECIAL))
+    if (!(method->flags & METHOD_ATTRIBUTE_CONSTRUCTOR))
         return NULL;
     if (type_is_interface(method->owner) && strcmp(method->name, ".cctor") != 0)
         return "Non-abstract, non-.cctor method in an interface.";
@@ -116,7 +116,7 @@ static const char *fault_of_provision(const MethodRow *method)
 /* An imported COM interface has these in place of the methods that its user does not call. */
 static bool is_gap(const MethodRow *method)
 {
-    return method->flags & METHOD_ATTRIBUTE_SPECIAL && !strncmp(method->name, "_VtblGap", strlen("_VtblGap"));
+    return method->flags & METHOD_ATTRIBUTE_CONSTRUCTOR && !strncmp(method->name, "_VtblGap", strlen("_VtblGap"));
 }
 
 static bool check_methods(const Type *type, Error *error)

@@ -30,3 +30,20 @@ test_pdb() {
 test_names() {
     fuzz names 500
 }
+
+# Work that grew with the square of their size would take each command far past its limit.
+test_extremes() {
+    local file
+    run run "$top/tests/fuzz/extremes.cs"
+    expect_output ''
+    for file in *.dll; do
+        (
+            ulimit -t 5
+            "$vitro" boxes "$file" && "$vitro" layout "$file" && "$vitro" il "$file"
+        ) >/dev/null 2>stderr || fail "$file"
+    done
+    run layout names_that_double.dll Level60
+    expect_text stdout 'Tuple<..., ...>'
+    run layout unions_of_unions.dll Level60
+    expect_text stdout 'struct Level60: 4 bytes'
+}

@@ -7,6 +7,8 @@
 #include "types/core.h"
 #include "types/source.h"
 
+enum { LONGEST_REACH = 64 };
+
 typedef struct {
     uint32_t pops;
     bool pushes;
@@ -80,15 +82,17 @@ static Step *representative(Step *value)
     return value;
 }
 
-/* A stack is the list of its values' makers, so two that meet share all but their first few. */
+/* A stack is the list of its values' makers, so two that meet share all but their first few. The earliest maker stands
+ * for the others, so that a step's operands always lie before it. */
 static void arrive(Step *label, Step *stack)
 {
     if (!label->top)
         label->top = stack;
     for (Step *own = label->top; own && stack && own != stack; own = own->below, stack = stack->below) {
-        Step *kept = representative(own), *merged = representative(stack), *last = merged;
-        if (kept == merged)
+        Step *one = representative(own), *other = representative(stack);
+        if (one == other)
             continue;
+        Step *kept = one < other ? one : other, *merged = one < other ? other : one, *last = merged;
         while (last->alternative)
             last = last->alternative;
         last->alternative = kept->alternative;
@@ -296,10 +300,12 @@ static Type *place_type(const BodyFlow *flow, const Step *step)
     return known_field_type(step_field(flow, step));
 }
 
+static Type *type_within(const BodyFlow *flow, const Step *value, int reach);
+
 /* What the first operand, an array or an address, holds. */
-static Type *referent_type(const BodyFlow *flow, const Step *step)
+static Type *referent_type(const BodyFlow *flow, const Step *step, int reach)
 {
-    const Type *holder = step_type(flow, step_operand(step, 0));
+    const Type *holder = type_within(flow, step_operand(step, 0), reach - 1);
     return holder && !holder->is_enum ? holder->element : NULL;
 }
 
@@ -308,10 +314,13 @@ static Type *made_from(Type *(*construct)(Type *), Type *element_or_null)
     return element_or_null ? construct(element_or_null) : NULL;
 }
 
-Type *step_type(const BodyFlow *flow, const Step *value)
+/* Looks back through at most `reach` copies and loads. */
+static Type *type_within(const BodyFlow *flow, const Step *value, int reach)
 {
-    while (step_is(value, CIL_DUPLICATE))
-        value = step_operand(value, 0);
+    if (!reach)
+        return NULL;
+    if (step_is(value, CIL_DUPLICATE))
+        return type_within(flow, step_operand(value, 0), reach - 1);
     Method *method = step_is_call(value) ? step_method(flow, value) : NULL;
     if (method)
         return step_is(value, CIL_NEW_OBJECT) ? method->owner
@@ -331,9 +340,14 @@ Type *step_type(const BodyFlow *flow, const Step *value)
     case CIL_FIELD_ADDRESS:
     case CIL_STATIC_ADDRESS: return made_from(type_byref_to, place_type(flow, value));
     case CIL_LOAD_ELEMENT:
-    case CIL_LOAD_INDIRECT: return referent_type(flow, value);
+    case CIL_LOAD_INDIRECT: return referent_type(flow, value, reach);
     default: return place_type(flow, value);
     }
+}
+
+Type *step_type(const BodyFlow *flow, const Step *value)
+{
+    return type_within(flow, value, LONGEST_REACH);
 }
 
 Type *step_destination_type(const BodyFlow *flow, const Step *value)
@@ -348,7 +362,7 @@ Type *step_destination_type(const BodyFlow *flow, const Step *value)
     case CIL_CAST:
     case CIL_TEST_TYPE: return step_named_type(flow, consumer);
     case CIL_STORE_ELEMENT:
-    case CIL_STORE_INDIRECT: return referent_type(flow, consumer);
+    case CIL_STORE_INDIRECT: return referent_type(flow, consumer, LONGEST_REACH);
     default: return place_type(flow, consumer);
     }
 }

@@ -7,6 +7,7 @@
 #include "types/assembly.h"
 #include "types/async.h"
 #include "types/core.h"
+#include "types/names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,10 @@ static void append_list(Text *text, TypeList types, uint32_t first)
 {
     for (uint32_t index = first; index < types.count; index++) {
         text_append(text, index > first ? ", " : "");
-        append_type(text, types.items[index]);
+        if (type_is_vast(types.items[index]))
+            text_append(text, "...");
+        else
+            append_type(text, types.items[index]);
     }
 }
 
