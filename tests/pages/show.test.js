@@ -64,6 +64,31 @@ test("a hoisted local has no value until it is assigned, even to zero", () =>
     assert.equal((await rowsAt(2, "closure")).late, "?");
   }));
 
+test("a picture made of the elements of another is as if drawn afresh, and keeps the focus on its object", () =>
+  show(browser, folder, join(top, "examples/10-collection.cs"), async (view) => {
+    const { page } = view;
+    const drawn = () =>
+      page.evaluate(() =>
+        [...document.querySelectorAll(".memory svg, .memory svg *")].map((element) => [
+          element.tagName,
+          element.textContent,
+          Object.fromEntries([...element.attributes].map(({ name, value }) => [name, value])),
+        ]),
+      );
+    for (const keys of [["End"], ["ArrowLeft", "ArrowLeft"], ["Home", "ArrowRight"]]) {
+      await view.press(...keys);
+      const reused = await drawn();
+      await page.reload();
+      assert.deepEqual(reused, await drawn());
+    }
+    await view.line(13);
+    const focused = () => page.evaluate(() => document.activeElement.dataset.selects);
+    await page.locator(".card:not(.orphan)[data-selects]").last().focus();
+    const before = await focused();
+    await view.press("ArrowRight");
+    assert.equal(await focused(), before);
+  }));
+
 test("a union boxes its case, delegates combine, and an extension property has its own name", () =>
   show(browser, folder, program("unions"), async (view) => {
     assert.match((await view.line(2)).sentence, /^Boxed: the Circle { Radius = 2 } was copied to a new 24-byte/);

@@ -54,11 +54,21 @@ export function themeButton() {
   return html("button", { title: "Switch between light and dark", onclick: switchTheme }, "Theme");
 }
 
+const numbers = new Intl.NumberFormat("en");
+
+/**
+ * "2,048".
+ * @param {number} number
+ */
+export function grouped(number) {
+  return numbers.format(number);
+}
+
 /**
  * "1 byte", "2,048 bytes".
  * @param {number} count
  * @param {string} noun
  */
 export function counted(count, noun, plural = `${noun}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }

@@ -1,9 +1,9 @@
 // The profile's page: a bar of choices, and one view at a time.
-import { counted, html, pageData, themeButton } from "#viewer/common/dom.js";
+import { counted, grouped, html, pageData, themeButton } from "#viewer/common/dom.js";
 import { flameView } from "#viewer/profile/flame.js";
 import { heapView } from "#viewer/profile/heap.js";
 import { linesView } from "#viewer/profile/lines.js";
-import { fileName, grouped, keyOf, size } from "#viewer/profile/model.js";
+import { fileName, keyOf, size } from "#viewer/profile/model.js";
 import { copiesView, typesView } from "#viewer/profile/tables.js";
 
 /** @typedef {import("#viewer/profile/model.js").View} View */

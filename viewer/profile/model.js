@@ -1,4 +1,5 @@
 // The profile that report/profile/document.c wrote, and the sums that the views draw.
+import { grouped } from "#viewer/common/dom.js";
 
 /** @typedef {"bytes" | "count" | "survived_bytes" | "alive_bytes"} Measure */
 /** @typedef {Record<Measure | "survived" | "alive", number>} Amounts */
@@ -42,11 +43,6 @@
 /** @typedef {Place & {key: string, source: string | null, value: number, sites: Site[], copies: Copy[]}} Line */
 
 export const OUTSIDE = "(outside your code)";
-
-/** @param {number} number */
-export function grouped(number) {
-  return Number(number).toLocaleString("en");
-}
 
 /** @param {number} bytes */
 export function size(bytes) {

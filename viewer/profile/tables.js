@@ -1,6 +1,6 @@
 // The tables of types and of struct copies, which sort by any column.
-import { html } from "#viewer/common/dom.js";
-import { grouped, placeName } from "#viewer/profile/model.js";
+import { grouped, html } from "#viewer/common/dom.js";
+import { placeName } from "#viewer/profile/model.js";
 
 /** @typedef {import("#viewer/profile/model.js").View} View */
 /**

@@ -1,5 +1,5 @@
 // The picture as SVG. An element with data-opens folds or unfolds, and one with data-selects shows an object's bytes.
-import { counted, svg } from "#viewer/common/dom.js";
+import { counted } from "#viewer/common/dom.js";
 import { dotOf, routeArrows } from "#viewer/show/arrows.js";
 import { MARGIN } from "#viewer/show/layout.js";
 import {
@@ -13,6 +13,7 @@ import {
   shownType,
   textWidth,
 } from "#viewer/show/measure.js";
+import { sketch } from "#viewer/show/sketch.js";
 import { stepNumber, steps } from "#viewer/show/timeline.js";
 import { shorten } from "#viewer/show/words.js";
 
@@ -22,6 +23,7 @@ import { shorten } from "#viewer/show/words.js";
 /** @import { Column } from "#viewer/show/layout.js" */
 /** @import { Row } from "#viewer/show/rows.js" */
 /** @import { Scene } from "#viewer/show/scene.js" */
+/** @import { Sketch } from "#viewer/show/sketch.js" */
 
 const RADIUS = 6;
 const FAR = 320;
@@ -45,43 +47,45 @@ function opener(opens, label) {
  * @param {number} y
  */
 function drawLabel(row, x, y) {
-  const type = row.type && svg("tspan", { class: "type" }, `${shownType(row)} `);
-  return svg("text", { x, y, class: "label" }, type, svg("tspan", { class: "name" }, shorten(row.name, 36)));
+  const type = row.type && sketch("tspan", { class: "type" }, `${shownType(row)} `);
+  return sketch("text", { x, y, class: "label" }, type, sketch("tspan", { class: "name" }, shorten(row.name, 36)));
 }
 
 /**
  * @param {Card} card
  * @param {Row} row
- * @returns {SVGElement}
+ */
+function drawRowParts(card, row) {
+  const left = PADDING + INDENT * row.depth;
+  const right = card.width - left;
+  if (row.kind === "note") return [sketch("text", { x: card.width / 2, y: row.top + 13 }, row.text)];
+  if (row.kind === "group")
+    return [
+      sketch("rect", { class: "struct", x: left, y: row.top + 2, width: right - left, height: row.height - 4, rx: 4 }),
+      drawLabel(row, left + INDENT, row.top + 17),
+      ...row.rows.map((inner) => drawRow(card, inner)),
+    ];
+  const width = row.name ? cellWidth(card, row) : right - left;
+  return [
+    row.name && drawLabel(row, left, row.top + 16.5),
+    sketch("rect", { class: "cell", x: right - width, y: row.top + 2, width, height: ROW - 4, rx: 3 }),
+    row.text && sketch("text", { class: "content", x: right - width / 2, y: row.top + 16.5 }, row.text),
+    row.kind === "unassigned" && sketch("title", {}, "Not assigned yet"),
+  ];
+}
+
+/**
+ * @param {Card} card
+ * @param {Row} row
+ * @returns {Sketch}
  */
 function drawRow(card, row) {
-  const inset = PADDING + INDENT * row.depth;
-  const [left, right] = [inset, card.width - inset];
-  const group = svg("g", {
+  const attributes = {
     class: classes("row", row.kind, row.isChanged && "changed"),
     "data-name": row.name,
     ...opener(row.opens, `Open ${row.name} ${row.text}`),
-  });
-  if (row.kind === "note") {
-    group.append(svg("text", { x: card.width / 2, y: row.top + 13 }, row.text));
-  } else if (row.kind === "group") {
-    const frame = svg("rect", {
-      class: "struct",
-      x: left,
-      y: row.top + 2,
-      width: right - left,
-      height: row.height - 4,
-      rx: 4,
-    });
-    group.append(frame, drawLabel(row, left + INDENT, row.top + 17), ...row.rows.map((inner) => drawRow(card, inner)));
-  } else {
-    const width = row.name ? cellWidth(card, row) : right - left;
-    if (row.name) group.append(drawLabel(row, left, row.top + 16.5));
-    group.append(svg("rect", { class: "cell", x: right - width, y: row.top + 2, width, height: ROW - 4, rx: 3 }));
-    if (row.text) group.append(svg("text", { class: "content", x: right - width / 2, y: row.top + 16.5 }, row.text));
-    if (row.kind === "unassigned") group.append(svg("title", {}, "Not assigned yet"));
-  }
-  return group;
+  };
+  return sketch("g", attributes, drawRowParts(card, row));
 }
 
 /**
@@ -93,9 +97,9 @@ function drawFacts({ happenings }, card, thing) {
   const isFresh = [false, happenings.oldGenerations.has(thing), happenings.oldAddresses.has(thing)];
   const parts = facts(card).flatMap((fact, index) => [
     index > 0 && " · ",
-    svg("tspan", { class: isFresh[index] && "updated" }, fact),
+    sketch("tspan", { class: isFresh[index] && "updated" }, fact),
   ]);
-  return svg("text", { class: "facts", x: PADDING, y: 31 }, parts);
+  return sketch("text", { class: "facts", x: PADDING, y: 31 }, parts);
 }
 
 /** @param {Card} card */
@@ -103,12 +107,12 @@ function drawOpenButton(card) {
   const [x, y] = [card.width - PADDING - BUTTON + 2, 21];
   const label = card.isOpen ? "Hide the real fields" : "Show the real fields";
   const sign = `M${x + 5} ${y + 6.5}h8${card.isOpen ? "" : `M${x + 9} ${y + 2.5}v8`}`;
-  return svg(
+  return sketch(
     "g",
     { class: "open", ...opener(card.opens, label) },
-    svg("title", {}, label),
-    svg("rect", { x, y, width: BUTTON, height: 13, rx: 3 }),
-    svg("path", { d: sign }),
+    sketch("title", {}, label),
+    sketch("rect", { x, y, width: BUTTON, height: 13, rx: 3 }),
+    sketch("path", { d: sign }),
   );
 }
 
@@ -119,10 +123,10 @@ function drawHeader(card) {
   const y = card.thing?.size ? 16 : 17.5;
   return [
     card.rows.length
-      ? svg("path", { class: "band", d: band })
-      : svg("rect", { class: "band", width, height, rx: RADIUS }),
-    svg("text", { class: "title", x: PADDING, y }, card.title),
-    card.detail && svg("text", { class: "corner", x: width - PADDING, y }, card.detail),
+      ? sketch("path", { class: "band", d: band })
+      : sketch("rect", { class: "band", width, height, rx: RADIUS }),
+    sketch("text", { class: "title", x: PADDING, y }, card.title),
+    card.detail && sketch("text", { class: "corner", x: width - PADDING, y }, card.detail),
   ];
 }
 
@@ -134,10 +138,10 @@ function drawHeader(card) {
 function drawCard(scene, card, selected) {
   const { thing, width, height } = card;
   const transform = `translate(${card.x} ${card.y})`;
-  if (card.kind === "heading") return svg("text", { class: "heading", transform, y: 15 }, card.title);
+  if (card.kind === "heading") return sketch("text", { class: "heading", transform, y: 15 }, card.title);
   if (!thing) {
-    const parts = [svg("rect", { width, height, rx: RADIUS }), svg("text", { x: width / 2, y: 15 }, card.title)];
-    return svg("g", { class: "fold", transform, ...opener(card.opens, `Folded frames: ${card.title}`) }, parts);
+    const parts = [sketch("rect", { width, height, rx: RADIUS }), sketch("text", { x: width / 2, y: 15 }, card.title)];
+    return sketch("g", { class: "fold", transform, ...opener(card.opens, `Folded frames: ${card.title}`) }, parts);
   }
   const isNew = scene.happenings.made.has(thing) && stepNumber() > 0;
   const isCurrent = thing === steps[stepNumber()].frame;
@@ -150,17 +154,17 @@ function drawCard(scene, card, selected) {
     isCurrent && "current",
     thing === selected && "selected",
   );
-  return svg(
+  return sketch(
     "g",
     { class: kinds, transform, "data-id": thing.id, "data-title": card.title, "aria-label": card.title, ...selects },
-    isNew && svg("rect", { class: "halo", x: -4, y: -4, width: width + 8, height: height + 8, rx: RADIUS + 3 }),
-    svg("rect", { class: "body", width, height, rx: RADIUS }),
+    isNew && sketch("rect", { class: "halo", x: -4, y: -4, width: width + 8, height: height + 8, rx: RADIUS + 3 }),
+    sketch("rect", { class: "body", width, height, rx: RADIUS }),
     drawHeader(card),
     thing.size > 0 && drawFacts(scene, card, thing),
     card.rows.map((row) => drawRow(card, row)),
-    svg("rect", { class: "outline", width, height, rx: RADIUS }),
+    sketch("rect", { class: "outline", width, height, rx: RADIUS }),
     card.opens && drawOpenButton(card),
-    card.remark && svg("text", { class: "remark", x: width / 2, y: height + 11 }, card.remark),
+    card.remark && sketch("text", { class: "remark", x: width / 2, y: height + 11 }, card.remark),
   );
 }
 
@@ -170,7 +174,7 @@ function drawCover({ target, covered }) {
   const [first, last] = [covered[0], covered[covered.length - 1]];
   const inset = PADDING - 3 + INDENT * first.depth;
   const [x, y] = [target.x + inset, target.y + first.top];
-  return svg("rect", {
+  return sketch("rect", {
     class: "cover",
     x,
     y,
@@ -189,7 +193,7 @@ function drawSignpost({ card, row, target }) {
   const label = target.thing?.size ? target.thing.label : "";
   const isFar = Math.hypot(target.x - x, target.y - y) > FAR;
   if (!isFar || textWidth(label, 10) > card.cellWidth / 2 - 6) return undefined;
-  return label && svg("text", { class: "signpost", x: x - 5, y: y + 3.5 }, label);
+  return label && sketch("text", { class: "signpost", x: x - 5, y: y + 3.5 }, label);
 }
 
 /** @param {Arrow} arrow */
@@ -208,14 +212,14 @@ function drawArrow(arrow) {
     "data-to": target.key,
     "data-covers": covered.map((row) => row.name).join(" "),
   };
-  return svg(
+  return sketch(
     "g",
     { class: kinds, ...ends },
     drawCover(arrow),
     drawSignpost(arrow),
-    svg("path", { class: "line", d: arrow.line }),
-    svg("path", { class: "head", d: arrow.head }),
-    svg("circle", { cx: dot.x, cy: dot.y, r: 3.5 }),
+    sketch("path", { class: "line", d: arrow.line }),
+    sketch("path", { class: "head", d: arrow.head }),
+    sketch("circle", { cx: dot.x, cy: dot.y, r: 3.5 }),
   );
 }
 
@@ -234,16 +238,19 @@ export function drawPicture(scene, columns, selected) {
     ...columns.filter((column) => column.cards.length).map((column) => column.right + 44),
   );
   const height = Math.max(...cards.map((card) => card.y + card.height)) + 2 * MARGIN + 8;
-  const element = svg(
+  const drawCards = (/** @type {Card[]} */ some) => some.map((card) => drawCard(scene, card, selected));
+  const arrows = routeArrows(scene, columns).sort((a, b) => Number(a.row.isChanged) - Number(b.row.isChanged));
+  const more = { class: "more", x: heapLeft + 56, y: MARGIN + 11, ...opener("objects", folded) };
+  // In groups, like parts keep like places from step to step.
+  const picture = sketch(
     "svg",
     { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "The stack and the heap" },
-    svg("rect", { class: "stacks", width: divide, height }),
-    svg("text", { class: "heading", x: heapLeft, y: MARGIN + 11 }, "Heap"),
-    folded && svg("text", { class: "more", x: heapLeft + 56, y: MARGIN + 11, ...opener("objects", folded) }, folded),
-    cards.map((card) => drawCard(scene, card, selected)),
-    routeArrows(scene, columns)
-      .sort((a, b) => Number(a.row.isChanged) - Number(b.row.isChanged))
-      .map(drawArrow),
+    sketch("rect", { class: "stacks", width: divide, height }),
+    sketch("text", { class: "heading", x: heapLeft, y: MARGIN + 11 }, "Heap"),
+    sketch("g", {}, folded && sketch("text", more, folded)),
+    sketch("g", {}, drawCards(scene.roots)),
+    sketch("g", {}, drawCards(scene.objects)),
+    sketch("g", {}, arrows.map(drawArrow)),
   );
-  return { element, width, height, divide };
+  return { picture, width, height, divide };
 }

@@ -1,5 +1,5 @@
 // The page of `vitro show`: its panes, its controls and its keys.
-import { html, switchTheme, themeButton } from "#viewer/common/dom.js";
+import { grouped, html, switchTheme, themeButton } from "#viewer/common/dom.js";
 import { drawBytes } from "#viewer/show/bytes.js";
 import { SourceView, showCil } from "#viewer/show/code.js";
 import { data, things } from "#viewer/show/data.js";
@@ -8,6 +8,7 @@ import { Layout } from "#viewer/show/layout.js";
 import { saveSvg } from "#viewer/show/save.js";
 import { IS_SMALL, buildScene } from "#viewer/show/scene.js";
 import { explain } from "#viewer/show/sentences.js";
+import { render } from "#viewer/show/sketch.js";
 import { drawStrip } from "#viewer/show/strip.js";
 import { findStep, output, pointOf, seek, stepAcross, stepNumber, steps } from "#viewer/show/timeline.js";
 
@@ -79,7 +80,7 @@ const slider = html("input", {
 });
 const counter = html("output", {
   class: "counter",
-  style: `min-width: ${2 * steps.length.toLocaleString("en").length + 7}ch`,
+  style: `min-width: ${2 * grouped(steps.length).length + 7}ch`,
 });
 const lineInput = html("input", {
   type: "number",
@@ -229,24 +230,29 @@ function save() {
 
 /**
  * The scale follows the whole run's picture, where that is known, so that it does not change from step to step.
- * @param {ReturnType<typeof drawPicture>} picture
+ * @param {ReturnType<typeof drawPicture>} drawing
  * @param {number} fullWidth
+ * @param {number} room The width of its pane.
  */
-function showPicture({ element, width, height, divide }, fullWidth) {
-  const across = (canvas.offsetWidth - 16) / fullWidth;
+function showPicture({ picture, width, height, divide }, fullWidth, room) {
+  const across = (room - 16) / fullWidth;
   const down = (innerHeight - 240) / Math.max(layout.height + 40, view.fits ? height : 0);
   const usual = Math.max(LEAST_FIT, Math.min(layout.height ? MOST_FIT : 1, across, Math.max(1, down)));
   const scale = view.zoom * (view.fits ? Math.min(MOST_FIT, across, down) : usual);
-  element.setAttribute("width", String(width * scale));
-  element.setAttribute("height", String(height * scale));
+  Object.assign(picture.attributes, { width: width * scale, height: height * scale });
   canvas.style.setProperty("--divide", `${divide * scale}px`);
-  const focused = canvas.contains(document.activeElement) && document.activeElement;
-  canvas.replaceChildren(element);
-  for (const name of ["data-opens", "data-selects"]) {
-    const value = focused && focused.getAttribute(name);
-    const heir = value && element.querySelector(`[${name}="${CSS.escape(value)}"]`);
-    if (value) (heir instanceof SVGElement ? heir : canvas).focus({ preventScroll: true });
-  }
+  const focus = focusSelector();
+  for (const arrow of canvas.querySelectorAll(".traced")) arrow.classList.remove("traced");
+  render(canvas, picture);
+  const heir = focus && canvas.querySelector(focus);
+  if (focus) (heir instanceof SVGElement ? heir : canvas).focus({ preventScroll: true });
+}
+
+/** Finds, in the next picture, the fold or object that has the focus in this one. */
+function focusSelector() {
+  const focused = canvas.contains(document.activeElement) ? document.activeElement : null;
+  const name = ["data-opens", "data-selects"].find((name) => focused?.hasAttribute(name));
+  return name && `[${name}="${CSS.escape(focused?.getAttribute(name) ?? "")}"]`;
 }
 
 /** Scrolls as little as it can, and only if nothing that changed is in sight. */
@@ -285,11 +291,12 @@ function showPanes(step) {
 /** @param {boolean} hasMoved */
 function draw(hasMoved) {
   const number = stepNumber();
+  const room = strip.clientWidth; // Asked after a change, it would have the page laid out once more.
   const scene = buildScene(view.opened);
   const columns = layout.apply(scene);
   const [first, ...others] = explain(scene);
   slider.value = String(number + 1);
-  counter.textContent = `Step ${(number + 1).toLocaleString("en")} of ${steps.length.toLocaleString("en")}`;
+  counter.textContent = `Step ${grouped(number + 1)} of ${grouped(steps.length)}`;
   sentence.replaceChildren(
     html("p", {}, first),
     html(
@@ -298,8 +305,8 @@ function draw(hasMoved) {
       others.slice(0, 3).flatMap((words) => [...words, " "]),
     ),
   );
-  strip.replaceChildren(drawStrip(scene, strip.clientWidth));
-  showPicture(drawPicture(scene, columns, view.selected), columns[columns.length - 1].right + 44);
+  render(strip, drawStrip(scene, room));
+  showPicture(drawPicture(scene, columns, view.selected), columns[columns.length - 1].right + 44, room);
   showPanes(steps[number]);
   if (hasMoved) revealChange();
 }
@@ -310,8 +317,8 @@ function rehearse() {
   const scene = buildScene(view.opened);
   const columns = new Layout().apply(scene);
   explain(scene);
-  strip.replaceChildren(drawStrip(scene, strip.clientWidth));
-  showPicture(drawPicture(scene, columns, undefined), columns[columns.length - 1].right);
+  render(strip, drawStrip(scene, strip.clientWidth));
+  showPicture(drawPicture(scene, columns, undefined), columns[columns.length - 1].right, strip.clientWidth);
   canvas.firstElementChild?.getBoundingClientRect();
 }
 

@@ -1,4 +1,5 @@
 // The sizes of cards and the places of their rows.
+import { grouped } from "#viewer/common/dom.js";
 import { allRows } from "#viewer/show/cards.js";
 import { shortAddress, shorten } from "#viewer/show/words.js";
 
@@ -63,7 +64,7 @@ export function cellWidth(card, row) {
  */
 export function facts({ thing }) {
   if (!thing?.size) return [];
-  const size = `${thing.size.toLocaleString("en")} B`;
+  const size = `${grouped(thing.size)} B`;
   if (thing.generation < 0) return [size, thing.shape.kind === "string" ? "literal" : "permanent"];
   return [size, `gen ${thing.generation}`, shortAddress(thing.address)];
 }

@@ -1,4 +1,5 @@
 // The rows of a card: a value is drawn where it lives, so a struct is a row with rows inside it.
+import { grouped } from "#viewer/common/dom.js";
 import { fieldOf, isLeaf, memberOf, things } from "#viewer/show/data.js";
 import { indexText, leafText, shorten, valueText } from "#viewer/show/words.js";
 
@@ -165,7 +166,7 @@ function foldedRows(view, { key, array, count, total = count, slotOf = (item) =>
   const rows = [];
   let next = 0;
   const fold = (/** @type {number} */ end) =>
-    end > next && rows.push(makeRow("note", { text: `… ${(end - next).toLocaleString("en")} more`, opens: key }));
+    end > next && rows.push(makeRow("note", { text: `… ${grouped(end - next)} more`, opens: key }));
   for (let item = 0; item < count && (item < room || wanted.size); item++) {
     if (!wanted.delete(slotOf(item)) && item >= room) continue;
     fold(item);
@@ -173,7 +174,7 @@ function foldedRows(view, { key, array, count, total = count, slotOf = (item) =>
     next = item + 1;
   }
   fold(count);
-  if (total > count) rows.push(makeRow("note", { text: `… ${(total - count).toLocaleString("en")} not recorded` }));
+  if (total > count) rows.push(makeRow("note", { text: `… ${grouped(total - count)} not recorded` }));
   return rows;
 }
 

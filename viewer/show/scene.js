@@ -87,18 +87,15 @@ function rootCards(view, roots) {
   const cards = statics.length ? [makeCard("heading", "statics", { title: "Statics" }), ...statics] : [];
   const blocks = roots.filter((thing) => thing.particulars.owner && view.pointedAt.has(thing));
   const frames = roots.filter((thing) => thing.shape.kind === "frame");
-  const threads = [...new Set(frames.map((frame) => frame.thread))].sort((a, b) => a - b);
+  const stacks = Map.groupBy(frames, (frame) => frame.thread);
+  const threads = [...stacks.keys()].sort((a, b) => a - b);
   const isShown = (/** @type {number} */ thread, /** @type {number} */ index) =>
     index < MOST_THREADS || thread === steps[stepNumber()].thread || view.opened.has("threads");
   for (const thread of threads.filter(isShown)) {
     const title = threads.length === 1 && thread === 1 ? "Stack" : `Stack of thread ${thread}`;
     cards.push(
       makeCard("heading", `thread ${thread}`, { title }),
-      ...stackCards(
-        view,
-        frames.filter((frame) => frame.thread === thread),
-        blocks,
-      ),
+      ...stackCards(view, stacks.get(thread) ?? [], blocks),
     );
   }
   const hidden = threads.length - threads.filter(isShown).length;

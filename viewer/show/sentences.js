@@ -1,5 +1,5 @@
 // What happened on the way to the current step, in plain sentences, the most telling first.
-import { counted, html } from "#viewer/common/dom.js";
+import { counted, grouped, html } from "#viewer/common/dom.js";
 import { allRows } from "#viewer/show/cards.js";
 import { ASSIGNED, data, fieldOf, isLeaf, leafAt, stateIndex, things } from "#viewer/show/data.js";
 import { UNREACHABLE, findReach } from "#viewer/show/reach.js";
@@ -29,7 +29,7 @@ import {
 function say(texts, ...inserts) {
   return texts.flatMap((text, index) => {
     const insert = inserts[index] ?? [];
-    if (typeof insert === "number") return [text, insert.toLocaleString("en")];
+    if (typeof insert === "number") return [text, grouped(insert)];
     return typeof insert === "string" ? [text, html("code", {}, shorten(insert, 60))] : [text, ...insert];
   });
 }

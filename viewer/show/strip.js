@@ -1,6 +1,6 @@
 // The recorded objects in address order: as they are, and after a collection also as they were.
-import { svg } from "#viewer/common/dom.js";
 import { UNREACHABLE } from "#viewer/show/reach.js";
+import { sketch } from "#viewer/show/sketch.js";
 import { objectName, shortAddress } from "#viewer/show/words.js";
 
 /** @import { Thing } from "#viewer/show/data.js" */
@@ -49,14 +49,14 @@ function drawPieces(pieces, scale, y) {
     while (index < pieces.length && (pieces[index].end - first.start) * scale < 6) end = pieces[index++].end;
     const [x, width] = [LEFT + first.start * scale, (end - first.start) * scale];
     const label = first.thing.label;
-    const title = svg("title", {}, `${objectName(first.thing)} at ${shortAddress(first.address)}`);
-    const text = width > 7 * label.length + 2 && svg("text", { x: x + width / 2, y: y + 14 }, label);
+    const title = sketch("title", {}, `${objectName(first.thing)} at ${shortAddress(first.address)}`);
+    const text = width > 7 * label.length + 2 && sketch("text", { x: x + width / 2, y: y + 14 }, label);
     drawn.push(
-      svg(
+      sketch(
         "g",
         { class: `piece ${kindOf(first)}`, "data-id": first.thing.id },
         title,
-        svg("rect", { x, y, width, height: BAR }),
+        sketch("rect", { x, y, width, height: BAR }),
         text,
       ),
     );
@@ -81,7 +81,7 @@ function drawGenerations(pieces, scale, y) {
         : room > 36
           ? `gen ${piece.generation}`
           : "";
-    return svg("text", { class: "generation", x: LEFT + piece.start * scale, y }, text);
+    return sketch("text", { class: "generation", x: LEFT + piece.start * scale, y }, text);
   });
 }
 
@@ -99,7 +99,7 @@ function drawMoves(before, after, scale) {
     const origin = origins.get(piece.thing);
     if (!origin || index % stride) return [];
     const [from, to, bend] = [middleOf(origin), middleOf(piece), (top + bottom) / 2];
-    return svg("path", {
+    return sketch("path", {
       class: origin.address === piece.address ? "stay" : "move",
       d: `M${from} ${top}C${from} ${bend} ${to} ${bend} ${to} ${bottom}`,
     });
@@ -143,15 +143,16 @@ export function drawStrip({ heap, reach, happenings }, width) {
     /** @type {number} */ top,
     /** @type {number} */ labels,
   ) =>
-    svg(
+    sketch(
       "g",
       { "data-bar": name },
-      svg("text", { class: "when", x: 12, y: top + 14 }, name),
+      sketch("text", { class: "when", x: 12, y: top + 14 }, name),
       drawPieces(pieces, scale, top),
       drawGenerations(pieces, scale, labels),
     );
   const bars = hasCollected
     ? [bar("before", before, LABELS, 12), ...drawMoves(before, now, scale), bar("after", now, y, y + BAR + 13)]
     : [bar("heap", now, y, 12)];
-  return svg("svg", { class: "strip", width, height, role: "img", "aria-label": "The heap in address order" }, bars);
+  const attributes = { class: "strip", width, height, role: "img", "aria-label": "The heap in address order" };
+  return sketch("svg", attributes, bars);
 }
