@@ -52,3 +52,23 @@ bool type_is_bitwise_equatable(Type *type)
     error_clear(&error);
     return by_bits;
 }
+
+static Type *core_instance(const char *name, Type *argument)
+{
+    return type_instantiate(core_type(name), (TypeList){&argument, 1});
+}
+
+Type *type_default_comparer(Type *compared, bool tests_equality)
+{
+#define COMPARERS(kind) \
+    {"System.Collections.Generic." kind "Comparer`1", "System.Collections.Generic." kind "EqualityComparer`1"}
+    static const char *const names[][2] = {COMPARERS("Generic"), COMPARERS("Nullable"), COMPARERS("Enum"),
+                                           COMPARERS("Object")};
+#undef COMPARERS
+    if (tests_equality && compared == core.string)
+        return CORE_CACHED(core_type("System.Collections.Generic.StringEqualityComparer"));
+    Type *able = core_instance(tests_equality ? "System.IEquatable`1" : "System.IComparable`1", compared);
+    Type *underlying = type_nullable_underlying(compared);
+    size_t kind = type_can_cast(compared, able) ? 0 : underlying ? 1 : compared->is_enum ? 2 : 3;
+    return core_instance(names[kind][tests_equality], underlying ? underlying : compared);
+}

@@ -3,7 +3,7 @@
 #include "inspect/names/generated_names.h"
 #include "ir/async.h"
 #include "types/assembly.h"
-#include "types/cast.h"
+#include "types/comparison.h"
 #include "types/core.h"
 
 #include <string.h>
@@ -13,11 +13,6 @@ enum { MOST_VISITS = 128, ACCESS_FAMILY = 4 };
 static const char generic_collections[] = "System.Collections.Generic";
 
 /* Comparers */
-
-static Type *instantiate_core(const char *name, Type *argument)
-{
-    return known_loaded(type_instantiate(core_type(name), (TypeList){&argument, 1}));
-}
 
 static bool is_equality_comparer(const Type *type)
 {
@@ -31,23 +26,12 @@ static bool is_order_comparer(const Type *type)
            type_is_named(type, generic_collections, "IComparer`1");
 }
 
-/* The choice that CoreLib's ComparerHelpers makes by reflection. */
 Type *default_comparer_for(Type *type)
 {
-    static const char *const classes[][4] = {
-        {"System.Collections.Generic.GenericComparer`1", "System.Collections.Generic.NullableComparer`1",
-         "System.Collections.Generic.EnumComparer`1", "System.Collections.Generic.ObjectComparer`1"},
-        {"System.Collections.Generic.GenericEqualityComparer`1",
-         "System.Collections.Generic.NullableEqualityComparer`1", "System.Collections.Generic.EnumEqualityComparer`1",
-         "System.Collections.Generic.ObjectEqualityComparer`1"},
-    };
     bool is_equality = is_equality_comparer(type);
     if ((!is_equality && !is_order_comparer(type)) || type->arguments.count != 1)
         return NULL;
-    Type *compared = type->arguments.items[0], *underlying = type_nullable_underlying(compared);
-    Type *interface = instantiate_core(is_equality ? "System.IEquatable`1" : "System.IComparable`1", compared);
-    int choice = interface && type_can_cast(compared, interface) ? 0 : underlying ? 1 : compared->is_enum ? 2 : 3;
-    return instantiate_core(classes[is_equality][choice], underlying ? underlying : compared);
+    return known_loaded(type_default_comparer(type->arguments.items[0], is_equality));
 }
 
 static bool gets_default_comparer(const Method *method_or_null)

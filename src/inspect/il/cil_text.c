@@ -2,7 +2,7 @@
 #include "inspect/il/cil_text.h"
 
 #include "base/check.h"
-#include "metadata/image.h"
+#include "metadata/type_rows.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -95,9 +95,8 @@ static void print_type_token(Printer *printer, Token token)
         return;
     }
     printer->depth++;
-    Token outer = table == TABLE_TYPE_REF
-                      ? image_token(image, token, TYPE_REF_SCOPE)
-                      : image_token(image, image_find(image, NESTED_CLASS_NESTED, token), NESTED_CLASS_ENCLOSING);
+    Token outer =
+        table == TABLE_TYPE_REF ? image_token(image, token, TYPE_REF_SCOPE) : type_row_enclosing(image, token);
     if (token_table(outer) == TABLE_ASSEMBLY_REF) {
         put(printer, "[");
         append_name(printer->text, image_string(image, outer, ASSEMBLY_REF_NAME));

@@ -2,6 +2,7 @@
 
 #include "inspect/names/generated_names.h"
 #include "inspect/names/name_search.h"
+#include "metadata/type_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static Token written_owner(const Image *image, Token type)
 {
     for (int depth = 0; depth < DEEPEST_NESTING && *written_type_name(image_string(image, type, TYPE_DEF_NAME)) == '<';
          depth++) {
-        Token enclosing = image_token(image, image_find(image, NESTED_CLASS_NESTED, type), NESTED_CLASS_ENCLOSING);
+        Token enclosing = type_row_enclosing(image, type);
         type = enclosing ? enclosing : type;
     }
     return type;

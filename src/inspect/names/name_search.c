@@ -1,6 +1,7 @@
 #include "inspect/names/name_search.h"
 
 #include "inspect/names/generated_names.h"
+#include "metadata/type_rows.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -11,7 +12,7 @@ enum { DEEPEST_NESTING = 64, LONGEST_COMPARED = 127 };
 
 static void append_parts(Text *text, const Image *image, Token type, bool keeps_arity, int depth)
 {
-    Token enclosing = image_token(image, image_find(image, NESTED_CLASS_NESTED, type), NESTED_CLASS_ENCLOSING);
+    Token enclosing = type_row_enclosing(image, type);
     size_t start = text->length;
     if (enclosing && depth < DEEPEST_NESTING)
         append_parts(text, image, enclosing, keeps_arity, depth + 1);

@@ -3,7 +3,6 @@
 #include "types/cast.h"
 #include "types/comparison.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static bool expand_get_method_table(Importer *importer, Method *method)
@@ -175,30 +174,13 @@ static bool expand_has_flag(Importer *importer, Method *method)
 
 const Intrinsic enum_intrinsics[] = {{"HasFlag", expand_has_flag}, {"Equals", expand_equals}, {0}};
 
-static Type *core_instance(Importer *importer, const char *prefix, const char *name, Type *argument)
-{
-    char full_name[sizeof("System.Collections.Generic.NullableEqualityComparer`1")];
-    (void)snprintf(full_name, sizeof(full_name), "%s%s", prefix, name);
-    return loaded_type(importer, type_instantiate(core_type(full_name), (TypeList){&argument, 1}));
-}
-
 /* The default Comparer<T> or EqualityComparer<T>, which the CIL finds through reflection. They have no fields. */
 static bool expand_default_comparer(Importer *importer, Method *method)
 {
     Type *compared = loaded_type(importer, method->owner->arguments.items[0]);
-    const char *name = method->owner->name;
-    bool tests_equality = *name == 'E';
     if (parameter_type(importer, method, 0) || compared->is_open)
         return false;
-    Type *able = core_instance(importer, "System.", tests_equality ? "IEquatable`1" : "IComparable`1", compared);
-    Type *underlying = type_nullable_underlying(compared);
-    const char *prefix = type_can_cast(compared, able) ? "System.Collections.Generic.Generic"
-                         : underlying                  ? "System.Collections.Generic.Nullable"
-                         : compared->is_enum           ? "System.Collections.Generic.Enum"
-                                                       : "System.Collections.Generic.Object";
-    Type *type = tests_equality && compared == core.string
-                     ? CORE_CACHED(core_type("System.Collections.Generic.StringEqualityComparer"))
-                     : core_instance(importer, prefix, name, underlying ? underlying : compared);
+    Type *type = loaded_type(importer, type_default_comparer(compared, *method->owner->name == 'E'));
     push(importer, object_value(type, new_object(importer, type)));
     return true;
 }
