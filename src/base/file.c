@@ -1,5 +1,8 @@
 #include "base/file.h"
 
+#include "base/reserve.h"
+
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,9 +23,30 @@ static bool check_readable(const char *path, Error *error)
     return S_ISREG(status.st_mode) || error_set(error, ERROR_FILE_LOAD, "'%s' is not a regular file", path);
 }
 
+static bool may_try_again(void)
+{
+    return errno == ENOMEM && reserve_lend(0);
+}
+
+char *path_real(const char *path)
+{
+    char *real;
+    while (!(real = realpath(path, NULL)) && may_try_again())
+        continue;
+    return real;
+}
+
+DIR *folder_open(const char *path)
+{
+    DIR *folder;
+    while (!(folder = opendir(path)) && may_try_again())
+        continue;
+    return folder;
+}
+
 char *file_resolve(const char *path, Error *error)
 {
-    char *resolved = check_readable(path, error) ? realpath(path, NULL) : NULL;
+    char *resolved = check_readable(path, error) ? path_real(path) : NULL;
     if (!resolved)
         cannot_read(path, error);
     return resolved;

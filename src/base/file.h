@@ -4,6 +4,12 @@
 #include "base/error.h"
 #include "base/text.h"
 
+#include <dirent.h>
+
+/* realpath() and opendir(), which do not take a lack of memory for a missing file (base/reserve.h). */
+char *path_real(const char *path);
+DIR *folder_open(const char *path);
+
 /* The real, absolute path of a regular file that may be read. The caller frees it. */
 char *file_resolve(const char *path, Error *error);
 

@@ -130,7 +130,7 @@ static bool add_libraries(const json_t *manifest, Library library, Error *error)
 
 void assets_list_folder(const char *folder, Paths *assemblies)
 {
-    DIR *listing = opendir(folder);
+    DIR *listing = folder_open(folder);
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing));) {

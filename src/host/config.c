@@ -1,6 +1,7 @@
 #include "host/config.h"
 
 #include "base/check.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "host/dotnet.h"
 
@@ -51,7 +52,7 @@ static void add_package_roots(Config *config, const json_t *options)
     const json_t *list = json_object_get(options, "additionalProbingPaths");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *folder = json_string_value(json_array_get(list, i));
-        char *root = folder ? realpath(folder, NULL) : NULL;
+        char *root = folder ? path_real(folder) : NULL;
         if (root)
             paths_add_new(&config->package_roots, root);
     }

@@ -1,6 +1,7 @@
 #include "host/dotnet.h"
 
 #include "base/check.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -51,7 +52,7 @@ static bool holds(const char *parent, const char *folder, const char *file)
 static char *newest_version(const char *root, const char *part, const char *file, Version *newest)
 {
     char *parent = text_printf("%s/%s", root, part), *found = NULL;
-    DIR *directory = opendir(parent);
+    DIR *directory = folder_open(parent);
     for (const struct dirent *entry; directory && (entry = readdir(directory));) {
         Version version;
         if (!version_parse(entry->d_name, &version) || version.major != DOTNET_MAJOR || version.minor != 0)
@@ -100,7 +101,7 @@ static bool probe_sdk(const char *root, void *result)
 /* Frees `path`. */
 static bool try_folder(char *path, Probe *probe, void *result)
 {
-    char *root = realpath(path, NULL);
+    char *root = path_real(path);
     bool found = root && probe(root, result);
     free(root);
     free(path);
@@ -110,7 +111,7 @@ static bool try_folder(char *path, Probe *probe, void *result)
 /* Tries `folder`, relative to where the executable really is. */
 static bool try_beside(const char *executable, const char *folder, Probe *probe, void *result)
 {
-    char *path = realpath(executable, NULL);
+    char *path = path_real(executable);
     bool found = path && try_folder(text_printf("%.*s%s", (int)(basename(path) - path), path, folder), probe, result);
     free(path);
     return found;

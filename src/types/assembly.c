@@ -2,6 +2,7 @@
 #include "types/assembly.h"
 
 #include "base/check.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "types/core.h"
 #include "types/loader.h"
@@ -104,7 +105,7 @@ Assembly *assembly_load_image(Image *image, uintptr_t context, Error *error)
 /* A path that leads nowhere stays as it is, for the message that it will appear in. */
 static char *absolute_path(const char *path)
 {
-    char *absolute = realpath(path, NULL);
+    char *absolute = path_real(path);
     return absolute ? absolute : text_printf("%s", path);
 }
 

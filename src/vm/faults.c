@@ -69,10 +69,26 @@ static _Noreturn void die(const siginfo_t *signal, const ucontext_t *context, Fr
     abort();
 }
 
+/* Follows frame pointers out of a stub or a leaf call. One that has made no frame yet hides its caller. */
+static FrameLink *innermost_managed_call(FrameLink *link)
+{
+    uintptr_t floor = (uintptr_t)current_thread.stack_low;
+    while (!code_find(link->return_address - 1) && (uintptr_t)link->caller > floor &&
+           (uintptr_t)link->caller < (uintptr_t)current_thread.entry) {
+        link = link->caller;
+        floor = (uintptr_t)link;
+    }
+    return link;
+}
+
+/* Of several threads that overflow at once, the first speaks. */
 void faults_end_by_overflow(FrameLink *interrupted)
 {
+    static atomic_bool has_begun;
+    if (atomic_exchange(&has_begun, true))
+        thread_wait_for_end();
     (void)fputs(overflow_message, stderr);
-    print_trace(interrupted);
+    print_trace(innermost_managed_call(interrupted));
     observer_abort();
 }
 

@@ -1,5 +1,6 @@
 #include "vm/lookahead.h"
 
+#include "base/container.h"
 #include "base/settings.h"
 #include "codegen/store.h"
 #include "ir/watch.h"
@@ -91,7 +92,9 @@ void lookahead_start(const Assembly *program, bool may_load_icu)
 {
     if (!is_wanted())
         return;
-    has_icu = may_load_icu;
+    /* Where memory runs out during the load, glibc's dlclose() keeps the loader's lock, and other threads would hang.
+     */
+    has_icu = may_load_icu && address_space_limit() == SIZE_MAX;
     is_guessing = true;
     near_use_own_stretches(); /* So that the two threads do not take turns at one counter. */
     Blob version_id = image_guid(program->image, token_make(TABLE_MODULE, 1), MODULE_VERSION_ID);

@@ -20,13 +20,6 @@ static sem_t signalled;
 static _Atomic int first_signal;
 static _Atomic uint64_t first_signal_time;
 
-static _Noreturn void wait_for_end(void)
-{
-    thread_turn_native();
-    for (;;)
-        pause();
-}
-
 int observer_end(Ending ending, int status)
 {
     static _Atomic bool has_begun;
@@ -34,7 +27,7 @@ int observer_end(Ending ending, int status)
         return status;
     if (!atomic_exchange(&has_begun, true))
         return observer.end(ending, status);
-    wait_for_end();
+    thread_wait_for_end();
 }
 
 /* A signal sent to the process may go to another thread, and this one would run on meanwhile. */
@@ -64,7 +57,7 @@ void observer_abort(void)
     if (!observer.end)
         abort();
     handle_signal(SIGABRT);
-    wait_for_end();
+    thread_wait_for_end();
 }
 
 static void *await_signal(void *unused)

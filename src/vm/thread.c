@@ -272,6 +272,13 @@ void thread_detach(void)
     thread->is_attached = false;
 }
 
+void thread_wait_for_end(void)
+{
+    thread_turn_native();
+    for (;;)
+        pause();
+}
+
 static void detach_at_exit(void *thread)
 {
     (void)thread;

@@ -70,6 +70,8 @@ void thread_detach(void);
 
 void thread_enter(void); /* From foreign C: turns running, attaching first if need be. */
 
+_Noreturn void thread_wait_for_end(void); /* Turns native for good, while another thread ends the process. */
+
 size_t thread_default_stack_size(void); /* As on CoreCLR, the limit on the stack of the main thread. */
 
 /* These preserve errno. */

@@ -38,6 +38,15 @@ thread.Join();'
     done
 }
 
+# A small stack ends at about the call that makes the method hot, which is in a stub.
+test_small_stacks_overflow_at_once() {
+    compile deep 'static int Down(int depth) => Down(depth + 1) + Down(depth + 2);
+for (int count = 0; count < 4; count++) new System.Threading.Thread(() => Down(0), 1).Start();'
+    run deep.dll
+    expect_status 134
+    expect_text stderr 'Repeated' 'Down'
+}
+
 test_heap_limit_from_the_environment() {
     compile_filler
     DOTNET_GCHeapHardLimit=0x3000000 run fill.dll

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # Native memory runs out while vitro loads and compiles.
 
+export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 # ICU can crash or hang when an allocation of its own fails.
+
 # It loads assemblies, instantiates generics, throws, reflects, and starts a thread.
 compile_worker() {
     compile worker 'using System.Linq;
@@ -15,7 +17,7 @@ Console.WriteLine(pair);'
 
 # The system's loader and the class library have their own words for it.
 says_memory_ran_out() {
-    grep -qiE 'out ?of ?memory|allocate memory|failed to map segment|valid ICU package' stderr &&
+    grep -qiE 'out ?of ?memory|allocate memory|failed to map segment' stderr &&
         ! grep -qE 'internal error|^vitro: .* in (native|managed) code|LLVM ERROR|bad_alloc' stderr
 }
 
@@ -94,7 +96,7 @@ for (int size = 1 << 26; size > 8; size /= 2)
 Console.WriteLine(Down(20000) + string.Join("", new System.Collections.Generic.Queue<char>("full")));
 static int Down(int depth) => depth == 0 ? 0 : Down(depth - 1) + 1;'
     ulimit -v 1000000
-    DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 run run --tier baseline greedy.dll
+    run run --tier baseline greedy.dll
     expect_output 'start 20000full'
 }
 
