@@ -82,7 +82,7 @@ static void append_function_pointer(Text *text, const Signature *signature, unsi
 void type_append_name(Text *text, const Type *type, unsigned format)
 {
     text_append(text, "");
-    if (type_is_variable(type)) {
+    if (type_is_variable(type) || !type->assembly) { /* The latter is one that the IR made up. */
         append_escaped(text, type->name);
         return;
     }

@@ -16,6 +16,8 @@
 
 static const char triple[] = "x86_64-pc-linux-gnu";
 
+enum { ERRATUM_OPTIONS = 2 };
+
 static const char *const options[] = {
     "vitro",
     /* Pushing arguments would move the stack pointer between calls, and a pad could not restore it (C2). */
@@ -30,8 +32,9 @@ static const char *const options[] = {
     /* These take a tenth of the time, for nothing that a processor does not do itself. */
     "-disable-post-ra",
     "-disable-x86-domain-reassignment",
-    /* Last, since most processors go without it. */
+    /* The last ERRATUM_OPTIONS, which most processors go without. A prefix pads more cheaply than a `nop`. */
     "-x86-branches-within-32B-boundaries",
+    "-x86-pad-max-prefix-size=5",
 };
 
 /* No inliner, since the importer has inlined. A bare `instcombine` aborts where one round reaches no fixed point. */
@@ -87,7 +90,8 @@ static bool has_jump_erratum(const char *processor)
 
 static void set_options(const char *processor)
 {
-    llvm.ParseCommandLineOptions((int)COUNT_OF(options) - !has_jump_erratum(processor), options, "");
+    llvm.ParseCommandLineOptions((int)COUNT_OF(options) - (has_jump_erratum(processor) ? 0 : ERRATUM_OPTIONS), options,
+                                 "");
 }
 
 static void start_llvm(void)

@@ -107,7 +107,7 @@ typedef struct {
 
 static Guesses guess_receivers(Importer *importer)
 {
-    enum { TELLING_TOTAL = 20, LEAST_PERCENT = 30 };
+    enum { TELLING_TOTAL = 20, LEAST_PERCENT = 10 };
     Guesses guesses = {0};
     const Frame *frame = importer->frame;
     ReceiverCounts *live = frame->profile ? profile_receivers(frame->profile, frame->instruction.offset) : NULL;
