@@ -17,7 +17,8 @@ enum {
 
 static int layout_depth, step_depth;
 
-bool type_base(Type *type, Type **base, Error *error)
+/* The base class of a type from metadata, or NULL for none, without loading either. */
+static bool find_base(Type *type, Type **base, Error *error)
 {
     if ((*base = type->details->base))
         return true;
@@ -35,7 +36,7 @@ TypeList type_arguments_seen_from(Type *derived, const Type *ancestor)
     Type *type = derived->definition;
     Error ignored = {0}; /* The same rows resolved when `derived` was loaded. */
     while (type && type->definition != ancestor->definition)
-        type_base(type, &type, &ignored);
+        find_base(type, &type, &ignored);
     error_clear(&ignored);
     return type ? type->arguments : ancestor->arguments;
 }
@@ -73,7 +74,7 @@ static const char *fault_of_base(const Type *type, const Type *base)
 static bool load_base(Type *type, Error *error)
 {
     Type *base;
-    if (!type_base(type, &base, error))
+    if (!find_base(type, &base, error))
         return false;
     if (type_is_interface(type) && (base || !(type->attributes & TYPE_ATTRIBUTE_ABSTRACT)))
         return !base || base == core.object

@@ -147,9 +147,6 @@ TypeList type_variables_of(Assembly *assembly, Token owner);
 
 Type *type_of_reference(Assembly *assembly, Token reference, Error *error); /* A TypeRef. */
 
-/* The base class of a type from metadata, or NULL for none, without loading either. */
-bool type_base(Type *type, Type **base, Error *error);
-
 /* The arguments of `ancestor`, in terms of the variables of the definition of the loaded type `derived`. */
 TypeList type_arguments_seen_from(Type *derived, const Type *ancestor);
 

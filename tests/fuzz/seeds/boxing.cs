@@ -1,6 +1,7 @@
 // A seed for the fuzzers: many causes of boxing, and what the compiler generates, in few bytes.
 using System;
 using System.Collections.Generic;
+using System.Threading.Tasks;
 
 enum Mood { Calm }
 interface ICounter { void Add(); }
@@ -20,5 +21,12 @@ static class Boxing
         Func<object> later = () => number;
         var seen = new Dictionary<Counter, int> { [counter] = (int)(object)1L };
         return Same(counter, shared) || mood.HasFlag(mood) ? string.Format("{0}", counter.GetHashCode()) : mood.ToString();
+    }
+
+    static async ValueTask<object> Later(Counter counter, Task<int> task)
+    {
+        try { counter.count += await task; }
+        finally { await Task.Yield(); }
+        return counter;
     }
 }

@@ -11,6 +11,9 @@ struct Pair<T> { public T first; public object second; public struct Inner { pub
 [StructLayout(LayoutKind.Explicit, Size = 24)] struct Overlay { [FieldOffset(0)] int number; [FieldOffset(8)] string text; }
 unsafe ref struct Window { public ref int start; public fixed char name[3]; public delegate*<int, void> call; }
 [System.Runtime.CompilerServices.InlineArray(3)] struct Three<T> { T item; }
+[ExtendedLayout(ExtendedLayoutKind.CUnion)] struct Either { Three<short> halves; Colour colour; }
+class Animal { public virtual object Young() => null; public virtual void Feed<T>(T food) where T : IDisposable, new() { } }
+class Cat : Animal { public override Cat Young() => (Cat)base.Young(); public override void Feed<T>(T food) { } }
 
 static class Program
 {
