@@ -173,10 +173,3 @@ size_t gc_heap_bytes(void)
     pthread_mutex_unlock(&space.lock);
     return bytes;
 }
-
-void gc_walk(void (*visit)(Object *object, void *context), void *context)
-{
-    space.host.stop_world();
-    gc_each_object(visit, context);
-    space.host.resume_world();
-}

@@ -58,10 +58,6 @@ bool gc_is_in_region(void);
 /* Calls `notify` once: when the region has allocated `bytes`, or else when it ends. It may not call into gc/. */
 RegionWatch gc_watch_region(uint64_t bytes, void (*notify)(void *context, bool was_reached), void *context);
 
-/* Calls `visit` for every object, live or not yet collected, in address order. It stops the world, and `visit` may
- * not call into gc/, except for gc_generation(). */
-void gc_walk(void (*visit)(Object *object, void *context), void *context);
-
 /* CoreLib's GCFrameRegistration: slots in stack memory that are roots while it is registered. */
 typedef struct GcFrame {
     struct GcFrame *outer;

@@ -18,8 +18,8 @@ typedef enum __attribute__((packed)) {
 typedef struct GcHandle {
     Object *target;
     Object *dependent;
-    const _Atomic uint64_t
-        *use_count; /* If it has one, it is strong while that is not 0, and else GC_HANDLE_WEAK_LONG. */
+    /* If it has one, it is strong while that is not 0, and else GC_HANDLE_WEAK_LONG. */
+    const _Atomic uint64_t *use_count;
 
     /* The collector's. */
     GcHandleKind kind;

@@ -3,6 +3,7 @@
 #include "base/container.h"
 #include "gc/fixed.h"
 #include "gc/mutator.h"
+#include "gc/region.h"
 
 #include <unistd.h>
 
@@ -39,13 +40,6 @@ static struct {
     uint64_t outstanding, added; /* The latter since the last full collection. */
     uint64_t quiet_until;
 } pressure;
-
-static struct {
-    bool is_active;
-    size_t start, size, watched_size;
-    void (*notify)(void *context, bool was_reached);
-    void *context;
-} region;
 
 static size_t smaller(size_t first, size_t second)
 {
@@ -111,32 +105,9 @@ static bool is_full(unsigned generation, size_t more)
     return growth_of(generation) + more > budgets[generation].growth;
 }
 
-static void notify_watcher(bool was_reached)
-{
-    if (region.notify)
-        region.notify(region.context, was_reached);
-    region.notify = NULL;
-}
-
-static void leave_region(void)
-{
-    notify_watcher(false);
-    region.is_active = false;
-}
-
-static bool region_covers(size_t size)
-{
-    size_t used = space.generations[0].bytes - mutators_unused_bytes() + fixed.bytes + size - region.start;
-    if (used >= region.watched_size)
-        notify_watcher(true);
-    if (used > region.size)
-        leave_region();
-    return region.is_active;
-}
-
 int policy_due(size_t size, bool is_old)
 {
-    if (region.is_active && region_covers(size))
+    if (region_covers(size))
         return NOTHING_DUE;
     if (is_old)
         return growth_of(GC_OLDEST_GENERATION) && is_full(GC_OLDEST_GENERATION, size) ? GC_OLDEST_GENERATION
@@ -211,7 +182,7 @@ static void size_old_generation(const GcRecord *record, Cause cause)
 
 void policy_collected(const GcRecord *record, Cause cause)
 {
-    leave_region();
+    region_leave();
     size_t bytes_before = 0;
     for (int part = 0; part < GC_PART_COUNT; part++)
         bytes_before += record->before[part].object_bytes;
@@ -266,7 +237,7 @@ void gc_add_pressure(uint64_t bytes)
     pressure.outstanding += smaller(bytes, UINT64_MAX - pressure.outstanding);
     pressure.added = smaller(pressure.added + smaller(bytes, UINT64_MAX - pressure.added), pressure.outstanding);
     size_t budget = larger(SMALLEST_PRESSURE_BUDGET, larger(size_of(GC_OLDEST_GENERATION), pressure.outstanding / 2));
-    bool is_due = !region.is_active && pressure.added >= budget && gc_nanoseconds() >= pressure.quiet_until;
+    bool is_due = !region_is_active() && pressure.added >= budget && gc_nanoseconds() >= pressure.quiet_until;
     uint64_t seen = collection_count();
     pthread_mutex_unlock(&space.lock);
     if (is_due)
@@ -278,58 +249,4 @@ void gc_remove_pressure(uint64_t bytes)
     pthread_mutex_lock(&space.lock);
     pressure.outstanding -= smaller(bytes, pressure.outstanding);
     pthread_mutex_unlock(&space.lock);
-}
-
-RegionStart gc_start_region(uint64_t bytes)
-{
-    if (gc_is_in_region())
-        return REGION_ALREADY_STARTED;
-    if (bytes > space.area_size / 16)
-        return REGION_NO_MEMORY;
-    collect(GC_OLDEST_GENERATION, CAUSE_REQUEST, ALWAYS);
-
-    pthread_mutex_lock(&space.lock);
-    RegionStart status = region.is_active          ? REGION_ALREADY_STARTED
-                         : policy_allows(bytes, 0) ? REGION_STARTED
-                                                   : REGION_NO_MEMORY;
-    if (status == REGION_STARTED) {
-        region.is_active = true;
-        region.start = space.generations[0].bytes - mutators_unused_bytes() + fixed.bytes;
-        region.size = bytes;
-    }
-    pthread_mutex_unlock(&space.lock);
-    return status;
-}
-
-bool gc_end_region(void)
-{
-    pthread_mutex_lock(&space.lock);
-    bool was_active = region.is_active;
-    leave_region();
-    pthread_mutex_unlock(&space.lock);
-    return was_active;
-}
-
-bool gc_is_in_region(void)
-{
-    pthread_mutex_lock(&space.lock);
-    bool is_active = region.is_active;
-    pthread_mutex_unlock(&space.lock);
-    return is_active;
-}
-
-RegionWatch gc_watch_region(uint64_t bytes, void (*notify)(void *context, bool was_reached), void *context)
-{
-    pthread_mutex_lock(&space.lock);
-    RegionWatch status = !region.is_active     ? WATCH_NO_REGION
-                         : region.notify       ? WATCH_ALREADY_SET
-                         : bytes > region.size ? WATCH_TOO_LATE
-                                               : WATCH_SET;
-    if (status == WATCH_SET) {
-        region.watched_size = bytes;
-        region.notify = notify;
-        region.context = context;
-    }
-    pthread_mutex_unlock(&space.lock);
-    return status;
 }

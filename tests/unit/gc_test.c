@@ -4,6 +4,7 @@
 #include "base/check.h"
 #include "gc/handle.h"
 #include "gc/statics.h"
+#include "gc/watch.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -282,7 +283,7 @@ static void a_walk_goes_in_address_order(void **state)
     (void)state;
     Array *large = new_bytes(MEGABYTE), *first = new_bytes(1), *second = new_bytes(2);
     Object *seen[8], **cursor = seen;
-    gc_walk(note_object, &cursor);
+    gc_each_object(note_object, &cursor);
     assert_int_equal(cursor - seen, 3);
     assert_memory_equal(seen, ((Array *[]){first, second, large}), 3 * sizeof(Object *));
 }

@@ -24,7 +24,7 @@ typedef struct {
 static OffsetList references_of_elements(Arena *arena, const Type *vector, uint32_t length)
 {
     OffsetList one = vector->references;
-    uint32_t *offsets = ARENA_ARRAY(arena, uint32_t, one.count *length);
+    uint32_t *offsets = ARENA_ARRAY(arena, uint32_t, (size_t)one.count *length);
     for (uint32_t index = 0; index < one.count * length; index++)
         offsets[index] = index / one.count * type_component_size(vector) + one.offsets[index % one.count];
     return (OffsetList){offsets, one.count * length};
