@@ -10,6 +10,7 @@
 #include "types/generics.h"
 #include "types/names.h"
 #include "vm/entry_points.h"
+#include "vm/method_state.h"
 #include "vm/thread.h"
 
 #include <stdlib.h>
@@ -132,6 +133,13 @@ static Method *instantiate(Method *method, uintptr_t owner, Handle arguments)
     return method_check_constraints(instantiation, thread_error()) ? instantiation : NULL;
 }
 
+/* Events name a method by it. As on CoreCLR, one that has not run has none. */
+static Code get_native_code(Method *method)
+{
+    const CompiledCode *code = state_of(method)->code;
+    return code ? code->start : NULL;
+}
+
 static Code get_function_pointer(Method *method)
 {
     if (method_is_open(method)) {
@@ -198,6 +206,7 @@ const InternalCall runtime_method_handle_calls[] = {
     RUNTIME_CALL("System.RuntimeMethodHandle::GetMethodFromCanonical", get_on_instantiation),
     LEAF_CALL("System.RuntimeMethodHandle::GetStubIfNeededInternal", get_exact),
     RUNTIME_CALL("RuntimeMethodHandle_GetStubIfNeededSlow", instantiate),
+    RUNTIME_CALL("RuntimeMethodHandle_GetNativeCode", get_native_code),
     RUNTIME_CALL("RuntimeMethodHandle_GetFunctionPointer", get_function_pointer),
     /* No assembly has an allocator to keep alive. */
     EMPTY_CALL("System.RuntimeMethodHandle::GetLoaderAllocatorInternal"),

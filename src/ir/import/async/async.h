@@ -44,7 +44,8 @@ enum { SLOT_THREAD, SLOT_EXECUTION_CONTEXT, SLOT_SYNCHRONIZATION_CONTEXT };
 typedef struct AsyncFrame {
     AsyncRole role;
     bool is_resumer;
-    uint32_t plain_return; /* In a version: the offset of a `ret` whose task has been awaited already, or 0. */
+    uint32_t after_plain_return; /* In a version: the end of a `ret` whose task has been awaited already, or 0. */
+    uint32_t refusals;           /* loader_refusal_count() when it began. */
     VECTOR(Await) awaits;
 } AsyncFrame;
 
@@ -80,14 +81,13 @@ typedef struct Plan {
 
 /* support.c */
 IrOperand pending_cell(void); /* A1. */
-Slot *hidden_slot(Importer *importer, uint32_t index);
+Slot *hidden_slot(const Frame *frame, uint32_t index);
 Method *async_helper(const char *name);
 Method *async_helper_for(Importer *importer, const char *name, Type *task); /* The overload that suits the task. */
 void await_transparently(Importer *importer, Type *task);                   /* Replaces it with its result. */
 
 /* plan.c */
-const Plan *plan_of(Method *method); /* Or NULL. */
-const Plan *plan_make(Importer *importer);
+const Plan *plan_of(Importer *importer); /* Of the current frame's method. NULL if that never suspends. */
 
 /* live_slots.c */
 void find_live_slots(Importer *importer, SuspensionPoint *points, uint32_t count); /* Sets their `keeps_slot`. */

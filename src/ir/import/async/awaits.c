@@ -177,7 +177,8 @@ static bool await_variant(Importer *importer, Method *callee)
     }
     if (site.drops_result && !importer->is_dead)
         drop(importer, 1);
-    frame->instruction.next = frame->async->plain_return = site.next;
+    frame->instruction.next = site.next;
+    frame->async->after_plain_return = site.next + 1;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "ir/import/async/async.h"
 #include "ir/stubs.h"
 #include "ir/watch.h"
+#include "types/assembly.h"
 
 #define THREAD "System.Threading.Thread"
 
@@ -13,7 +14,8 @@ void async_start_frame(Importer *importer, Frame *frame)
         return;
     const Stub *stub = stub_of(frame->method);
     frame->async = ARENA_NEW(importer->arena, AsyncFrame);
-    *frame->async = (AsyncFrame){.role = role, .is_resumer = stub && stub->kind == STUB_RESUMER};
+    *frame->async = (AsyncFrame){
+        .role = role, .is_resumer = stub && stub->kind == STUB_RESUMER, .refusals = loader_refusal_count()};
     Type **types = ARENA_ARRAY(importer->arena, Type *, SLOT_SYNCHRONIZATION_CONTEXT + 1);
     types[SLOT_THREAD] = types[SLOT_EXECUTION_CONTEXT] = types[SLOT_SYNCHRONIZATION_CONTEXT] = core.object;
     if (frame->async->is_resumer) {
@@ -35,7 +37,7 @@ bool restores_contexts(const Frame *frame)
     return frame->async && frame->async->role == ASYNC_BODY && !frame->async->is_resumer;
 }
 
-/* Only the optimising tier inlines what may suspend, so the import that need_plan() starts never starts another. */
+/* Only the optimising tier inlines what may suspend, so the import that plan_of() starts never starts another. */
 bool async_allows_inlining(const Importer *importer, Method *method)
 {
     AsyncRole role = async_role(method);
@@ -43,23 +45,49 @@ bool async_allows_inlining(const Importer *importer, Method *method)
            (is_optimizing(importer) && (role != ASYNC_BODY || regions_have_room(importer, MOST_INLINED_CLAUSES + 1)));
 }
 
-void emit_context_capture(Importer *importer)
+/* What the thread has now, of the context that the slot keeps. */
+static Value current_context(Importer *importer, uint32_t slot)
 {
-    call_method(importer, CORE_CACHED(core_method(THREAD, "get_CurrentThreadAssumedInitialized", 0)));
-    assign_slot(importer, hidden_slot(importer, SLOT_THREAD), pop(importer));
-    IrOperand thread = hidden_slot(importer, SLOT_THREAD)->value.operand;
-    Place execution = field_place(importer, thread, CORE_CACHED(core_field(THREAD, "_executionContext")));
-    assign_slot(importer, hidden_slot(importer, SLOT_EXECUTION_CONTEXT), load_place(importer, execution));
-    Place synchronization = field_place(importer, thread, CORE_CACHED(core_field(THREAD, "_synchronizationContext")));
-    assign_slot(importer, hidden_slot(importer, SLOT_SYNCHRONIZATION_CONTEXT), load_place(importer, synchronization));
+    Field *field = slot == SLOT_EXECUTION_CONTEXT ? CORE_CACHED(core_field(THREAD, "_executionContext"))
+                                                  : CORE_CACHED(core_field(THREAD, "_synchronizationContext"));
+    return load_place(importer, field_place(importer, hidden_slot(importer->frame, SLOT_THREAD)->value.operand, field));
 }
 
+/* A frame that this one is inlined in may have found it already. */
+static void push_thread(Importer *importer)
+{
+    const Frame *outer = importer->frame->caller;
+    while (outer && !restores_contexts(outer))
+        outer = outer->caller;
+    if (outer)
+        push_slot(importer, hidden_slot(outer, SLOT_THREAD));
+    else
+        call_method(importer, CORE_CACHED(core_method(THREAD, "get_CurrentThreadAssumedInitialized", 0)));
+}
+
+void emit_context_capture(Importer *importer)
+{
+    push_thread(importer);
+    assign_slot(importer, hidden_slot(importer->frame, SLOT_THREAD), pop(importer));
+    for (uint32_t slot = SLOT_EXECUTION_CONTEXT; slot <= SLOT_SYNCHRONIZATION_CONTEXT; slot++)
+        assign_slot(importer, hidden_slot(importer->frame, slot), current_context(importer, slot));
+}
+
+/* Few methods change either, so CoreLib is called only if this one has. */
 void emit_context_restoration(Importer *importer)
 {
+    IrBuilder *builder = &importer->builder;
+    IrBlock *changed = ir_new_cold_block(builder), *done = ir_new_block(builder);
+    for (uint32_t slot = SLOT_EXECUTION_CONTEXT; slot <= SLOT_SYNCHRONIZATION_CONTEXT; slot++)
+        leave_if(importer, IR_NOT_EQUAL, current_context(importer, slot).operand,
+                 hidden_slot(importer->frame, slot)->value.operand, changed);
+    ir_jump(builder, done);
+    ir_enter_block(builder, changed);
     push_operand(importer, ir_int32(false));
     for (uint32_t slot = SLOT_THREAD; slot <= SLOT_SYNCHRONIZATION_CONTEXT; slot++)
-        push_slot(importer, hidden_slot(importer, slot));
+        push_slot(importer, hidden_slot(importer->frame, slot));
     call_method(importer, CORE_CACHED(async_helper("RestoreContexts")));
+    join(importer, done);
 }
 
 /* The result goes into the caller's continuation, or into the task. */
@@ -68,7 +96,7 @@ static void return_from_resumer(Importer *importer)
     Type *type = importer->frame->signature->result;
     require(importer, importer->stack.count == (type->storage != STORAGE_VOID));
     if (type->storage != STORAGE_VOID) {
-        Place place = {sized_type(importer, type), hidden_slot(importer, SLOT_RESULT)->value.operand, ALIAS_DATA,
+        Place place = {sized_type(importer, type), hidden_slot(importer->frame, SLOT_RESULT)->value.operand, ALIAS_DATA,
                        false};
         store_place(importer, place, coerce(importer, pop(importer), type));
     }
@@ -82,8 +110,7 @@ void async_return(Importer *importer)
         return_from_resumer(importer);
         return;
     }
-    if (frame->async->role == ASYNC_VERSION &&
-        (!frame->instruction.offset || frame->instruction.offset != frame->async->plain_return))
+    if (frame->async->role == ASYNC_VERSION && frame->instruction.next != frame->async->after_plain_return)
         await_transparently(importer, async_declared(frame->method)->signature->result);
     if (restores_contexts(frame)) {
         regions_leave(importer, frame->exit.region);

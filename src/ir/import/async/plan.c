@@ -29,11 +29,6 @@ static Method *resumer_of(Method *method)
     return stub_for(STUB_RESUMER, async_declared(method));
 }
 
-const Plan *plan_of(Method *method)
-{
-    return facts_of(resumer_of(method))->plan;
-}
-
 static bool is_empty(const Type *type)
 {
     FieldList fields = type_fields(type);
@@ -241,10 +236,14 @@ static Type *make_type(const Planner *planner)
         &(ContinuationLayout){async_declared(frame->method), planner->size, references, fields});
 }
 
-/* Of racing threads the first wins. */
-const Plan *plan_make(Importer *importer)
+/* A background thread may have been refused an assembly, and so have missed an await. */
+static const Plan *make_plan(Importer *importer)
 {
     const Frame *frame = importer->frame;
+    if (loader_refusal_count() != frame->async->refusals) {
+        error_set_default(importer->error, ERROR_FILE_NOT_FOUND);
+        import_fail(importer);
+    }
     Plan *plan = near_allocate(sizeof(Plan));
     Planner planner = {.importer = importer, .plan = plan, .slot_count = frame->argument_count + frame->local_count};
     plan->slots = near_allocate(planner.slot_count * sizeof(Member));
@@ -254,7 +253,21 @@ const Plan *plan_make(Importer *importer)
     choose_slots(&planner);
     lay_out(&planner);
     plan->type = make_type(&planner);
-    const Plan *existing = NULL;
-    return atomic_compare_exchange_strong(&facts_of(resumer_of(frame->method))->plan, &existing, plan) ? plan
-                                                                                                       : existing;
+    return plan;
+}
+
+/* An inlined frame, a loop entry or a resumer reads only some of the awaits. Of racing threads the first wins. */
+const Plan *plan_of(Importer *importer)
+{
+    const Frame *frame = importer->frame;
+    Method *declared = async_declared(frame->method);
+    const Plan *_Atomic *plan = &facts_of(resumer_of(declared))->plan;
+    if (*plan)
+        return *plan;
+    if (!frame->caller && !importer->loop_entry && !frame->async->is_resumer)
+        atomic_compare_exchange_strong(plan, &(const Plan *){NULL}, make_plan(importer));
+    else if (!ir_import(importer->arena, method_is_async_helper(declared) ? declared : async_variant(declared), NULL,
+                        importer->error))
+        import_fail(importer);
+    return *plan;
 }

@@ -12,9 +12,8 @@ IrOperand pending_cell(void)
     return ir_thread_local((const void *)&pending);
 }
 
-Slot *hidden_slot(Importer *importer, uint32_t index)
+Slot *hidden_slot(const Frame *frame, uint32_t index)
 {
-    Frame *frame = importer->frame;
     return &frame->slots[frame->argument_count + frame->local_count + index];
 }
 

@@ -77,7 +77,7 @@ static void save_contexts(Importer *importer, IrOperand continuation, const Plan
     push_operand(importer, ir_int32(!restores));
     for (uint32_t slot = SLOT_EXECUTION_CONTEXT; slot <= SLOT_SYNCHRONIZATION_CONTEXT; slot++) {
         if (restores)
-            push_slot(importer, hidden_slot(importer, slot));
+            push_slot(importer, hidden_slot(importer->frame, slot));
         else
             push_operand(importer, ir_null());
     }
@@ -91,7 +91,7 @@ static IrOperand emit_suspension(Importer *importer, const Plan *plan, const Sus
     IrBuilder *builder = &importer->builder;
     Value callee = scalar_value(ir_load(builder, STORAGE_REFERENCE, pending_cell(), ALIAS_RUNTIME));
     ir_store(builder, STORAGE_I64, pending_cell(), ir_int64(0), ALIAS_RUNTIME);
-    IrOperand own = importer->frame->async->is_resumer ? hidden_slot(importer, SLOT_CONTINUATION)->value.operand
+    IrOperand own = importer->frame->async->is_resumer ? hidden_slot(importer->frame, SLOT_CONTINUATION)->value.operand
                                                        : new_object(importer, plan->type);
     store_place(importer, header_place(importer, callee.operand, "Next"), scalar_value(own));
     store_place(importer, header_place(importer, own, "ResumeInfo"), scalar_value(ir_symbol(&point->resume_info)));
@@ -114,17 +114,6 @@ static void leave_suspended(Importer *importer, IrOperand continuation)
     import_return(importer);
 }
 
-/* An inlined frame or a loop entry may have read only some of the awaits. */
-static const Plan *need_plan(Importer *importer)
-{
-    Method *method = importer->frame->method;
-    if (!plan_of(method) && !importer->frame->caller && !importer->loop_entry)
-        return plan_make(importer);
-    if (!plan_of(method) && !ir_import(importer->arena, method, NULL, importer->error))
-        import_fail(importer);
-    return plan_of(method);
-}
-
 static const SuspensionPoint *find_point(const Plan *plan_or_null, const Await *await)
 {
     for (uint32_t index = 0; plan_or_null && index < plan_or_null->point_count; index++)
@@ -139,7 +128,7 @@ void async_finish_frame(Importer *importer)
     Frame *frame = importer->frame;
     if (!frame->async || !frame->async->awaits.count)
         return;
-    const Plan *plan = need_plan(importer);
+    const Plan *plan = plan_of(importer);
     reserve_temporaries(importer);
     VECTOR_EACH (await, &frame->async->awaits) {
         const SuspensionPoint *point = find_point(plan, await);
@@ -161,7 +150,7 @@ void async_split_blocks(Importer *importer)
 {
     enum { ADDED = UINT32_MAX };
     BodyScan *scan = &importer->frame->scan;
-    const Plan *plan = plan_of(importer->frame->method);
+    const Plan *plan = plan_of(importer);
     require(importer, plan != NULL);
     for (const SuspensionPoint *point = plan->points; point < plan->points + plan->point_count; point++)
         if (!scan->block_numbers[point->site.next])
@@ -202,7 +191,7 @@ static void push_member(Importer *importer, IrOperand continuation, Member membe
 static void emit_resumption(Importer *importer, const Plan *plan, const SuspensionPoint *point, IrBlock *block)
 {
     Frame *frame = importer->frame;
-    IrOperand continuation = hidden_slot(importer, SLOT_CONTINUATION)->value.operand;
+    IrOperand continuation = hidden_slot(importer->frame, SLOT_CONTINUATION)->value.operand;
     Label *label = label_at(importer, point->site.next);
     importer->builder.origin.offset = point->site.offset;
     regions_open(importer, label->region);
@@ -228,11 +217,11 @@ static void emit_resumption(Importer *importer, const Plan *plan, const Suspensi
 
 void async_resume(Importer *importer)
 {
-    const Plan *plan = plan_of(importer->frame->method);
+    const Plan *plan = plan_of(importer);
     IrBlock **blocks = ARENA_ARRAY(importer->arena, IrBlock *, plan->point_count);
     for (uint32_t index = 0; index < plan->point_count; index++)
         blocks[index] = ir_new_block(&importer->builder);
-    Place state = header_place(importer, hidden_slot(importer, SLOT_CONTINUATION)->value.operand, "State");
+    Place state = header_place(importer, hidden_slot(importer->frame, SLOT_CONTINUATION)->value.operand, "State");
     ir_switch(&importer->builder, load_place(importer, state).operand, blocks, plan->point_count);
     for (uint32_t index = 0; index < plan->point_count; index++)
         emit_resumption(importer, plan, &plan->points[index], blocks[index]);
