@@ -94,6 +94,9 @@ catch (OutOfMemoryException) { Console.WriteLine("refused"); }'
     expect_no_text stderr vitro
     run threads.dll
     expect_output refused
+    echo 'Console.WriteLine("compiled");' >source.cs
+    run source.cs
+    expect_output compiled
 }
 
 test_endless_generic_expansion() {

@@ -1,5 +1,6 @@
 #include "cli/building/child.h"
 
+#include "base/container.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -18,8 +19,19 @@ static bool sets_variable(const Paths *variables, const char *setting)
     return false;
 }
 
+/* Under `ulimit -v`, CoreCLR's heap and malloc's arenas would reserve what the tool's assemblies and threads need. */
+static void fit_address_space(Paths *variables)
+{
+    size_t limit = address_space_limit();
+    if (limit == SIZE_MAX)
+        return;
+    VECTOR_PUSH(variables, text_printf("DOTNET_GCHeapHardLimit=%zx", limit / 8));
+    VECTOR_PUSH(variables, text_printf("MALLOC_ARENA_MAX=1"));
+}
+
 static void complete_lists(Child *child)
 {
+    fit_address_space(&child->variables);
     for (char **setting = environ; *setting; setting++)
         if (!sets_variable(&child->variables, *setting))
             VECTOR_PUSH(&child->variables, text_printf("%s", *setting));
