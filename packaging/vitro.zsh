@@ -5,7 +5,9 @@ subcommands=('run:run a program' ${(f)"$($words[1] --help | sed -n 's/^  \([a-z]
 local subcommand=run
 [[ $CURRENT -gt 2 && -n ${(M)${subcommands%%:*}:#$words[2]} ]] && subcommand=$words[2]
 
-if [[ $PREFIX == -* ]]; then
+if compset -P 1 '--*='; then
+    _files
+elif [[ $PREFIX == -* ]]; then
     choices=(${(f)"$($words[1] $subcommand --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')"})
     compadd -- $choices
 else

@@ -166,10 +166,12 @@ static bool find(const char *what, Probe *probe, void *result, Error *error)
         return true;
     if (is_chosen)
         return error_set(error, ERROR_FILE_NOT_FOUND,
-                         "DOTNET_ROOT is '%s', which has no .NET %d %s; point it at a folder that has, or unset it",
+                         "DOTNET_ROOT ('%s') has no .NET %d %s, and no other release will do; point it at a folder "
+                         "that has, or unset it",
                          chosen, DOTNET_MAJOR, what);
     return error_set(error, ERROR_FILE_NOT_FOUND,
-                     "no .NET %d %s is installed; install it, or set DOTNET_ROOT to the folder of a .NET that has it",
+                     "no .NET %d %s is installed, and no other release will do; install it, or set DOTNET_ROOT to the "
+                     "folder of a .NET that has it",
                      DOTNET_MAJOR, what);
 }
 

@@ -23,9 +23,10 @@ enum {
     X(INITIALIZE_CLASS,       initialize_class,       0)             /* (type) */ \
     X(THREAD_STATICS,         thread_statics,         HELPER_LEAF)   /* (type) -> address */ \
     X(IS_INSTANCE,            is_instance,            HELPER_LEAF)   /* (source type, target type) -> int32 */ \
+    X(CAST_DYNAMICALLY,       cast_dynamically,       0)             /* (object, interface, must fit) -> int32 */ \
     X(CHECK_UNBOX,            check_unbox,            0)             /* (boxed type, target type) */ \
-    X(RESOLVE_INTERFACE,      resolve_interface,      0)             /* (type, method) -> code */ \
-    X(VIRTUAL_ADDRESS,        virtual_address,        0)             /* (type, method) -> code */ \
+    X(RESOLVE_INTERFACE,      resolve_interface,      0)             /* (object, method) -> code */ \
+    X(VIRTUAL_ADDRESS,        virtual_address,        0)             /* (object, method) -> code */ \
     X(CONSTRUCT_DELEGATE,     construct_delegate,     0)             /* (delegate, target, code) */ \
     X(COPY_BYTES,             copy_bytes,             HELPER_LEAF)   /* (destination, source, size) */ \
     X(FILL_BYTES,             fill_bytes,             HELPER_LEAF)   /* (destination, byte, size) */ \

@@ -165,3 +165,21 @@ bool type_can_cast(Type *source, Type *target)
         atomic_store_explicit(entry, key | answer, memory_order_relaxed);
     return answer;
 }
+
+static bool names_dynamic_casts(const Assembly *assembly)
+{
+    AssemblyDetails *details = assembly->details;
+    if (assembly->is_framework || details->is_searched_for_dynamic_casts)
+        return details->names_dynamic_casts;
+    TokenRange rows = image_rows(assembly->image, TABLE_TYPE_REF);
+    for (Token row = rows.first; row < rows.end; row++)
+        if (strstr(image_string(assembly->image, row, TYPE_REF_NAME), "DynamicInterfaceCastable"))
+            details->names_dynamic_casts = true;
+    details->is_searched_for_dynamic_casts = true;
+    return details->names_dynamic_casts;
+}
+
+bool type_may_be_cast_dynamically(const Type *target, const Assembly *caster)
+{
+    return type_is_interface(target) && (names_dynamic_casts(target->assembly) || names_dynamic_casts(caster));
+}

@@ -13,3 +13,8 @@ bool type_can_unbox(const Type *boxed, const Type *target);
 
 /* Whether casts to it can succeed other than by inheritance: arrays, and variant interfaces and delegates. */
 bool type_has_variance(const Type *type);
+
+/* Whether a failed cast to `target`, in code of `caster`, must still ask the object: it may be an
+ * IDynamicInterfaceCastable. That would slow every cast to an interface, so only assemblies that name the feature pay.
+ */
+bool type_may_be_cast_dynamically(const Type *target, const Assembly *caster);

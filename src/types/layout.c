@@ -47,8 +47,8 @@ static const uint8_t scalar_sizes[] = {
 static const struct {
     const char *name;
     uint32_t alignment;
-} special_alignments[] = {
-    {"Int128", 16}, {"UInt128", 16}, {"Vector128`1", 16}, {"Vector256`1", 32}, {"Vector512`1", 64}};
+} special_alignments[] = {{"Int128", 16},      {"UInt128", 16},     {"Decimal128", 16},
+                          {"Vector128`1", 16}, {"Vector256`1", 32}, {"Vector512`1", 64}};
 
 static uint64_t larger(uint64_t left, uint64_t right)
 {

@@ -81,6 +81,7 @@ typedef struct AssemblyDetails {
     const char *_Atomic full_name;
     struct NameIndex *_Atomic name_index;
     struct Symbols *_Atomic symbols;
+    _Atomic bool is_searched_for_dynamic_casts, names_dynamic_casts;
     _Atomic uint32_t *_Atomic resolved[TABLE_LIMIT]; /* Per table and row, a near address or 0. */
     _Atomic uint32_t resolved_room[TABLE_LIMIT];
 } AssemblyDetails;

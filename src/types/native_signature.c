@@ -54,12 +54,13 @@ static void choose_directions(NativeParameter *parameter, uint32_t flags)
     parameter->is_out = flags & PARAMETER_OUT;
 }
 
-static bool holds_wide_integer(const NativeForm *form)
+/* Whether it is, or contains, a struct of CoreLib whose name has that text in it. */
+static bool holds(const NativeForm *form, const char *name)
 {
-    if (form->type->assembly == core.assembly && strstr(form->type->name, "Int128"))
+    if (form->type->assembly == core.assembly && strstr(form->type->name, name))
         return true;
     for (uint32_t index = 0; index < form->member_count; index++)
-        if (holds_wide_integer(&form->members[index].form))
+        if (holds(&form->members[index].form, name))
             return true;
     return false;
 }
@@ -82,8 +83,11 @@ static const char *find_objection(const Reader *reader, const NativeParameter *p
     if (form->kind == FORM_TEXT && form->is_wide && !parameter->is_byref && !is_result && parameter->is_out &&
         declaration && method_is_static(declaration))
         return "Cannot marshal a string by-value with the [Out] attribute.";
-    if (!parameter->is_byref && holds_wide_integer(form))
+    if (!parameter->is_byref && holds(form, "Int128"))
         return "System.Int128 and System.UInt128 cannot be passed by value to unmanaged.";
+    if (!parameter->is_byref && (holds(form, "Decimal32") || holds(form, "Decimal64") || holds(form, "Decimal128")))
+        return "System.Numerics.Decimal32, System.Numerics.Decimal64, and System.Numerics.Decimal128 cannot be passed "
+               "by value to unmanaged.";
     if (form->count_parameter >= (int32_t)reader->native->count)
         return "Array size control parameter index is out of range.";
     return NULL;

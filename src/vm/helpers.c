@@ -6,6 +6,7 @@
 #include "types/cast.h"
 #include "types/core.h"
 #include "vm/delegate.h"
+#include "vm/dynamic_interfaces.h"
 #include "vm/entry_points.h"
 #include "vm/exception.h"
 #include "vm/invoke.h"
@@ -87,15 +88,33 @@ static void helper_check_unbox(const Type *boxed, const Type *target)
         exception_set_invalid_cast(thread_error(), boxed, target);
 }
 
-static Code helper_resolve_interface(Type *type, Method *declared)
+static int32_t helper_cast_dynamically(Object *object, Type *target, int32_t must_fit)
 {
-    return vtable_resolve(type, declared, thread_error());
+    Handle held = handle_new(object);
+    bool fits = dynamic_interface_is_implemented(held, target, must_fit, thread_error());
+    handle_top = held.slot;
+    return fits;
 }
 
-static Code helper_virtual_address(Type *type, Method *declared)
+static Code helper_virtual_address(Object *receiver, Method *declared)
 {
-    Method *method = vtable_implementation(type, declared, thread_error());
+    Handle held = handle_new(receiver);
+    Method *method = dynamic_interface_dispatch(held, declared, thread_error());
+    handle_top = held.slot;
     return method ? method_boxed_address(method) : NULL;
+}
+
+/* Only a failure is looked at twice. */
+static Code helper_resolve_interface(Object *receiver, Method *declared)
+{
+    Handle held = handle_new(receiver);
+    Code code = vtable_resolve(receiver->type, declared, thread_error());
+    receiver = handle_get(held);
+    handle_top = held.slot;
+    if (thread_error()->kind != ERROR_ENTRY_POINT_NOT_FOUND)
+        return code;
+    error_clear(thread_error());
+    return helper_virtual_address(receiver, declared);
 }
 
 static void helper_construct_delegate(Object *delegate, Object *target, Code address)

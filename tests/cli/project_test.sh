@@ -83,3 +83,19 @@ test_directives() {
     expect_status 2
     expect_text stderr "Unrecognized directive 'unknown'"
 }
+
+test_included_files() {
+    count_builds
+    mkdir words
+    write_words one
+    printf '%s\n' '#:include words/*.cs' '#:property UseAppHost=false' \
+        'Console.WriteLine($"{Words.Text} {Type.GetType("More")}");' >app.cs
+    run app.cs
+    expect_output 'one '
+    touch unrelated.cs
+    run app.cs
+    expect_builds 1
+    echo 'class More;' >words/More.cs
+    run app.cs
+    expect_output 'one More'
+}

@@ -2,7 +2,7 @@
 # Whole applications: a decompiler, a test runner and a web service.
 
 test_ilspycmd() {
-    compare "$packages/ilspycmd/9.1.0.7988/tools/net8.0/any/ilspycmd.dll" --disable-updatecheck \
+    compare "$packages/ilspycmd.any/11.2.0.10050/tools/net10.0/any/ilspycmd.dll" --disable-updatecheck \
         "$(dirname "$(built libraries)")/CsvHelper.dll"
     expect_text stdout 'public class CsvReader'
 }

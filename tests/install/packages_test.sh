@@ -37,35 +37,25 @@ test_man_pages() {
     expect_text stdout VITRO-PROFILE --max-bytes
 }
 
-# complete_in_bash WORD...
-complete_in_bash() {
-    COMP_WORDS=(moved/bin/vitro "$@") COMP_CWORD=$#
-    _vitro moved/bin/vitro
-    echo "${COMPREPLY[*]}"
+# expect_completions SHELL SET-UP: on a terminal, with a tab after each line.
+expect_completions() {
+    mkdir -p examples
+    touch examples/only.cs
+    PATH=$PWD/moved/bin:$PATH capture zsh -f "$top/tests/install/complete.zsh" "$1" "$2" \
+        'vitro pr' 'vitro profile --max-by' 'vitro --ti' 'vitro show examples/on' 'vitro il --output=examples/on'
+    expect_output "vitro profile
+vitro profile --max-bytes
+vitro --tier
+vitro show examples/only.cs
+vitro il --output=examples/only.cs"
 }
 
-# zsh completes only on a terminal, so compadd is replaced by a function that prints.
-complete_in_zsh() {
-    zsh -fc 'words=("$@") CURRENT=$# PREFIX=$words[-1]
-        compadd() { print -l -- $@ }
-        _describe() { print -l -- ${(P)2} }
-        _files() { }
-        _vitro() { source moved/share/zsh/site-functions/_vitro }
-        _vitro' zsh moved/bin/vitro "$@"
-}
-
-test_completion() {
+test_completion_in_bash() {
     unpack_tarball
-    # shellcheck source=/dev/null
-    source moved/share/bash-completion/completions/vitro
-    capture complete_in_bash pr
-    expect_output profile
-    capture complete_in_bash profile --max-by
-    expect_output --max-bytes
-    capture complete_in_bash --ti
-    expect_output --tier
-    capture complete_in_zsh ''
-    expect_text stdout 'layout:'
-    capture complete_in_zsh profile --
-    expect_text stdout --max-bytes
+    expect_completions 'bash --norc' 'source moved/share/bash-completion/completions/vitro'
+}
+
+test_completion_in_zsh() {
+    unpack_tarball
+    expect_completions 'zsh -f' 'bindkey -e; fpath+=(moved/share/zsh/site-functions); autoload compinit; compinit -uD'
 }

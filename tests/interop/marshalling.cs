@@ -121,6 +121,7 @@ unsafe class Program
     [DllImport(C, EntryPoint = "copy")] static extern void FillPoints([In, Out] Point[] destination, int[] source, nint size);
     [DllImport(C, EntryPoint = "copy")] static extern void FillFlags([Out, MarshalAs(LPArray, ArraySubType = U1)] bool[] destination, byte[] source, nint size);
     [DllImport(C, EntryPoint = "copy", CharSet = CharSet.Unicode)] static extern void FillCharacters(char[] destination, string source, nint size);
+    [DllImport(C, EntryPoint = "copy")] static extern void FillText([Out] char[] destination, string source, nint size);
     [DllImport(C)] static extern void copy_through(byte[] destination, string[] source, nint size);
     [DllImport(C)] static extern void list_names([MarshalAs(LPArray, SizeParamIndex = 1)] out string[] names, out short count);
     [DllImport(C)] static extern void replace([MarshalAs(LPArray, SizeConst = 2)] ref int[] pointer, int[] source, nint size);
@@ -138,11 +139,12 @@ unsafe class Program
     static void Arrays()
     {
         Show("bools", () => Bytes(8, (to, size) => copy(to, new[] { false, true }, size)));
-        Show("chars", () => Bytes(2, (to, size) => copy(to, new[] { 'a', 'b' }, size)));
+        Show("chars", () => Bytes(6, (to, size) => copy(to, new[] { 'a', 'é', '日' }, size)));
+        Show("chars out", () => After(new char[3], items => FillText(items, "aé", 3)));
         Show("grid", () => Bytes(8, (to, size) => copy(to, new short[,] { { 1, 2 }, { 3, 4 } }, size)));
         Show("strings", () => Bytes(3, (to, size) => copy_through(to, new[] { "ab", null }, size)));
         Show("in only", () => After(new bool[2], items => copy(items, [1, 1], 8)));
-        Show("structs in only", () => After(new Point[1], items => copy(items, [1, 2], 8)));
+        Show("pinned structs", () => After(new Point[1], items => copy(items, [1, 2], 8)));
         Show("structs", () => After([new Point(7, 8), new(9, 10)], items => FillPoints(items, [1, 2, 3], 12)));
         Show("out", () => After([true, true, true], items => FillFlags(items, [0, 9, 0], 3)));
         Show("pinned", () => After(new char[2], items => FillCharacters(items, "日本", 4)));
@@ -367,6 +369,7 @@ unsafe class Program
     [DllImport(C)] static extern void echo(object value);
     [DllImport(C)] static extern void echo(int? value);
     [DllImport(C)] static extern void echo(Int128 value);
+    [DllImport(C)] static extern void echo(System.Numerics.Decimal64 value);
     [DllImport(C)] static extern void echo(int[][] value);
     [DllImport(C)] static extern void echo(Action<int> value);
     [DllImport(C)] static extern void echo(WithObject value);
@@ -389,6 +392,7 @@ unsafe class Program
             () => echo(new Generic<int>()), () => echo(1), () => echo(1L), () => Abstract(0), () => Marshal.SizeOf<WithArray>(),
             () => Marshal.StructureToPtr(new Plain(), 8, false), () => Marshal.StructureToPtr(new WithArray(), 8, false),
             () => echo(new ArrayWithOffset()), () => { CriticalHandle handle = new Critical(); echo(in handle); }, () => echo(""),
+            () => echo(System.Numerics.Decimal64.Zero),
         ];
         foreach (var (index, call) in calls.Index())
             Show($"refusal {index}", () => { call(); return "accepted"; });

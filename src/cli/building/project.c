@@ -4,6 +4,7 @@
 #include "base/cache.h"
 #include "base/check.h"
 #include "base/file.h"
+#include "cli/building/directives.h"
 #include "cli/building/fingerprint.h"
 #include "cli/building/msbuild.h"
 
@@ -163,6 +164,8 @@ static int compare_paths(const void *left, const void *right)
 static Paths files_to_watch(const Build *build, Paths *files)
 {
     VECTOR_PUSH(files, text_printf("%s", build->project));
+    if (!is_project_file(build->project))
+        directives_add_searched_folders(build->project, files);
     for (size_t i = files->count; i-- > 0;)
         if (is_project_file(files->items[i]) || strcmp(files->items[i], build->project) == 0)
             add_settings_files(files->items[i], files);

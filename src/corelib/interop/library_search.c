@@ -14,15 +14,16 @@ void library_search_start(const Paths *folders)
     native_folders = folders;
 }
 
-/* `failures` gathers the loader's complaints, a line each. */
+/* `failures` gathers the loader's complaints, a line each and without repeats. */
 static void *open_file(const char *path, Text *failures)
 {
     if (!*path)
         return NULL;
     /* libc.so is a linker script, and programs write "libc". */
     void *handle = dlopen(strcmp(path, "libc") == 0 ? "libc.so.6" : path, RTLD_LAZY);
-    if (!handle)
-        text_format(failures, "%s\n", dlerror());
+    const char *failure = handle ? NULL : dlerror();
+    if (failure && !(failures->bytes && strstr(failures->bytes, failure)))
+        text_format(failures, "%s\n", failure);
     return handle;
 }
 

@@ -5,9 +5,9 @@
 #include "corelib/internal_calls.h"
 #include "corelib/reflection/rules.h"
 #include "types/core.h"
+#include "vm/dynamic_interfaces.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
-#include "vm/vtables.h"
 
 #include <stdlib.h>
 
@@ -78,13 +78,12 @@ static Object *call_on(Invocation *call, Handle target, Error *error)
         return invoke_and_box(call, NULL, error);
     if (type_nullable_underlying(call->method->owner))
         return call_on_nullable(call, target, error);
-    const Object *object = handle_get(target);
-    if (!object) {
+    if (!handle_get(target)) {
         error_set_default(error, ERROR_NULL_REFERENCE);
         return NULL;
     }
     if (method_is_virtual(call->method))
-        call->method = vtable_implementation(object->type, call->method, error);
+        call->method = dynamic_interface_dispatch(target, call->method, error);
     return call->method ? invoke_and_box(call, &target, error) : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "corelib/internal_calls.h"
 #include "corelib/support.h"
 #include "types/cast.h"
+#include "vm/dynamic_interfaces.h"
 #include "vm/exception.h"
 #include "vm/thread.h"
 
@@ -34,11 +35,8 @@ static Bool32 is_instance_of(uintptr_t target_handle, Bool32 must_be, Handle obj
 {
     Type *source = ((Object *)handle_get(object))->type;
     Type *target = type_from_handle(target_handle);
-    if (type_nullable_underlying(target) == source || type_can_cast(source, target))
-        return true;
-    if (must_be)
-        exception_set_invalid_cast(thread_error(), source, target);
-    return false;
+    return type_nullable_underlying(target) == source || type_can_cast(source, target) ||
+           dynamic_interface_is_implemented(object, target, must_be, thread_error());
 }
 
 static void throw_invalid_cast(uintptr_t source, uintptr_t target)

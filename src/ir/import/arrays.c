@@ -119,6 +119,10 @@ static void check_covariant_store(Importer *importer, Value array, Value value)
     IrOperand type = load_type_of(importer, value.operand);
     leave_if(importer, IR_EQUAL, type, element, done);
     IrOperand fits = IR_CALL_HELPER(builder, HELPER_IS_INSTANCE, STORAGE_I32, type, element);
+    if (array.type && type_is_array(array.type) && may_cast_dynamically(importer, array.type->element)) {
+        leave_if(importer, IR_NOT_EQUAL, fits, ir_int32(0), done);
+        leave_if_cast_dynamically(importer, value.operand, element, false, done);
+    }
     check(importer, IR_EQUAL, fits, ir_int32(0), HELPER_THROW_TYPE_MISMATCH);
     join(importer, done);
 }

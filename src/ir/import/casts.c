@@ -58,6 +58,18 @@ static void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrB
     ir_branch(builder, IR_NOT_EQUAL, answer, ir_int32(0), succeeds, fails);
 }
 
+bool may_cast_dynamically(const Importer *importer, const Type *target)
+{
+    return type_may_be_cast_dynamically(target, importer->frame->method->owner->assembly);
+}
+
+void leave_if_cast_dynamically(Importer *importer, IrOperand object, IrOperand target, bool throws, IrBlock *succeeds)
+{
+    IrOperand fits =
+        IR_CALL_HELPER(&importer->builder, HELPER_CAST_DYNAMICALLY, STORAGE_I32, object, target, ir_int32(throws));
+    leave_if(importer, IR_NOT_EQUAL, fits, ir_int32(0), succeeds);
+}
+
 static Value cast_at_run_time(Importer *importer, Value object, Type *target, bool throws)
 {
     IrBuilder *builder = &importer->builder;
@@ -68,6 +80,8 @@ static Value cast_at_run_time(Importer *importer, Value object, Type *target, bo
     IrOperand type = load_type_of(importer, object.operand);
     branch_on_cast(importer, type, target, done, fails);
     ir_enter_block(builder, fails);
+    if (may_cast_dynamically(importer, target))
+        leave_if_cast_dynamically(importer, object.operand, ir_symbol(target), throws, done);
     if (throws) {
         IR_CALL_HELPER(builder, HELPER_THROW_INVALID_CAST, STORAGE_VOID, type, ir_symbol(target));
         ir_enter_block(builder, done);
@@ -91,7 +105,7 @@ void emit_cast(Importer *importer, Type *target, bool throws)
     bool is_null = !object.is_deferred_box && ir_is_integer(object.operand, 0);
     if (is_null || target == core.object || (known && type_can_cast(known, target)))
         return;
-    if (exact && !throws)
+    if (exact && !throws && (exact->is_value_type || !may_cast_dynamically(importer, target)))
         *peek(importer, 0) = scalar_value(ir_null());
     else
         push(importer, cast_at_run_time(importer, pop(importer), target, throws));

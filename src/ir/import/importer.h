@@ -301,7 +301,9 @@ void import_unbox(Importer *importer);
 
 /* casts.c */
 IrOperand load_type_of(Importer *importer, IrOperand object);
-Type *exact_type_of(Value value); /* Loaded, or NULL. */
+Type *exact_type_of(Value value);                                        /* Loaded, or NULL. */
+bool may_cast_dynamically(const Importer *importer, const Type *target); /* See types/cast.h. */
+void leave_if_cast_dynamically(Importer *importer, IrOperand object, IrOperand target, bool throws, IrBlock *succeeds);
 void emit_cast(Importer *importer, Type *target, bool throws);
 void import_cast(Importer *importer);
 

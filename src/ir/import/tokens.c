@@ -160,9 +160,9 @@ void import_method_address(Importer *importer)
     Method *method = token_method(importer, frame->instruction.token);
     signature_of(importer, method);
     if (frame->instruction.op == CIL_VIRTUAL_METHOD_ADDRESS) {
-        IrOperand type = load_type_of(importer, checked_object(importer, pop(importer)));
-        push_operand(importer,
-                     IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, type, ir_symbol(method)));
+        IrOperand object = checked_object(importer, pop(importer));
+        push_operand(importer, IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, object,
+                                              ir_symbol(method)));
         return;
     }
     method = frame->prefixes.constrained ? implementation_on(importer, frame->prefixes.constrained, method)

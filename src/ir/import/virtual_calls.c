@@ -66,7 +66,7 @@ static bool call_on_unmade_box(Importer *importer, Method *declared)
     return true;
 }
 
-static IrOperand look_up_in_cache(Importer *importer, IrOperand type, IrOperand vtable, Method *declared)
+static IrOperand look_up_in_cache(Importer *importer, IrOperand object, IrOperand vtable, Method *declared)
 {
     IrBuilder *builder = &importer->builder;
     IrOperand cell = ir_displace(builder, vtable, -(int64_t)sizeof(uint64_t) * (1 + dispatch_cache_index(declared)));
@@ -77,7 +77,7 @@ static IrOperand look_up_in_cache(Importer *importer, IrOperand type, IrOperand 
              found);
     builder->block->is_cold = true;
     ir_move(builder, code.variable,
-            IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, type, ir_symbol(declared)));
+            IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, object, ir_symbol(declared)));
     join(importer, found);
     return code;
 }
@@ -89,7 +89,7 @@ static void call_through_type(Importer *importer, IrOperand type, Method *declar
     CallTarget target = {0};
     uint32_t slot;
     if (type_is_interface(declared->owner) || declared->arguments.count || stub_of(declared))
-        target.code = look_up_in_cache(importer, type, vtable, declared);
+        target.code = look_up_in_cache(importer, receiver_of(importer, declared)->operand, vtable, declared);
     else if (dispatch_slot(declared, &slot, importer->error))
         target = (CallTarget){ir_displace(builder, vtable, (int64_t)sizeof(Code) * slot), .through_cell = true};
     else

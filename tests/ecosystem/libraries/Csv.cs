@@ -1,36 +1,27 @@
 using System.Globalization;
 using CsvHelper;
-using CsvHelper.Configuration;
+
+[CsvRecord]
+public partial record Sale(int Id, [property: CsvColumn("Kunde")] string Customer,
+    [property: CsvFormat("yyyy-MM-dd HH:mm")] DateTime Placed, Status Status, double? Discount);
 
 static class Csv
 {
-    sealed class OrderMap : ClassMap<Order>
-    {
-        public OrderMap()
-        {
-            AutoMap(CultureInfo.InvariantCulture);
-            Map(order => order.Customer).Name("Kunde");
-            Map(order => order.Placed).TypeConverterOption.Format("yyyy-MM-dd HH:mm");
-        }
-    }
-
     public static void Run()
     {
-        var german = new CsvConfiguration(new CultureInfo("de-DE"));
+        var german = new CultureInfo("de-DE");
         var text = new StringWriter();
-        using (var writer = new CsvWriter(text, german))
-        {
-            writer.Context.RegisterClassMap<OrderMap>();
-            writer.WriteRecords(Sample.Orders(20_000));
-        }
+        using (var writer = CsvWriter.Create(text, new() { Separator = ';', FormatProvider = german }))
+            writer.WriteRecords(Sample.Orders(20_000).Select(order =>
+                new Sale(order.Id, order.Customer, order.Placed, order.Status, order.Discount)));
         Sample.Print(text.ToString());
 
-        using var typed = new CsvReader(new StringReader(text.ToString()), german);
-        typed.Context.RegisterClassMap<OrderMap>();
-        Console.WriteLine(typed.GetRecords<Order>().Where(order => order.Status == Status.Paid).Sum(order => order.Discount));
-        using var untyped = new CsvReader(new StringReader(text.ToString()), german);
+        var options = new CsvReaderOptions { Separator = ';', FormatProvider = german };
+        using var typed = CsvReader.FromText(text.ToString(), options);
+        Console.WriteLine(typed.GetRecords<Sale>().Where(sale => sale.Status == Status.Paid).Sum(sale => sale.Discount));
+        using var untyped = CsvReader.FromText(text.ToString(), options);
         Console.WriteLine(untyped.GetRecords<dynamic>().Count(row => row.Kunde.Length > 8));
-        using var broken = new CsvReader(new StringReader("Product;Quantity;Price\na;many;1"), german);
-        Sample.PrintFailure<CsvHelperException>(() => _ = broken.GetRecords<Line>().ToList());
+        using var broken = CsvReader.FromText("Id;Kunde;Placed;Status;Discount\nmany;a;2020-01-01 00:00;Paid;", options);
+        Sample.PrintFailure<FormatException>(() => _ = broken.GetRecords<Sale>().ToList());
     }
 }

@@ -65,6 +65,9 @@ bool form_owns_memory(const NativeForm *form);
 typedef void Conversion(Marshaller *marshaller, Pair pair);
 void marshal_each(Marshaller *marshaller, Conversion *convert, Pair first, IrOperand count);
 
+/* Converts between a managed array and the elements at `pair.native`. `pair.form` is the array's. */
+void marshal_elements(Marshaller *marshaller, Conversion *convert, Pair pair, IrOperand array, IrOperand count);
+
 /* pointers.c: the forms for which form_is_pointer(). Each function does nothing with null. */
 void pointer_allocate_native(Marshaller *marshaller, Pair pair); /* Enough zeroes for the managed value. */
 void pointer_allocate_managed(Marshaller *marshaller, Pair pair);
@@ -74,5 +77,3 @@ void pointer_release(Marshaller *marshaller, Pair pair);
 
 /* Tells a custom marshaler of a value that is done with. */
 void pointer_discard_managed(Marshaller *marshaller, Pair pair);
-
-IrOperand array_elements(Marshaller *marshaller, IrOperand array, const Type *type);

@@ -8,11 +8,6 @@
 
 enum { MOST_BYTES_PER_CHARACTER = 3 };
 
-IrOperand array_elements(Marshaller *marshaller, IrOperand array, const Type *type)
-{
-    return ir_displace(marshaller->builder, array, (int64_t)(type->base_size - sizeof(ObjectHeader)));
-}
-
 static IrOperand allocate(Marshaller *marshaller, IrOperand count, uint32_t size)
 {
     return MARSHAL_CALL(marshaller, INTEROP "NativeMemory", "AllocZeroed", count, ir_int64(size));
@@ -74,7 +69,8 @@ static IrOperand new_native(Marshaller *marshaller, Pair pair, IrOperand object)
         return new_text(marshaller, form, object);
     IrOperand length = load_length(marshaller->importer, object);
     marshal_store(marshaller, STORAGE_I64, pair.count, length);
-    return allocate(marshaller, length, form->element->size);
+    return allocate(marshaller, length,
+                    form->element->kind == FORM_NARROW_CHARACTER ? MOST_BYTES_PER_CHARACTER : form->element->size);
 }
 
 void pointer_allocate_native(Marshaller *marshaller, Pair pair)
@@ -156,9 +152,8 @@ static void fill_object(Marshaller *marshaller, Conversion *convert, const Nativ
         convert(marshaller,
                 (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pointer});
     else
-        marshal_each(marshaller, convert,
-                     (Pair){form->element, array_elements(marshaller, object, form->type), .native = pointer},
-                     load_length(marshaller->importer, object));
+        marshal_elements(marshaller, convert, (Pair){form, .native = pointer}, object,
+                         load_length(marshaller->importer, object));
 }
 
 static void fill(Marshaller *marshaller, Conversion *convert, Pair pair)

@@ -67,6 +67,30 @@ void marshal_each(Marshaller *marshaller, Conversion *convert, Pair first, IrOpe
         copy_elements(marshaller, first.managed, first.native, count, first.form->size);
 }
 
+/* Narrow characters are converted together, as UTF-8, so a native array that is not fixed has room for more bytes. */
+static void convert_characters(Marshaller *marshaller, Conversion *convert, Pair pair, IrOperand array, IrOperand count)
+{
+    Type *off = core_type(STUB_HELPERS "IMarshalerOption+DisabledOption");
+    Type *is_fixed =
+        pair.form->kind == FORM_FIXED_ARRAY ? core_type(STUB_HELPERS "IMarshalerOption+EnabledOption") : off;
+    Type *type = loaded_type(marshaller->importer, type_instantiate(core_type(STUB_HELPERS "AnsiCharArrayMarshaler`3"),
+                                                                    (TypeList){(Type *[]){off, off, is_fixed}, 3}));
+    const char *name = convert == marshal_to_native ? "ConvertContentsToUnmanaged" : "ConvertContentsToManaged";
+    marshal_call(marshaller, type_find_method(type, name, 3), (IrOperand[]){array, pair.native, count}, 3);
+}
+
+void marshal_elements(Marshaller *marshaller, Conversion *convert, Pair pair, IrOperand array, IrOperand count)
+{
+    const NativeForm *form = pair.form;
+    if (form->element->kind == FORM_NARROW_CHARACTER) {
+        convert_characters(marshaller, convert, pair, array, count);
+        return;
+    }
+    IrOperand elements =
+        ir_displace(marshaller->builder, array, (int64_t)(form->type->base_size - sizeof(ObjectHeader)));
+    marshal_each(marshaller, convert, (Pair){form->element, elements, .native = pair.native}, count);
+}
+
 /* What lies in place of a reference: an object's fields, or an array's elements. */
 static void convert_embedded(Marshaller *marshaller, Conversion *convert, Pair pair, IrOperand object)
 {
@@ -75,9 +99,7 @@ static void convert_embedded(Marshaller *marshaller, Conversion *convert, Pair p
         convert(marshaller,
                 (Pair){form->element, ir_displace(marshaller->builder, object, sizeof(Object)), .native = pair.native});
     else
-        marshal_each(marshaller, convert,
-                     (Pair){form->element, array_elements(marshaller, object, form->type), .native = pair.native},
-                     ir_int64(form->count));
+        marshal_elements(marshaller, convert, pair, object, ir_int64(form->count));
 }
 
 static void embedded_to_native(Marshaller *marshaller, Pair pair)
