@@ -92,8 +92,7 @@ void lookahead_start(const Assembly *program, bool may_load_icu)
 {
     if (!is_wanted())
         return;
-    /* Where memory runs out during the load, glibc's dlclose() keeps the loader's lock, and other threads would hang.
-     */
+    /* If memory runs out during the load, glibc's dlclose() keeps its lock, and other threads would hang. */
     has_icu = may_load_icu && address_space_limit() == SIZE_MAX;
     is_guessing = true;
     near_use_own_stretches(); /* So that the two threads do not take turns at one counter. */

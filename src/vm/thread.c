@@ -3,10 +3,12 @@
 
 #include "base/check.h"
 #include "base/reserve.h"
-#include "vm/futex.h"
 #include "vm/managed_thread.h"
 #include "vm/processor.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
@@ -17,6 +19,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { SIGNAL_STACK_SIZE = 256 << 10, UNLIMITED_STACK_SIZE = 8 << 20, CACHE_LINE_SIZE = 64, POLL_PAGE_SIZE = 4096 };
@@ -39,13 +42,20 @@ static __thread void *signal_stack;
 
 /* Stopping */
 
+static void futex_on_request(int operation, int value)
+{
+    int saved = errno;
+    syscall(SYS_futex, safepoint_requested, operation, value, NULL);
+    errno = saved;
+}
+
 void safepoint_block(void)
 {
     held_up_count++;
     do {
         thread_turn_native();
         while (*safepoint_requested)
-            futex_wait(safepoint_requested, 1, NULL);
+            futex_on_request(FUTEX_WAIT_PRIVATE, 1);
         current_thread.mode = THREAD_RUNNING;
     } while (*safepoint_requested);
     held_up_count--;
@@ -134,7 +144,7 @@ void threads_resume_world(void)
     current_thread.has_stopped_world = false;
     *safepoint_requested = 0;
     if (held_up_count)
-        futex_wake_all(safepoint_requested);
+        futex_on_request(FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 void threads_each(void (*visit)(Thread *thread, void *context), void *context)
