@@ -48,7 +48,7 @@ static Signature signature_of_stub(StubKind kind, const Method *target)
         return (Signature){.result = core.void_type};
     if (kind == STUB_INVOKE)
         return signature_of_action((Type *[]){core.native_int, core.native_int}, 2);
-    if (kind == STUB_TO_NATIVE || kind == STUB_TO_MANAGED || kind == STUB_RELEASE_NATIVE) {
+    if (!target) { /* One that marshals a structure. */
         Type *bytes = type_byref_to(core.uint8);
         return signature_of_action((Type *[]){bytes, core.native_int, bytes}, 3);
     }
@@ -127,7 +127,7 @@ static Method *find_or_make(StubKind kind, Type *owner, Method *target)
     stub = make_stub(kind, owner, signature_of_stub(kind, target));
     stub->target = target;
     stub->method.stable_hash = hash_mix(target ? target->stable_hash : owner->stable_hash, kind);
-    if (kind >= STUB_ASYNC_VARIANT)
+    if (target && kind >= STUB_ASYNC_VARIANT)
         imitate_target(stub);
     return &remember(stub, stub)->method;
 }

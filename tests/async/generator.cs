@@ -45,6 +45,7 @@ Console.WriteLine("""
             return Toss(23) ? throw new InvalidOperationException() : value;
         }
 
+        [MethodImpl(MethodImplOptions.NoInlining)]
         static void Run(int number, Func<Task<int>> work, int rounds)
         {
             for (sum = 0; rounds-- > 0;)
@@ -110,7 +111,8 @@ string Statement(int depth, bool inLoop) => random.Next(depth == 0 ? 9 : 16) swi
     9 => $"if (Toss(2)) {Block(depth - 1, inLoop)} else {Block(depth - 1, inLoop)}",
     10 or 11 => Loop(depth - 1, $"turn{names++}"),
     12 => $"try {Block(depth - 1, inLoop)} catch (InvalidOperationException) {Block(depth - 1, inLoop)}",
-    13 => $"try {Block(depth - 1, inLoop)} catch (Exception) when (See(c) % 4 != 0) {Block(depth - 1, inLoop)}",
+    // The optimising tier declines a method that has a filter.
+    13 when method % 4 == 0 => $"try {Block(depth - 1, inLoop)} catch (Exception) when (See(c) % 4 != 0) {Block(depth - 1, inLoop)}",
     14 => $"try {Block(depth - 1, inLoop)} finally {Block(depth - 1, false)}",
     _ => $"try {Block(depth - 1, inLoop)} finally {{ c += See(d); }}",
 };

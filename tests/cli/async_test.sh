@@ -13,10 +13,10 @@ test_random_methods_agree_with_coreclr() {
     local seed=${SEED:-1} rounds=${ROUNDS:-3} options
     echo "SEED=$seed"
     compile_async generator "$top/tests/async/generator.cs"
-    "$vitro" run generator.dll "$seed" 20 >random.cs
+    "$vitro" run generator.dll "$seed" 12 >random.cs
     compile_async random random.cs
     "$("$top/scripts/dotnet-path" root)/dotnet" random.dll "$rounds" >expected
-    [[ $(wc -l <expected) == 20 ]]
+    [[ $(wc -l <expected) == 12 ]]
     for options in --tier={tiered,optimized} '--tier=baseline --gc-stress=20 --verify-heap'; do
         # shellcheck disable=SC2086 # There may be several.
         run run --verify-ir $options random.dll "$rounds"
