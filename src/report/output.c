@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,11 +140,14 @@ bool output_open(Output *output, const char *path_or_null, int descriptor, Forma
 
 /* Writing */
 
+/* Whoever shares a pipe or a terminal may have made it non-blocking. */
 static bool write_all(int descriptor, const Text *contents)
 {
     for (size_t done = 0; done < contents->length;) {
         ssize_t written = write(descriptor, contents->bytes + done, contents->length - done);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN)
+            (void)poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return false;
         done += written > 0 ? (size_t)written : 0;
     }

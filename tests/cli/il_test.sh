@@ -118,3 +118,11 @@ test_without_source() {
     expect_text stdout '<-- box: int, 24 bytes'
     expect_no_text stdout '// line'
 }
+
+test_a_pipe_that_does_not_block_gets_the_whole_report() {
+    local library
+    library=$("$top/scripts/dotnet-path" framework)/System.Collections.dll
+    "$vitro" il "$library" >whole
+    { dd oflag=nonblock count=0 status=none && "$vitro" il "$library"; } | { read -r && sleep 0.2 && cat; } >rest
+    tail -n +2 whole | cmp - rest
+}

@@ -20,6 +20,12 @@ test_at_draws_text_on_stderr() {
     [[ ! -e 06-arrays.html ]] || fail "it wrote a page"
 }
 
+test_at_leaves_out_the_folders_of_a_build_on_windows() {
+    compile app 'Console.WriteLine(1);' -optimize- "-pathmap:$PWD=C:\\secret"
+    run show --at app.cs:2 app.dll
+    expect_text stderr 'Before app.cs:2' 'Program.Main, app.cs:2'
+}
+
 test_at_gives_json() {
     run show --at "$top/examples/04-boxing.cs:7" -o moment.json "$top/examples/04-boxing.cs"
     expect_output '7 42 42'

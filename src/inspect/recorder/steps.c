@@ -305,7 +305,7 @@ void recording_arrange(const RecordingOptions *options)
 {
     Error error = {0};
     if (!near_start(&error))
-        options->refuse(error.message);
+        options->refuse("%s", error.message);
     recording_options = *options;
     signals = near_allocate(sizeof(Signals));
     watcher = probe_watcher;
