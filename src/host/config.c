@@ -71,7 +71,7 @@ static bool read_file(Config *config, const char *assembly, const char *suffix, 
     return succeeded;
 }
 
-/* SDKs before .NET 6 wrote the second file, to find packages in NuGet's folder. */
+/* The SDK writes the .dev file for a debug build. Before .NET 6, that is what named NuGet's folder. */
 bool config_read(const char *assembly, Config *config, Error *error)
 {
     *config = (Config){.properties = json_object()};

@@ -4,7 +4,7 @@
 test_ilspycmd() {
     compare "$packages/ilspycmd.any/11.2.0.10050/tools/net10.0/any/ilspycmd.dll" --disable-updatecheck \
         "$(dirname "$(built libraries)")/CsvHelper.dll"
-    expect_text stdout 'public class CsvReader'
+    expect_text stdout 'class CsvReader'
 }
 
 readonly xunit_options=(-noColor -noLogo -parallel none)

@@ -409,7 +409,7 @@ const InternalCall assembly_calls[] = {
     RUNTIME_CALL("AssemblyNative_GetFullName", get_full_name),
     LEAF_CALL("AssemblyNative_GetHashAlgorithm", get_hash_algorithm),
     RUNTIME_CALL("AssemblyNative_GetImageRuntimeVersion", get_runtime_version),
-    LEAF_CALL("System.Reflection.RuntimeAssembly::GetIsCollectible", is_collectible),
+    LEAF_CALL(RUNTIME_ASSEMBLY "::GetIsCollectible", is_collectible),
     RUNTIME_CALL("AssemblyNative_GetLocale", get_culture),
     RUNTIME_CALL("AssemblyNative_GetLocation", get_location),
     RUNTIME_CALL("AssemblyNative_GetManifestResourceInfo", get_resource_location),

@@ -64,6 +64,22 @@ static uintptr_t context_of_request(const Object *context, const Object *request
     return requester ? assembly_of_object(requester)->context : DEFAULT_CONTEXT;
 }
 
+/* The caller gives it to free_texts(). */
+static AssemblyIdentity identity_of_parts(const AssemblyNameParts *parts)
+{
+    char *culture = parts->culture ? text_from_terminated_utf16(parts->culture) : text_printf("%s", "");
+    AssemblyIdentity identity = {
+        text_from_terminated_utf16(parts->name), culture, {0}, parts->flags, {parts->key, (size_t)parts->key_size}};
+    memcpy(identity.version, parts->version, sizeof parts->version);
+    return identity;
+}
+
+static void free_texts(const AssemblyIdentity *identity)
+{
+    free((char *)identity->name);
+    free((char *)identity->culture);
+}
+
 static void load_by_name(const AssemblyNameParts *parts, Handle requester, const int32_t *mark, Bool32 must_exist,
                          Handle context, Handle result)
 {
@@ -73,14 +89,10 @@ static void load_by_name(const AssemblyNameParts *parts, Handle requester, const
         error_set(thread_error(), ERROR_ARGUMENT, "String cannot have zero length.");
         return;
     }
-    char *name = text_from_terminated_utf16(parts->name), *culture = text_from_terminated_utf16(parts->culture);
-    AssemblyIdentity identity = {
-        name, culture ? culture : "", {0}, parts->flags, {parts->key, (size_t)parts->key_size}};
-    memcpy(identity.version, parts->version, sizeof parts->version);
+    AssemblyIdentity identity = identity_of_parts(parts);
     uintptr_t chosen = context_of_request(handle_get(context), handle_get(requester));
     Assembly *assembly = binder_search(&identity, requester, chosen, must_exist, thread_error());
-    free(name);
-    free(culture);
+    free_texts(&identity);
     return_assembly(result, assembly);
 }
 
@@ -88,12 +100,10 @@ static void create_dynamic(Handle context, const AssemblyNameParts *parts, uint3
                            Handle result)
 {
     enum { HASH_SHA1 = 0x8004, ACCESS_COLLECT = 0x8 };
-    char *name = text_from_terminated_utf16(parts->name), *culture = text_from_terminated_utf16(parts->culture);
-    AssemblyIdentity identity = {
-        name, culture ? culture : "", {0}, parts->flags, {parts->key, (size_t)parts->key_size}};
+    AssemblyIdentity identity = identity_of_parts(parts);
     for (size_t index = 0; index < COUNT_OF(identity.version); index++)
         identity.version[index] = parts->version[index] == UINT16_MAX ? 0 : parts->version[index];
-    if (!name || !*name) {
+    if (!identity.name || !*identity.name) {
         error_set(thread_error(), ERROR_ARGUMENT, "AssemblyName.Name cannot be null or an empty string.");
     } else {
         const Object *object = handle_get(context);
@@ -102,8 +112,7 @@ static void create_dynamic(Handle context, const AssemblyNameParts *parts, uint3
         return_assembly(result, dynamic_assembly_new(&identity, hash_algorithm ? hash_algorithm : HASH_SHA1,
                                                      context_of_request(object, NULL), is_collectible));
     }
-    free(name);
-    free(culture);
+    free_texts(&identity);
 }
 
 static uint32_t count_assemblies(void)

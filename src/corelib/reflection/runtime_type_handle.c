@@ -237,13 +237,13 @@ static void make_pointer(uintptr_t handle, Handle result)
 /* The result's type comes first. */
 static void make_function_pointer(const uintptr_t *handles, int32_t parameter_count, Bool32 is_unmanaged, Handle result)
 {
-    enum { CONVENTION_UNMANAGED = 9 };
     Type **parameters = memory_allocate((1 + (size_t)parameter_count) * sizeof(Type *));
     for (int32_t index = 0; index < parameter_count; index++)
         parameters[index] = type_from_handle(handles[1 + index]);
-    return_type(result, type_function_pointer(&(Signature){.convention = is_unmanaged ? CONVENTION_UNMANAGED : 0,
-                                                           .result = type_from_handle(handles[0]),
-                                                           .parameters = {parameters, (uint32_t)parameter_count}}));
+    return_type(result,
+                type_function_pointer(&(Signature){.convention = is_unmanaged ? SIGNATURE_UNMANAGED : SIGNATURE_MANAGED,
+                                                   .result = type_from_handle(handles[0]),
+                                                   .parameters = {parameters, (uint32_t)parameter_count}}));
     free(parameters);
 }
 
