@@ -3,7 +3,7 @@
 #include "base/check.h"
 #include "base/settings.h"
 #include "codegen/store.h"
-#include "host/run.h"
+#include "corelib/internal_calls.h"
 #include "ir/profile.h"
 #include "types/core.h"
 #include "types_host.h"
@@ -183,9 +183,10 @@ static void cache_entries_are_always_whole(void **state)
 
 static int start_runtime(void **state)
 {
+    static const VmHost host = {.find_internal_call = corelib_find_call};
     Error error = {0};
     settings.uses_code_cache = true;
-    if (start_in_scratch(state) || setenv("XDG_CACHE_HOME", scratch, true) || !vm_start(&program_host, &error))
+    if (start_in_scratch(state) || setenv("XDG_CACHE_HOME", scratch, true) || !vm_start(&host, &error))
         return 1;
     thread_turn_native();
     choose_seed();
