@@ -18,8 +18,8 @@ test_as_dotnet_run_compiles_it() {
 #!/usr/bin/env vitro
 #:property AllowUnsafeBlocks=true
 int unused;
-Console.WriteLine(new List<int> { 1, 2 }.Sum() + Path.GetExtension("a.b") + nameof(HttpClient) + nameof(Task));
-#if NET10_0_OR_GREATER && DEBUG && TRACE
+Console.WriteLine(new List<int> { 1, 2 }.Sum() + Path.GetExtension("a.b") + nameof(JsonContent) + nameof(Task));
+#if NET11_0 && NET10_0_OR_GREATER && DEBUG && TRACE
 unsafe { Console.WriteLine(sizeof(int*)); }
 #endif
 Console.WriteLine(typeof(Program).Assembly.FullName);
@@ -29,7 +29,7 @@ Console.WriteLine("""
 """);
 END
     run app.cs
-    expect_output "3.bHttpClientTask
+    expect_output "3.bJsonContentTask
 8
 app, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null
 $(pwd -P)/app.cs
