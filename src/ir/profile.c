@@ -60,9 +60,11 @@ ReceiverCounts *profile_receivers(const MethodProfile *profile, uint32_t offset)
 
 ReceiverCounts *profile_make_receivers(MethodProfile *profile, uint32_t offset)
 {
-    ReceiverCounts *counts = profile_receivers(profile, offset);
+    ReceiverCounts *counts = offset < profile->receivers_end ? profile_receivers(profile, offset) : NULL;
     if (counts)
         return counts;
+    if (offset >= profile->receivers_end)
+        profile->receivers_end = offset + 1;
     counts = allocate_counters(sizeof(ReceiverCounts));
     counts->offset = offset;
     counts->next = profile->receivers;

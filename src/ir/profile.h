@@ -37,6 +37,7 @@ typedef struct {
     int32_t calls_left;
     LoopCounter *_Atomic loops;
     ReceiverCounts *_Atomic receivers;
+    _Atomic uint32_t receivers_end; /* No call from this offset on has counts yet. */
     atomic_bool is_closed;   /* New baseline code leaves the profile alone. */
     uint32_t block_counts[]; /* The method's entry, then its CIL blocks in order. */
 } MethodProfile;

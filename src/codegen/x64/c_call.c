@@ -42,7 +42,7 @@ static void add_type(Classes *classes, Type *type, uint32_t offset)
         error_clear(&unused);
         if (!inner)
             continue;
-        uint32_t size = inner->storage == STORAGE_STRUCT ? inner->size : storage_size(inner->storage);
+        uint32_t size = value_size(inner);
         bool repeats = count_instance_fields(fields) == 1 && field->offset == 0 && type->size % size == 0;
         for (uint32_t copy = 0; copy < (repeats ? type->size / size : 1); copy++)
             add_type(classes, inner, offset + field->offset + copy * size);

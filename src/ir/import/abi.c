@@ -3,6 +3,7 @@
  * `this` comes first. A struct of up to 16 bytes travels as one or two scalar pieces. A larger one is passed as the
  * address of a copy that the callee may change, and returned through an address that is the last argument. */
 #include "ir/import/importer.h"
+#include "types/assembly.h"
 
 #include <string.h>
 
@@ -91,6 +92,21 @@ void prepare_arguments(Importer *importer, const Signature *signature, Type *own
     for (uint32_t index = 0; index < count; index++) {
         Value argument = coerce(importer, *peek(importer, count - 1 - index), signature->parameters.items[index]);
         *peek(importer, count - 1 - index) = argument;
+    }
+}
+
+/* As on CoreCLR, a call takes no number for an object and no object for a number, though a store does. */
+void check_arguments(Importer *importer, Method *method)
+{
+    const Method *caller = importer->frame->method;
+    if (caller->owner->assembly->is_framework && !caller->written)
+        return;
+    TypeList parameters = signature_of(importer, method)->parameters;
+    for (uint32_t index = 0; index < parameters.count; index++) {
+        Storage wanted = storage_widened(parameters.items[index]->storage);
+        Storage given = peek(importer, parameters.count - 1 - index)->storage;
+        require(importer, wanted == STORAGE_BYREF || (wanted == STORAGE_REFERENCE) == (given == STORAGE_REFERENCE));
+        require(importer, wanted != STORAGE_I32 || given != STORAGE_BYREF);
     }
 }
 

@@ -38,8 +38,9 @@ static void balance(Importer *importer, IrOperand *a, IrOperand *b)
     if (a->storage == b->storage)
         return;
     Storage wider = storage_is_float(a->storage) ? STORAGE_F64 : STORAGE_I64;
-    /* An unsigned, checked operation reads a 32-bit operand as unsigned. */
-    bool is_unsigned = has_detail(importer, CIL_UNSIGNED) && has_detail(importer, CIL_CHECKED);
+    /* As on CoreCLR, of the unsigned operations only branches and checked ones read a 32-bit operand as unsigned. */
+    bool is_unsigned = has_detail(importer, CIL_UNSIGNED) &&
+                       (has_detail(importer, CIL_CHECKED) || importer->frame->instruction.op == CIL_BRANCH_ON_COMPARE);
     for (IrOperand *operand = a; operand; operand = operand == a ? b : NULL) {
         if (operand->storage == STORAGE_I32 && is_unsigned)
             *operand = ir_extend(&importer->builder, wider, *operand, STORAGE_I32, IR_UNSIGNED);

@@ -50,6 +50,7 @@ void import_call(Importer *importer)
 {
     const Frame *frame = importer->frame;
     Method *method = token_method(importer, frame->instruction.token);
+    check_arguments(importer, method);
     if (frame->prefixes.constrained)
         method = implementation_on(importer, frame->prefixes.constrained, method);
     if (method)
@@ -148,5 +149,7 @@ void construct(Importer *importer, Method *constructor)
 
 void import_new_object(Importer *importer)
 {
-    construct(importer, token_method(importer, importer->frame->instruction.token));
+    Method *constructor = token_method(importer, importer->frame->instruction.token);
+    check_arguments(importer, constructor);
+    construct(importer, constructor);
 }

@@ -35,12 +35,27 @@ static bool note_target(Scanner *scanner, int64_t target, uint32_t source_end)
     return true;
 }
 
+/* ECMA-335 III.2. Another prefix may come between. */
+static bool may_follow(CilOp previous, CilOp op)
+{
+    bool is_call = op == CIL_CALL || op == CIL_CALL_VIRTUAL;
+    switch (previous) {
+    case CIL_TAIL: return is_call || op == CIL_CALL_INDIRECT || op == CIL_CONSTRAINED;
+    case CIL_CONSTRAINED: return is_call || op == CIL_METHOD_ADDRESS || op == CIL_TAIL;
+    case CIL_READONLY: return is_call || op == CIL_ELEMENT_ADDRESS;
+    case CIL_VOLATILE:
+        return op == CIL_LOAD_INDIRECT || op == CIL_STORE_INDIRECT || op == CIL_LOAD_FIELD || op == CIL_STORE_FIELD ||
+               op == CIL_LOAD_STATIC || op == CIL_STORE_STATIC || op == CIL_COPY_BYTES || op == CIL_FILL_BYTES ||
+               op == CIL_HINT;
+    default: return true;
+    }
+}
+
 static bool note_instruction(Scanner *scanner, const CilInstruction *instruction, CilOp previous)
 {
     BodyScan *scan = scanner->scan;
     CilOp op = instruction->op;
-    if (previous == CIL_TAIL && op != CIL_CALL && op != CIL_CALL_VIRTUAL && op != CIL_CALL_INDIRECT &&
-        op != CIL_CONSTRAINED)
+    if (!may_follow(previous, op))
         return false;
     if (op == CIL_ARGUMENT_ADDRESS || op == CIL_LOCAL_ADDRESS)
         note_use(scanner, op == CIL_ARGUMENT_ADDRESS, instruction->integer, USE_ADDRESS);
@@ -68,8 +83,10 @@ static bool is_plain(const CilOpcode *opcode, CilOp previous)
         [CIL_RETURN] = true, [CIL_JUMP_TO_METHOD] = true, [CIL_LEAVE] = true, [CIL_END_FINALLY] = true,
         [CIL_THROW] = true, [CIL_CONVERT] = true,
     };
+    static const bool is_prefix[CIL_OP_COUNT] = {
+        [CIL_TAIL] = true, [CIL_CONSTRAINED] = true, [CIL_READONLY] = true, [CIL_VOLATILE] = true};
     /* The first byte of a longer opcode has no name. */
-    return opcode->name && !is_noted[opcode->op] && previous != CIL_TAIL;
+    return opcode->name && !is_noted[opcode->op] && !is_prefix[previous];
 }
 
 static bool note_instructions(Scanner *scanner)
@@ -105,8 +122,60 @@ static void note_filter_uses(Scanner *scanner, const BodyClause *clause)
     }
 }
 
+typedef struct {
+    uint32_t start, end;
+} Range;
+
+static Range try_range(const BodyClause *clause)
+{
+    return (Range){clause->try_start, clause->try_end};
+}
+
+/* With its filter. */
+static Range handler_range(const BodyClause *clause)
+{
+    return (Range){clause->kind == CLAUSE_FILTER ? clause->filter_start : clause->handler_start, clause->handler_end};
+}
+
+static bool are_apart(Range one, Range other)
+{
+    return one.end <= other.start || other.end <= one.start;
+}
+
+static bool contains(Range outer, Range inner)
+{
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/* ECMA-335 I.12.4.2.7: a clause lies wholly within one block of a later one or wholly outside it, or else they only
+ * share their try block. */
+static bool may_precede(const BodyClause *first, const BodyClause *later)
+{
+    Range own_try = try_range(first), own_handler = handler_range(first);
+    Range blocks[] = {try_range(later), handler_range(later)};
+    bool shares_try = contains(own_try, blocks[0]) && contains(blocks[0], own_try);
+    for (size_t index = shares_try; index < COUNT_OF(blocks); index++) {
+        bool is_inside = contains(blocks[index], own_try) && contains(blocks[index], own_handler);
+        if (!is_inside && !(are_apart(blocks[index], own_try) && are_apart(blocks[index], own_handler)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_well_formed(const MethodBody *body, const BodyClause *clause)
+{
+    for (const BodyClause *later = clause + 1; later < body->clauses + body->clause_count; later++)
+        if (!may_precede(clause, later))
+            return false;
+    return clause->try_start < clause->try_end && clause->handler_start < clause->handler_end &&
+           (clause->kind != CLAUSE_FILTER || clause->filter_start < clause->handler_start) &&
+           are_apart(try_range(clause), handler_range(clause));
+}
+
 static bool note_clause(Scanner *scanner, const BodyClause *clause)
 {
+    if (!is_well_formed(&scanner->scan->body, clause))
+        return false;
     if (clause->kind == CLAUSE_FILTER)
         note_filter_uses(scanner, clause);
     scanner->starts_block[clause->try_end] = true;

@@ -59,7 +59,7 @@ typedef struct {
     bool returns, allocates_stack, has_tail_calls, takes_pointer_to_variable;
 } BodyScan;
 
-/* Checks that every instruction decodes, and that every branch and clause lands on one. */
+/* Checks that every instruction decodes, that every branch and clause lands on one, and that clauses nest. */
 bool scan_body(const Method *method, Arena *arena, BodyScan *scan, Error *error);
 
 bool error_set_invalid_program(Error *error);

@@ -17,9 +17,14 @@ void labels_create(Importer *importer)
     Frame *frame = importer->frame;
     frame->exit = label_here(importer);
     frame->labels = ARENA_ARRAY(importer->arena, Label, frame->scan.blocks.count);
-    for (size_t index = 0; index < frame->scan.blocks.count; index++) {
-        frame->labels[index] = frame->exit;
-        frame->labels[index].has_late_arrivals = frame->scan.blocks.items[index].loop_end != 0;
+    for (uint32_t index = 0, last_head = 0, loops_end = 0; index < frame->scan.blocks.count; index++) {
+        ScannedBlock block = frame->scan.blocks.items[index];
+        Label *label = &frame->labels[index];
+        *label = frame->exit;
+        label->has_late_arrivals = block.loop_end != 0;
+        label->last_head = block.offset < loops_end ? last_head : 0;
+        last_head = block.loop_end ? index + 1 : last_head;
+        loops_end = block.loop_end > loops_end ? block.loop_end : loops_end;
     }
     weigh_labels(importer);
 }
@@ -36,11 +41,9 @@ Label *label_at(Importer *importer, int64_t offset)
 static bool lies_in_unread_loop(const Frame *frame, uint32_t index)
 {
     const ScannedBlock *blocks = frame->scan.blocks.items;
-    for (uint32_t head = index, loops = frame->scan.loop_count; loops && head-- > 0;) {
-        loops -= blocks[head].loop_end != 0;
-        if (blocks[head].loop_end > blocks[index].offset && !frame->labels[head].is_imported)
+    for (uint32_t head = frame->labels[index].last_head; head; head = frame->labels[head - 1].last_head)
+        if (blocks[head - 1].loop_end > blocks[index].offset && !frame->labels[head - 1].is_imported)
             return true;
-    }
     return false;
 }
 

@@ -57,6 +57,7 @@ typedef struct {
     Edge *edges;
     Value *entry_stack; /* The variables in which later arrivals must leave the stack. */
     uint32_t entry_depth;
+    uint32_t last_head; /* Within a loop, one more than the index of the nearest loop head before it. Otherwise 0. */
     int32_t region;
     bool is_pending, is_imported;
     bool in_filter, in_handler, is_cold;
@@ -248,6 +249,7 @@ void regions_end_stub(Importer *importer, void (*clean_up)(void *context), void 
 void emit_monitor_call(Importer *importer, const char *name);
 bool is_in_handler(const Importer *importer); /* Or in a filter. */
 void regions_check_exits(Importer *importer); /* That the instruction enters and leaves regions lawfully. */
+void regions_check_entry(Importer *importer, uint32_t offset); /* That no value is carried into a try block. */
 void import_leave(Importer *importer);
 void import_end_finally(Importer *importer);
 void import_end_filter(Importer *importer);
@@ -335,6 +337,7 @@ typedef struct {
 Pieces pieces_of(Importer *importer, Type *type);
 uint32_t load_pieces(Importer *importer, Value value, IrOperand *operands);
 void prepare_arguments(Importer *importer, const Signature *signature, Type *owner_or_null);
+void check_arguments(Importer *importer, Method *method);
 IrInstruction *emit_foreign_call(Importer *importer, CallTarget target, Storage result, const IrOperand *operands,
                                  uint32_t count); /* NULL if it sets the Error. */
 void make_call(Importer *importer, const Signature *signature, CallTarget target);
@@ -358,6 +361,7 @@ Method *find_implementation(Type *type, Method *declared); /* Or NULL. */
 void call_virtual(Importer *importer, Method *declared);
 void call_unbound(Importer *importer, Method *method); /* As an open delegate does. */
 void call_constrained(Importer *importer, Type *type, Method *declared);
+void require_instance_method(Importer *importer, const Method *method);
 void import_call_virtual(Importer *importer);
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name);
 Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null); /* Value.method */

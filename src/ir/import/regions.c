@@ -10,6 +10,7 @@ typedef struct Handler {
     const BodyClause *clause; /* NULL for the region around a whole method. */
     IrVariable *exception;
     IrVariable *continuation; /* Of a finally or fault block, as are the following. */
+    IrVariable *target_frame, *target_region; /* Where the exception is going. */
     IrBlock *end;
     VECTOR(IrBlock *) continuations;
 } Handler;
@@ -75,7 +76,9 @@ static bool may_cross(const BodyClause *clause, uint32_t source, int64_t target,
         return false;
     if (handles(clause, source) != handles(clause, (uint32_t)target))
         return is_leave && handles(clause, source) && catches(clause->kind);
-    return is_leave || protects(clause, source) == protects(clause, target) || target == clause->try_start;
+    if (protects(clause, source) == protects(clause, target) || target == clause->try_start)
+        return true;
+    return is_leave && protects(clause, source);
 }
 
 void regions_check_exits(Importer *importer)
@@ -85,10 +88,21 @@ void regions_check_exits(Importer *importer)
     bool returns = instruction->op == CIL_RETURN || instruction->op == CIL_JUMP_TO_METHOD;
     for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++) {
         require(importer, !returns || may_cross(clause, instruction->offset, -1, false));
+        require(importer,
+                !cil_falls_through(instruction->op) || may_cross(clause, instruction->offset, instruction->next, false));
         for (uint32_t index = 0; index < instruction->target_count; index++)
             require(importer, may_cross(clause, instruction->offset, cil_target(body->code, instruction, index),
                                         instruction->op == CIL_LEAVE));
     }
+}
+
+void regions_check_entry(Importer *importer, uint32_t offset)
+{
+    const MethodBody *body = &importer->frame->scan.body;
+    if (importer->stack.count == importer->frame->stack_base)
+        return;
+    for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++)
+        require(importer, offset != clause->try_start);
 }
 
 void emit_monitor_call(Importer *importer, const char *name)
@@ -227,13 +241,23 @@ static void call_finally(Importer *importer, int32_t region)
     IrBuilder *builder = &importer->builder;
     Handler *handler = &importer->handlers[region];
     Label *label = label_at(importer, handler->clause->handler_start);
-    require(importer, handler->continuation != NULL);
     ir_move(builder, handler->continuation, ir_int32((int64_t)handler->continuations.count));
     IrBlock *continuation = ir_new_block(builder);
     continuation->region = label->region;
     VECTOR_PUSH_IN(importer->arena, &handler->continuations, continuation);
     flow_goto(importer, label);
     ir_enter_block(builder, continuation);
+}
+
+/* Unassigned, what an exception brings would be live all the way back to the method's entry. */
+static void call_finally_without_exception(Importer *importer, int32_t region)
+{
+    const Handler *handler = &importer->handlers[region];
+    require(importer, handler->continuation != NULL);
+    ir_move(&importer->builder, handler->exception, ir_null());
+    ir_move(&importer->builder, handler->target_frame, ir_int64(0));
+    ir_move(&importer->builder, handler->target_region, ir_int32(0));
+    call_finally(importer, region);
 }
 
 static void run_and_resume(Importer *importer, int32_t region, Value exception)
@@ -247,7 +271,10 @@ static void run_and_resume(Importer *importer, int32_t region, Value exception)
     } else if (!importer->handlers[region].clause) {
         emit_monitor_call(importer, "Exit");
     } else {
-        importer->handlers[region].continuation = ir_new_variable(importer->function, STORAGE_I32);
+        Handler *handler = &importer->handlers[region];
+        handler->continuation = ir_new_variable(importer->function, STORAGE_I32);
+        handler->target_frame = target_frame.variable;
+        handler->target_region = target_region.variable;
         call_finally(importer, region);
     }
     IR_CALL_HELPER(builder, HELPER_RESUME_UNWINDING, STORAGE_VOID, exception.operand, target_frame, target_region);
@@ -350,7 +377,7 @@ void import_leave(Importer *importer)
         const BodyClause *clause = &body->clauses[index];
         if (clause->kind == CLAUSE_FINALLY && protects(clause, frame->instruction.offset) &&
             !protects(clause, target) && !frame->is_idle[index])
-            call_finally(importer, frame->first_region + (int32_t)index);
+            call_finally_without_exception(importer, frame->first_region + (int32_t)index);
     }
     flow_goto(importer, label_at(importer, target));
 }
@@ -381,7 +408,7 @@ void import_end_finally(Importer *importer)
 
 void import_end_filter(Importer *importer)
 {
-    require(importer, importer->builder.block->in_filter && !importer->frame->caller);
+    require(importer, importer->builder.block->in_filter && !importer->frame->caller && importer->stack.count == 1);
     ir_emit(&importer->builder, IR_END_FILTER, NULL, convert_implicitly(importer, pop_scalar(importer), STORAGE_I32),
             ir_none);
 }

@@ -227,14 +227,20 @@ void call_constrained(Importer *importer, Type *type, Method *declared)
     call_virtual(importer, declared);
 }
 
+void require_instance_method(Importer *importer, const Method *method)
+{
+    if (!method_is_static(method))
+        return;
+    error_set(importer->error, ERROR_MISSING_METHOD, "Method not found: '?'.");
+    import_fail(importer);
+}
+
 void import_call_virtual(Importer *importer)
 {
     const Frame *frame = importer->frame;
     Method *declared = token_method(importer, frame->instruction.token);
-    if (method_is_static(declared)) {
-        error_set(importer->error, ERROR_MISSING_METHOD, "Method not found: '?'.");
-        import_fail(importer);
-    }
+    require_instance_method(importer, declared);
+    check_arguments(importer, declared);
     if (frame->prefixes.constrained)
         call_constrained(importer, frame->prefixes.constrained, declared);
     else

@@ -50,6 +50,21 @@ il = Case("a thrown string reaches C# wrapped");
 il.Emit(Ldstr, "thrown");
 il.Then(Throw);
 
+// An int beside a native int: the second operand is -1, and the first lies between its two extensions.
+foreach (OpCode operation in new[] { Clt_Un, Cgt_Un, Clt, Div_Un, Rem_Un, Div, Add_Ovf_Un, And, Blt_Un, Bge_Un, Bne_Un })
+{
+    il = Case($"{operation} of a native int and an int");
+    il.Emit(Ldc_I8, operation == Bne_Un ? uint.MaxValue : 3L << 33);
+    il.Then(Conv_I, Ldarg_0, Neg);
+    done = il.DefineLabel();
+    if (operation.FlowControl == FlowControl.Cond_Branch)
+        il.Emit(operation, done);
+    else
+        il.Then(operation, Conv_I8, Ldc_I4_7, Conv_I8, Rem);
+    il.Then(operation.FlowControl == FlowControl.Cond_Branch ? Ldc_I4_0 : Conv_I4, Ret).MarkLabel(done);
+    il.Then(Ldc_I4_1, Ret);
+}
+
 TypeBuilder twin = module.DefineType("Twin", TypeAttributes.Public);
 const MethodAttributes Virtual = MethodAttributes.Public | MethodAttributes.Virtual | MethodAttributes.NewSlot;
 MethodBuilder first = twin.DefineMethod("First", Virtual, typeof(int), []), second = twin.DefineMethod("Second", Virtual, typeof(int), []);
@@ -117,6 +132,45 @@ il.Then(Pop).MarkLabel(done);
 il.Then(Nop).EndExceptionBlock();
 il.Then(Ldarg_0, Ret);
 
+il = Case("a value carried into a protected block", Ldarg_0);
+il.BeginExceptionBlock();
+il.Then(Pop).BeginFinallyBlock();
+il.EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+il = Case("a leave into the middle of a protected block");
+done = il.DefineLabel();
+il.Emit(Leave, done);
+il.BeginExceptionBlock();
+il.Then(Nop).MarkLabel(done);
+il.BeginFinallyBlock();
+il.EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+il = Case("a filter that leaves two values");
+il.BeginExceptionBlock();
+il.Emit(Call, typeof(GC).GetMethod("Collect", []));
+il.BeginExceptFilterBlock();
+il.Then(Ldc_I4_1).BeginCatchBlock(null);
+il.Then(Pop).EndExceptionBlock();
+il.Then(Ldarg_0, Ret);
+
+Case("a prefix out of place", OpCodes.Volatile, Ldarg_0, Ret);
+
+il = Case("a number passed for an object", Ldarg_0);
+il.Emit(Call, typeof(int).GetMethod("Parse", [typeof(string)]));
+il.Then(Ret);
+
+il = Case("an object passed for a number");
+il.Emit(Ldstr, "text");
+il.Emit(Call, typeof(Math).GetMethod("Sign", [typeof(int)]));
+il.Then(Ret);
+
+il = Case("a static method sought in an object");
+il.Emit(Ldstr, "text");
+il.Emit(Ldvirtftn, typeof(Math).GetMethod("Sign", [typeof(int)]));
+il.Then(Conv_I4, Ret);
+
 il = Case("a boxed span");
 il.DeclareLocal(typeof(Span<int>));
 il.Then(Ldloc_0).Emit(Box, typeof(Span<int>));
@@ -153,6 +207,35 @@ foreach (MethodInfo method in Assembly.Load(image.ToArray()).GetType("Cases").Ge
         Console.WriteLine($"{method.Name}: {error.GetType().Name}{(error as RuntimeWrappedException)?.WrappedException}");
     }
 }
+
+// Clauses, which ILGenerator would never get wrong. The code is: nop; leave END; endfinally; endfinally; END: ret.
+void TryClauses(string name, params (int TryStart, int TryEnd, int HandlerStart, int HandlerEnd)[] finallies)
+{
+    var method = new DynamicMethod(name, typeof(void), []);
+    DynamicILInfo body = method.GetDynamicILInfo();
+    body.SetCode([0x00, 0xDE, 0x02, 0xDC, 0xDC, 0x2A], 1);
+    body.SetLocalSignature([0x07, 0]);
+    byte[] section = [0x01, (byte)(4 + 12 * finallies.Length), 0, 0];
+    foreach (var (tryStart, tryEnd, start, end) in finallies)
+        section = [.. section, 2, 0, (byte)tryStart, 0, (byte)(tryEnd - tryStart), (byte)start, 0, (byte)(end - start), 0, 0, 0, 0];
+    body.SetExceptions(section);
+    try
+    {
+        method.CreateDelegate<Action>()();
+        Console.WriteLine($"{name}: runs");
+    }
+    catch (InvalidProgramException)
+    {
+        Console.WriteLine($"{name}: InvalidProgramException");
+    }
+}
+
+TryClauses("nested clauses", (0, 3, 3, 4), (0, 4, 4, 5));
+TryClauses("the outer clause first", (0, 4, 4, 5), (0, 3, 3, 4));
+TryClauses("one handler for two clauses", (0, 3, 3, 5), (0, 3, 3, 5));
+TryClauses("a handler within its own protected block", (0, 5, 3, 5));
+TryClauses("an empty protected block", (1, 1, 3, 5));
+TryClauses("falling out of a protected block", (0, 1, 3, 5));
 
 static class Writing
 {

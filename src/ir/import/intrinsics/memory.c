@@ -25,8 +25,14 @@ static bool expand_bit_cast(Importer *importer, Method *method)
     if (!source->is_value_type || !target->is_value_type || source->size != target->size)
         return false;
     take_arguments(importer, method);
-    push(importer,
-         load_place(importer, (Place){target, address_of_copy(importer, pop(importer), source), ALIAS_DATA, true}));
+    Value value = pop(importer);
+    if (source->storage == STORAGE_STRUCT || target->storage == STORAGE_STRUCT)
+        value = load_place(importer, (Place){target, address_of_copy(importer, value, source), ALIAS_DATA, true});
+    else if (storage_is_float(source->storage) != storage_is_float(target->storage))
+        value = typed_value(target, ir_unary(&importer->builder, IR_REINTERPRET, target->storage, value.operand, 0));
+    else
+        value = coerce(importer, value, target);
+    push(importer, value);
     return true;
 }
 
