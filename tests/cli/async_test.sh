@@ -54,6 +54,15 @@ test_profile_charges_each_await_and_keeps_its_callers() {
     done
 }
 
+test_profile_names_the_awaited_callee() {
+    compile reader 'Console.WriteLine(await new System.IO.StreamReader(new System.IO.MemoryStream([65, 66])).ReadLineAsync());' \
+        -features:runtime-async=on
+    run profile -o profile.json reader.dll
+    jq -r '.sites[].called' profile.json >stdout
+    expect_text stdout TextReader.ReadLineAsync
+    expect_no_text stdout AsyncHelpers.Await
+}
+
 test_boxes_and_il_read_the_body() {
     compile_async tea "$top/tests/async/tea.cs"
     run boxes tea.dll

@@ -55,6 +55,8 @@ static bool is_core(const Type *type, const char *name)
 
 char *shown_field_name(Field *field)
 {
+    if (is_core(field->owner, "Continuation") && field->token)
+        return strcmp(field->name, "Next") ? NULL : text_printf("(next)");
     const Type *type = known_field_type(field);
     const char *role = type && type_is_closure(type)              ? "(closure)"
                        : !strcmp(field->name, STATE_FIELD_NAME)   ? "(state)"

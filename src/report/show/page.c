@@ -13,6 +13,7 @@
 #include "report/show/leaf_text.h"
 #include "report/words.h"
 #include "types/assembly.h"
+#include "types/async.h"
 #include "types/source.h"
 
 #include <inttypes.h>
@@ -117,6 +118,13 @@ static const char *role_of(Type *type)
                                                                           : NULL;
 }
 
+/* A continuation belongs to its method. */
+static bool belongs_to_library(const Type *type)
+{
+    const Method *continued = type_continued_method(type);
+    return (continued ? continued->owner : type)->assembly->is_framework && !type_is_array(type);
+}
+
 static json_t *describe_shape(const Shape *shape)
 {
     json_t *members = json_array();
@@ -130,9 +138,9 @@ static json_t *describe_shape(const Shape *shape)
                   "size", shape->size, "leafCount", (int)shape->leaves.count, "members", members);
     Type *type = shape->type;
     if (type && !shape_is_leaf(shape))
-        json_object_update_new(
-            described, json_pack("{s:I,s:s*,s:s*}", "address", (json_int_t)(uintptr_t)type, "role", role_of(type),
-                                 "library", type->assembly->is_framework && !type_is_array(type) ? type->name : NULL));
+        json_object_update_new(described,
+                               json_pack("{s:I,s:s*,s:s*}", "address", (json_int_t)(uintptr_t)type, "role",
+                                         role_of(type), "library", belongs_to_library(type) ? type->name : NULL));
     return described;
 }
 

@@ -20,7 +20,7 @@ typedef enum {
 
 /* What the CIL says of an await. */
 typedef struct {
-    uint32_t offset, next; /* Where traces show it, and where the method goes on. */
+    uint32_t offset, next; /* Where traces show it while it waits, and where the method goes on. */
     Continuing continuing;
     Type *result; /* The callee's. */
     bool drops_result;

@@ -167,7 +167,6 @@ static bool await_variant(Importer *importer, Method *callee)
         return false;
     bool is_tail = is_in_tail(frame, &site);
     frame->prefixes.is_tail &= is_tail;
-    importer->builder.origin.offset = site.offset;
     if (makes_completed_task(callee)) {
         prepare_arguments(importer, callee->signature, NULL);
     } else {
