@@ -13,6 +13,7 @@
 #include "vm/processor.h"
 
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_METHODS = 1 << 15, NOT_READ = -1 };
@@ -40,21 +41,39 @@ static size_t learn_from_calls(Guesses *guesses, size_t seen)
     return seen;
 }
 
-/* Compiles no more methods than the program has called, and ends once that has called no new one for a while. */
+static int64_t nanoseconds_of(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Gives the time that the thread waited for a processor, less half of the time that it had one. */
+static int64_t follow_guess(Guesses *guesses, Guess guess)
+{
+    int64_t start = nanoseconds_of(CLOCK_MONOTONIC), own_start = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+    compile_ahead(guess.method);
+    guesses_add(guesses, state_of(guess.method)->forecast, guess.chance);
+    int64_t own = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) - own_start;
+    return nanoseconds_of(CLOCK_MONOTONIC) - start - own - own / 2;
+}
+
+/* Most guesses are wrong, so it gives up if no processor is spare.
+ * Compiles no more methods than the program has called, and ends once that has called no new one for a while. */
 static void guess_ahead(void)
 {
-    enum { NAP_MICROSECONDS = 200, MOST_NAPS = 200 };
+    enum { NAP_MICROSECONDS = 200, MOST_NAPS = 200, MOST_WAITING_NANOSECONDS = 1000000 };
     assembly_loading_is_barred = true;
     Guesses guesses = {0};
-    for (size_t seen = 0, compiled = 0, naps = 0; naps < MOST_NAPS;) {
+    int64_t waiting = 0;
+    for (size_t seen = 0, compiled = 0, naps = 0; naps < MOST_NAPS && waiting < MOST_WAITING_NANOSECONDS;) {
         seen = learn_from_calls(&guesses, seen);
         Guess guess;
         if (compiled >= seen || !guesses_take(&guesses, &guess)) {
             usleep(NAP_MICROSECONDS);
             naps++;
         } else if (!state_of(guess.method)->is_taken) {
-            compile_ahead(guess.method);
-            guesses_add(&guesses, state_of(guess.method)->forecast, guess.chance);
+            waiting += follow_guess(&guesses, guess);
             compiled++;
             naps = 0;
         }

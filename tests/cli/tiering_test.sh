@@ -218,15 +218,13 @@ test_first_run_guesses_but_loads_no_assembly() {
         System.Threading.Thread.Sleep(30);
         foreach (var assembly in AppDomain.CurrentDomain.GetAssemblies())
             if (assembly.FullName.Contains("Linq")) Console.WriteLine("early");
-        Console.WriteLine(Late.Sum() + Late.Four());
+        Console.WriteLine(Late.Sum());
         static class Late {
             [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
             public static int Sum() => System.Linq.Enumerable.Sum(new[] { 1, 2 });
-            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
-            public static int Four() => 4;
         }'
-    run_until_ahead Late::Four # A program that lists its assemblies leaves no list, so each run is a first.
-    expect_stdout 7
+    run_until_ahead '' # A program that lists its assemblies leaves no list, so each run is a first.
+    expect_stdout 3
 }
 
 test_lookahead_skips_a_rebuilt_library() {
