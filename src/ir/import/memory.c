@@ -61,7 +61,7 @@ Value load_place(Importer *importer, Place place)
 
 static bool may_be_in_heap(Place place)
 {
-    return !place.is_off_heap && place.address.kind == OPERAND_VARIABLE && !type_is_byref_like(place.type);
+    return !place.is_off_heap && place.address.kind == OPERAND_VARIABLE;
 }
 
 /* Where the struct has just been copied to its temporary, it can be copied to its destination instead. */
@@ -85,7 +85,7 @@ static void store_struct(Importer *importer, Place place, Value value)
     IrInstruction *copy = redirect_copy(importer, value, place.address);
     if (!copy)
         copy = emit_copy(importer, place.type, place.address, value.operand);
-    if (place.type->references.count && may_be_in_heap(place))
+    if (place.type->references.count && !type_is_byref_like(place.type) && may_be_in_heap(place))
         copy->flags |= IR_BARRIER;
 }
 
