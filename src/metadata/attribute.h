@@ -17,7 +17,7 @@ bool attribute_is_of_type(const Image *image, Token constructor, const char *nam
 typedef struct {
     bool is_given;
     uint32_t number;
-    Blob text;
+    Blob text; /* Its bytes are NULL for a null string. */
 } AttributeArgument;
 
 AttributeArgument attribute_read_argument(Cursor *cursor, uint8_t element);

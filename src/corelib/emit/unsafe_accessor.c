@@ -24,8 +24,6 @@
 /* UnsafeAccessorKind. */
 typedef enum { ACCESS_CONSTRUCTOR, ACCESS_METHOD, ACCESS_STATIC_METHOD, ACCESS_FIELD, ACCESS_STATIC_FIELD } AccessKind;
 
-enum { NULL_STRING = 0xFF };
-
 typedef struct {
     Method *method, *typical;
     AccessKind kind;
@@ -58,10 +56,8 @@ static Type *exact_type(const Accessor *accessor, Type *type)
 /* NULL for a null string. The caller frees it. */
 static char *read_text(Cursor *cursor)
 {
-    if (cursor_peek(cursor) == NULL_STRING)
-        return NULL;
-    Blob text = cursor_counted_bytes(cursor);
-    return text_printf("%.*s", (int)text.size, text.size ? (const char *)text.bytes : "");
+    Blob text = attribute_read_argument(cursor, ELEMENT_STRING).text;
+    return text.bytes ? text_printf("%.*s", (int)text.size, (const char *)text.bytes) : NULL;
 }
 
 /* Arguments ::= Kind NumNamed [PROPERTY STRING "Name" SerString] */

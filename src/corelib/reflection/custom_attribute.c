@@ -4,7 +4,7 @@
 #include "corelib/loading/assembly.h"
 #include "corelib/reflection/rules.h"
 #include "gc/immortal.h"
-#include "metadata/cursor.h"
+#include "metadata/attribute.h"
 #include "types/core.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -18,7 +18,6 @@ enum {
     ENCODED_FIELD = 0x53,
     ENCODED_PROPERTY = 0x54,
     ENCODED_ENUM = 0x55,
-    ENCODED_NULL_STRING = 0xFF,
 };
 
 /* Arrays of objects can hold each other. No compiler nests them anywhere near this deep. */
@@ -45,15 +44,12 @@ static bool is_sound(Reader *reader)
     return !error_is_set(reader->error);
 }
 
-/* SerString ::= 0xFF | PackedLen Utf8Bytes */
 static String *read_string(Reader *reader)
 {
-    if (cursor_peek(&reader->cursor) == ENCODED_NULL_STRING) {
-        cursor_u8(&reader->cursor);
+    Blob text = attribute_read_argument(&reader->cursor, ELEMENT_STRING).text;
+    if (!is_sound(reader) || !text.bytes)
         return NULL;
-    }
-    Blob text = cursor_counted_bytes(&reader->cursor);
-    return is_sound(reader) ? string_from_utf8_bytes((const char *)text.bytes, text.size, reader->error) : NULL;
+    return string_from_utf8_bytes((const char *)text.bytes, text.size, reader->error);
 }
 
 static Object *read_type_name(Reader *reader)
