@@ -33,16 +33,30 @@ UNSEEN static bool waits_for_compiled_code(const void *function)
     return function == machine_enter || function == threads_stop_world;
 }
 
+void AnnotateIgnoreReadsBegin(const char *file, int line);
+void AnnotateIgnoreReadsEnd(const char *file, int line);
+
+/* Managed frames lie where the class library's shims have had the C library write. Nothing tells of the return from
+ * such a call, or of the stores of compiled code since, so the scan of stopped threads' frames is not checked. */
+UNSEEN static bool reads_managed_frames(const void *function)
+{
+    return function == frames_scan_roots;
+}
+
 UNSEEN void __cyg_profile_func_enter(void *function, void *caller)
 {
     if (is_compiled(caller))
         __tsan_acquire(&compiled_code);
     if (hands_over(function))
         __tsan_release(&compiled_code);
+    if (reads_managed_frames(function))
+        AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
 }
 
 UNSEEN void __cyg_profile_func_exit(void *function, void *caller)
 {
+    if (reads_managed_frames(function))
+        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
     if (waits_for_compiled_code(function))
         __tsan_acquire(&compiled_code);
     if (is_compiled(caller))

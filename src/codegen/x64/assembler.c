@@ -16,7 +16,8 @@ static bool fits_int8(int64_t value)
 
 __attribute__((cold, noinline)) static void grow(Assembler *assembler)
 {
-    assembler->capacity *= 2;
+    enum { FIRST_CAPACITY = 256 };
+    assembler->capacity = assembler->capacity ? 2 * assembler->capacity : FIRST_CAPACITY;
     uint8_t *bytes = arena_allocate(assembler->arena, assembler->capacity);
     assembler->bytes = assembler->size ? memcpy(bytes, assembler->bytes, assembler->size) : bytes;
 }
@@ -107,7 +108,9 @@ void x64_emit(Assembler *assembler, Opcode opcode, Register reg, Place place)
     }
     uint8_t *cursor = assembler->bytes + assembler->size;
     uint32_t rex = (opcode & WIDE ? REX_W : 0) | (reg & 8 ? REX_R : 0) | (place.base & 8 ? REX_B : 0);
-    uint32_t mode = place.kind == PLACE_REGISTER ? MODE_REGISTER : fits_int8(place.displacement) ? MODE_BYTE : MODE_LONG;
+    uint32_t mode = place.kind == PLACE_REGISTER    ? MODE_REGISTER
+                    : fits_int8(place.displacement) ? MODE_BYTE
+                                                    : MODE_LONG;
     uint32_t size = assembler->size + (rex != 0) + (mode == MODE_REGISTER ? 2 : mode == MODE_BYTE ? 3 : 6);
     *cursor = REX | rex;
     cursor += rex != 0;
