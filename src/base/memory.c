@@ -2,9 +2,11 @@
 
 #include "base/reserve.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static const char purpose[] = "the runtime's own data";
 
@@ -44,5 +46,12 @@ void *memory_map(size_t size)
     void *block;
     while ((block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED)
         reserve_draw(purpose);
+    memory_use_small_pages(block, size);
     return block;
+}
+
+void memory_use_small_pages(const void *start, size_t size)
+{
+    size_t offset = (uintptr_t)start % (size_t)getpagesize();
+    madvise((char *)start - offset, offset + size, MADV_NOHUGEPAGE);
 }

@@ -3,6 +3,7 @@
 #include "codegen/code.h"
 
 #include "base/check.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "codegen/listing.h"
 #include "ir/print.h"
@@ -16,6 +17,7 @@ typedef struct Overlap {
 
 /* Only the pages that describe real code are ever touched. */
 static const Overlap *_Atomic pieces[PIECE_COUNT];
+SPARSE_ARRAY(pieces)
 
 static void add_overlap(size_t piece, const CompiledCode *code)
 {

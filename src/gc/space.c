@@ -2,6 +2,7 @@
 
 #include "base/check.h"
 #include "base/container.h"
+#include "base/memory.h"
 #include "base/settings.h"
 #include "gc/control.h"
 
@@ -43,6 +44,7 @@ static bool reserve(size_t area_size)
     if (memory == MAP_FAILED)
         return false;
     madvise(memory, size, MADV_DONTDUMP);
+    memory_use_small_pages(memory, size);
 
     uint8_t *cursor = (uint8_t *)align_up((uintptr_t)memory, HUGE_PAGE_SIZE);
     space.area_size = area_size;

@@ -114,6 +114,12 @@ test_no_memory_is_both_writable_and_executable() {
     expect_no_text stdout ' rwx'
 }
 
+test_small_program_takes_no_huge_page() {
+    compile pages 'Console.Write(System.IO.File.ReadAllText("/proc/self/smaps_rollup"));'
+    run run --tier baseline pages.dll
+    grep -Eq '^AnonHugePages: +0 kB' stdout || fail "$(grep AnonHugePages stdout)"
+}
+
 test_named_mutex_between_processes() {
     compile lock 'using var mutex = new System.Threading.Mutex(false, args[0], out bool isNew);
 try { Console.WriteLine($"{isNew} {mutex.WaitOne(int.Parse(args[1]))}"); }

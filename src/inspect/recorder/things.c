@@ -1,4 +1,5 @@
 /* Things in general, and those that lie at one address: finding them, and noticing how they have changed. */
+#include "base/memory.h"
 #include "base/table.h"
 #include "gc/control.h"
 #include "gc/gc_handle.h"
@@ -16,6 +17,7 @@ typedef struct {
 
 /* The things that lie on each card, as lists that end at link 0. */
 static uint32_t first_links[CARD_COUNT];
+SPARSE_ARRAY(first_links)
 static VECTOR(Link) links;
 static Ids used_cards;
 
