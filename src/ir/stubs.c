@@ -22,8 +22,10 @@ static const char *const stub_names[] = {
     [STUB_TO_NATIVE] = "<to native>",
     [STUB_TO_MANAGED] = "<to managed>",
     [STUB_RELEASE_NATIVE] = "<release native>",
+    [STUB_ASYNC_VARIANT] = NULL, /* This and a resumer take their target's. */
     [STUB_ASYNC_ADAPTER] = "<await>",
     [STUB_ASYNC_OVERRIDE] = "<await override>",
+    [STUB_RESUMER] = NULL,
 };
 
 static TypeList parameters_with_this(const Method *method)
