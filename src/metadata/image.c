@@ -205,7 +205,7 @@ Image *image_open(const char *path, Error *error)
     Blob bytes = {0};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     int problem = file < 0 ? errno : map_file(file, &bytes);
-    if (problem == ENOMEM && reserve_lend(bytes.size))
+    if (file >= 0 && problem == ENOMEM && reserve_lend(bytes.size))
         problem = map_file(file, &bytes);
     if (file >= 0)
         close(file);
