@@ -48,12 +48,19 @@ void frame_scan_roots(RootVisitor *visitor, const StackFrame *frame)
     scan_words(visitor, frame->top, frame->top + frame->site->argument_words);
 }
 
+/* AddressSanitizer forbids the gaps that it leaves between C's variables, so the visitor gets a copy of each word. */
+__attribute__((no_sanitize_address)) static void scan_c_frames(RootVisitor *visitor, const PinnedFrames *pinned)
+{
+    for (void *const *word = (void *const *)pinned; word < (void *const *)pinned->end; word++)
+        visitor->visit(visitor, &(void *){*word}, ROOT_CONSERVATIVE);
+}
+
 static void scan_thread(Thread *thread, void *context)
 {
     RootVisitor *visitor = context;
     visitor->visit(visitor, (void **)&thread->exception, ROOT_REFERENCE);
     for (PinnedFrames *pinned = thread->pinned; pinned; pinned = pinned->previous)
-        scan_words(visitor, (void **)pinned, pinned->end);
+        scan_c_frames(visitor, pinned);
     for (Transition *transition = thread->transition; transition; transition = transition->previous) {
         scan_words(visitor, transition->roots, transition->roots + transition->root_count);
         StackFrame frame;

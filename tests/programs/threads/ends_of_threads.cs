@@ -5,8 +5,8 @@ using System.Threading;
 
 static unsafe class Program
 {
-    [DllImport("libc")] static extern int pthread_create(out nint thread, nint attributes, delegate* unmanaged<nint, nint> body, nint argument);
-    [DllImport("libc")] static extern int pthread_join(nint thread, nint result);
+    // Found through the program, where a sanitizer puts its own.
+    static nint Export(string name) => NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), name);
 
     static readonly Mutex mutex = new();
     static Thread foreign;
@@ -29,8 +29,11 @@ static unsafe class Program
 
     static void Main()
     {
-        pthread_create(out nint thread, 0, &TakeMutex, 0);
-        pthread_join(thread, 0);
+        var create = (delegate* unmanaged<nint*, nint, delegate* unmanaged<nint, nint>, nint, int>)Export("pthread_create");
+        var join = (delegate* unmanaged<nint, nint, int>)Export("pthread_join");
+        nint thread;
+        create(&thread, 0, &TakeMutex, 0);
+        join(thread, 0);
         Console.WriteLine($"ended: {foreign.ThreadState}, joined {foreign.Join(0)}");
         try
         {
