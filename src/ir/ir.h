@@ -204,9 +204,8 @@ static inline IrOperand *ir_operand(IrInstruction *instruction, uint32_t index)
 }
 
 /* Shows `visit` each register variable that the instruction reads. Inlined, this is much faster than ir_operand(). */
-__attribute__((always_inline)) static inline void ir_visit_reads(const IrInstruction *instruction,
-                                                                 void visit(void *context, IrVariable *variable),
-                                                                 void *context)
+__attribute__((always_inline)) static inline void
+ir_visit_reads(const IrInstruction *instruction, void visit(void *context, IrVariable *variable), void *context)
 {
     uint32_t count = ir_ops[instruction->op].operand_count;
     if (instruction->a.kind == OPERAND_VARIABLE && count > 0)

@@ -38,8 +38,8 @@ typedef struct {
     LoopCounter *_Atomic loops;
     ReceiverCounts *_Atomic receivers;
     _Atomic uint32_t receivers_end; /* No call from this offset on has counts yet. */
-    atomic_bool is_closed;   /* New baseline code leaves the profile alone. */
-    uint32_t block_counts[]; /* The method's entry, then its CIL blocks in order. */
+    atomic_bool is_closed;          /* New baseline code leaves the profile alone. */
+    uint32_t block_counts[];        /* The method's entry, then its CIL blocks in order. */
 } MethodProfile;
 
 enum { PROFILE_HOT_CALLS = 2000, PROFILE_HOT_TURNS = 20000 };

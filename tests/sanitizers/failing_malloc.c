@@ -2,7 +2,7 @@
  *
  * With FAIL_FOR_GOOD, memory really runs out there: the address space may not grow again, and what malloc() had in hand
  * is used up. Allocations are not counted where the C library, or a library's initialiser, aborts on a failure. */
-// NOLINTBEGIN(bugprone-reserved-identifier): these are the C library's names.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -82,4 +82,4 @@ int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *lib
     exempt_count--;
     return result;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

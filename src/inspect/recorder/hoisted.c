@@ -136,7 +136,7 @@ static void read_method(Hoisting *hoisting)
     const BodyFlow *flow = body_flow_read(hoisting->method, &reader.arena);
     if (flow)
         find_locals(&reader, flow);
-    if (hoisting->locals.count)
+    if (flow && hoisting->locals.count)
         EACH_STEP (step, flow) {
             reader.offset = step->instruction.offset;
             note_mentions(&reader, flow, step);

@@ -78,10 +78,20 @@ static bool note_instruction(Scanner *scanner, const CilInstruction *instruction
 static bool is_plain(const CilOpcode *opcode, CilOp previous)
 {
     static const bool is_noted[CIL_OP_COUNT] = {
-        [CIL_ARGUMENT_ADDRESS] = true, [CIL_LOCAL_ADDRESS] = true, [CIL_STORE_ARGUMENT] = true, [CIL_STORE_LOCAL] = true,
-        [CIL_BRANCH] = true, [CIL_BRANCH_ON_ZERO] = true, [CIL_BRANCH_ON_COMPARE] = true, [CIL_SWITCH] = true,
-        [CIL_RETURN] = true, [CIL_JUMP_TO_METHOD] = true, [CIL_LEAVE] = true, [CIL_END_FINALLY] = true,
-        [CIL_THROW] = true, [CIL_CONVERT] = true,
+        [CIL_ARGUMENT_ADDRESS] = true,
+        [CIL_LOCAL_ADDRESS] = true,
+        [CIL_STORE_ARGUMENT] = true,
+        [CIL_STORE_LOCAL] = true,
+        [CIL_BRANCH] = true,
+        [CIL_BRANCH_ON_ZERO] = true,
+        [CIL_BRANCH_ON_COMPARE] = true,
+        [CIL_SWITCH] = true,
+        [CIL_RETURN] = true,
+        [CIL_JUMP_TO_METHOD] = true,
+        [CIL_LEAVE] = true,
+        [CIL_END_FINALLY] = true,
+        [CIL_THROW] = true,
+        [CIL_CONVERT] = true,
     };
     static const bool is_prefix[CIL_OP_COUNT] = {
         [CIL_TAIL] = true, [CIL_CONSTRAINED] = true, [CIL_READONLY] = true, [CIL_VOLATILE] = true};
@@ -100,7 +110,8 @@ static bool note_instructions(Scanner *scanner)
         if (is_plain(opcode, previous)) {
             offset += 1 + cil_operand_sizes[opcode->operand];
             previous = opcode->op;
-        } else if (cil_decode(code, (uint32_t)offset, &instruction) && note_instruction(scanner, &instruction, previous)) {
+        } else if (cil_decode(code, (uint32_t)offset, &instruction) &&
+                   note_instruction(scanner, &instruction, previous)) {
             offset = instruction.next;
             previous = instruction.op;
         } else {

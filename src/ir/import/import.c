@@ -238,8 +238,8 @@ static void import_block(Importer *importer, uint32_t offset)
         importer->builder.origin.offset = offset;
         if (importer->watch)
             watch_instruction(importer);
-        if (frame->scan.body.clause_count &&
-            (frame->scan.block_numbers[frame->instruction.next] || frame->instruction.target_count || !cil_falls_through(op)))
+        if (frame->scan.body.clause_count && (frame->scan.block_numbers[frame->instruction.next] ||
+                                              frame->instruction.target_count || !cil_falls_through(op)))
             regions_check_exits(importer);
         if (watcher.mark)
             watcher.mark(&importer->builder);

@@ -9,7 +9,7 @@
 typedef struct Handler {
     const BodyClause *clause; /* NULL for the region around a whole method. */
     IrVariable *exception;
-    IrVariable *continuation; /* Of a finally or fault block, as are the following. */
+    IrVariable *continuation;                 /* Of a finally or fault block, as are the following. */
     IrVariable *target_frame, *target_region; /* Where the exception is going. */
     IrBlock *end;
     VECTOR(IrBlock *) continuations;
@@ -88,8 +88,8 @@ void regions_check_exits(Importer *importer)
     bool returns = instruction->op == CIL_RETURN || instruction->op == CIL_JUMP_TO_METHOD;
     for (const BodyClause *clause = body->clauses; clause < body->clauses + body->clause_count; clause++) {
         require(importer, !returns || may_cross(clause, instruction->offset, -1, false));
-        require(importer,
-                !cil_falls_through(instruction->op) || may_cross(clause, instruction->offset, instruction->next, false));
+        require(importer, !cil_falls_through(instruction->op) ||
+                              may_cross(clause, instruction->offset, instruction->next, false));
         for (uint32_t index = 0; index < instruction->target_count; index++)
             require(importer, may_cross(clause, instruction->offset, cil_target(body->code, instruction, index),
                                         instruction->op == CIL_LEAVE));

@@ -142,7 +142,8 @@ Lanes expand_unzip(SimdCall *call)
     for (size_t index = 0; index < COUNT_OF(pairs); index++) {
         pairs[index] = with_lane(call->arguments[index], lane_unsigned(call->result.lane) + 2);
         if (call->detail)
-            pairs[index] = simd_apply(call, SIMD_SHIFT_RIGHT_UNSIGNED, pairs[index], scalar_lanes(ir_int32(size * 8LL)));
+            pairs[index] =
+                simd_apply(call, SIMD_SHIFT_RIGHT_UNSIGNED, pairs[index], scalar_lanes(ir_int32(size * 8LL)));
     }
     return narrow_integers(call, pairs[0], pairs[1], false);
 }
