@@ -85,6 +85,7 @@ lock (never) Console.WriteLine($"{refusals >= 16} {Monitor.Wait(never, 1)} {neve
 }
 
 test_little_address_space() {
+    skip_if_sanitized
     compile_filler
     compile threads 'try { for (;;) new System.Threading.Thread(() => System.Threading.Thread.Sleep(-1)) { IsBackground = true }.Start(); }
 catch (OutOfMemoryException) { Console.WriteLine("refused"); }'

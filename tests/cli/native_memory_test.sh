@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Native memory runs out while vitro loads and compiles.
 
+skip_if_sanitized
 export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 # ICU can crash or hang when an allocation of its own fails.
 
 # It loads assemblies, instantiates generics, throws, reflects, and starts a thread.

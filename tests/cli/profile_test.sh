@@ -132,6 +132,7 @@ test_copies_are_counted_by_reason() {
 }
 
 test_memory_does_not_grow_with_objects() {
+    skip_if_sanitized
     local count
     for count in 1000000 20000000; do
         /usr/bin/time -f %M -o "$count.kilobytes" \

@@ -30,6 +30,11 @@ compile() {
     "$top/scripts/csc" -shared -keepalive:20 -out:"$1.dll" "${@:3}" "$1.cs"
 }
 
+# Ends a test that limits, measures or replaces the process's memory, if a sanitizer has taken that over.
+skip_if_sanitized() {
+    [[ ! ${ASAN_OPTIONS:-} ]] || exit 0
+}
+
 compile_hello() {
     compile hello 'Console.WriteLine("hello");'
 }
