@@ -36,6 +36,7 @@ static class Conversions
     static Enum ToEnum(Access access) => access; // BOX01 'Access'
     static IShape ToInterface(Plain plain) => plain; // BOX02 'Plain'
     static void Maybe(int? number) => kept = number; // BOX01 'int' sometimes
+    static Type TypeOfMaybe(int? number) => number.GetType(); // BOX06 'int' sometimes
     static void Either(bool flag) => kept = flag ? 1.5 : "text"; // BOX01 'double'
     static void Params(long number) => Keep(number, "text"); // BOX03 'long'
     static void Span(long number) => KeepSpan(number, 'c'); // BOX03 'long'; BOX03 'char'

@@ -66,11 +66,10 @@ static bool expand_get_type(Importer *importer, Method *method)
     (void)method;
     Value object = *peek(importer, 0);
     Type *exact = exact_type_of(object);
-    if (!exact)
+    /* CoreCLR does box a nullable for this. */
+    if (!exact || (object.is_deferred_box && type_nullable_underlying(object.type)))
         return false;
-    if (object.is_deferred_box)
-        check(importer, IR_EQUAL, box_is_present(importer, object), ir_int32(0), HELPER_THROW_NULL_REFERENCE);
-    else
+    if (!object.is_deferred_box)
         checked_object(importer, object);
     *peek(importer, 0) = type_object_value(exact);
     return true;
