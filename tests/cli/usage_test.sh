@@ -62,7 +62,7 @@ test_info() {
     cp "$vitro" away-from-any-sdk
     DOTNET_ROOT=$PWD capture ./away-from-any-sdk --info
     expect_status 2
-    expect_text stdout "missing: DOTNET_ROOT is '$PWD'" 'missing: install the .NET 11 SDK'
+    expect_text stdout "missing: DOTNET_ROOT ('$PWD')" 'missing: install the .NET 11 SDK'
 }
 
 test_solution_lists_its_projects() {
