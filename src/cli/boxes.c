@@ -38,8 +38,8 @@ static const struct argp parser = {
         },
     .parser = parse_option,
     .args_doc = "boxes PROGRAM",
-    .doc = "List where a program or library boxes, with causes and fixes, without running it. The formats are text, "
-           "json and sarif.\v"
+    .doc = "List where a program or library boxes, with causes and fixes, without running it. In a solution, name "
+           "each project in turn. The formats are text, json and sarif.\v"
            "Examples:\n"
            "  vitro boxes examples/boxing.cs\n"
            "  vitro boxes -o boxes.sarif bin/Release/net11.0/app.dll",

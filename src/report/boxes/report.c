@@ -102,8 +102,9 @@ static void append_summary(Text *text, const BoxReport *report, const BoxesView 
 {
     Totals totals = totals_of(report);
     text_append(text, text->length ? "\n" : "");
-    text_format(text, "%u boxing site%s in %u method%s", totals.places, plural(totals.places, "s"),
+    text_format(text, "%u boxing site%s in %u method%s of ", totals.places, plural(totals.places, "s"),
                 report->method_count, plural(report->method_count, "s"));
+    text_append_printable(text, report->assembly->name);
     if (totals.places)
         text_format(text, ": %u in loops, %u inside callees", totals.in_loops, totals.in_callees);
     text_append(text, ".");
