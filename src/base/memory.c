@@ -1,12 +1,10 @@
 #include "base/memory.h"
 
+#include "base/pages.h"
 #include "base/reserve.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static const char purpose[] = "the runtime's own data";
 
@@ -42,16 +40,8 @@ void *memory_duplicate(const void *source, size_t size)
 
 void *memory_map(size_t size)
 {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     void *block;
-    while ((block = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0)) == MAP_FAILED)
+    while (!(block = pages_map(size, 0)))
         reserve_draw(purpose);
-    memory_use_small_pages(block, size);
     return block;
-}
-
-void memory_use_small_pages(const void *start, size_t size)
-{
-    size_t offset = (uintptr_t)start % (size_t)getpagesize();
-    madvise((char *)start - offset, offset + size, MADV_NOHUGEPAGE);
 }

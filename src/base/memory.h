@@ -11,16 +11,6 @@ void *memory_duplicate(const void *source, size_t size) __attribute__((returns_n
 /* Zeroed pages that appear as they are used. munmap() frees them. */
 void *memory_map(size_t size) __attribute__((returns_nonnull));
 
-/* For memory of which little is used. Where huge pages are the default, as on Debian, touching a byte takes 2 MB. */
-void memory_use_small_pages(const void *start, size_t size);
-
-/* The same for a static array. */
-#define SPARSE_ARRAY(array)                                                    \
-    __attribute__((constructor)) static void use_small_pages_for_##array(void) \
-    {                                                                          \
-        memory_use_small_pages((const void *)(array), sizeof(array));          \
-    }
-
 /* `alignment` is a power of two. */
 static inline size_t align_up(size_t value, size_t alignment)
 {

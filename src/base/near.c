@@ -2,6 +2,7 @@
 
 #include "base/container.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "base/reserve.h"
 #include "base/settings.h"
 
@@ -77,11 +78,9 @@ bool near_start(Error *error)
     if (writable_code)
         return true;
     fit_address_space();
-    if (map(&data_region.start, data_region.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT,
-            -1)) {
-        memory_use_small_pages(data_region.start, data_region.size);
+    data_region.start = pages_map(data_region.size, MAP_32BIT);
+    if (data_region.start)
         (needs_anonymous_code() ? map_code_anonymously : map_code_from_file)();
-    }
     return writable_code ||
            error_set(error, ERROR_OUT_OF_MEMORY, "cannot reserve memory for compiled code: %s", strerror(errno));
 }

@@ -1,6 +1,7 @@
 #include "base/reserve.h"
 
 #include "base/near.h"
+#include "base/pages.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -24,9 +25,9 @@ static atomic_int drawn_count;
 static void *map(size_t size)
 {
     int saved = errno;
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *block = pages_map(size, 0);
     errno = saved;
-    return block == MAP_FAILED ? NULL : block;
+    return block;
 }
 
 bool reserve_start(Error *error)

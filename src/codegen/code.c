@@ -8,6 +8,8 @@
 #include "codegen/listing.h"
 #include "ir/print.h"
 
+#include <pthread.h>
+
 enum { PIECE_SHIFT = 10, PIECE_COUNT = (INT32_MAX >> PIECE_SHIFT) + 1 };
 
 typedef struct Overlap {
@@ -16,8 +18,12 @@ typedef struct Overlap {
 } Overlap;
 
 /* Only the pages that describe real code are ever touched. */
-static const Overlap *_Atomic pieces[PIECE_COUNT];
-SPARSE_ARRAY(pieces)
+static const Overlap *_Atomic *_Atomic pieces;
+
+static void map_pieces(void)
+{
+    pieces = memory_map(PIECE_COUNT * sizeof(Overlap *));
+}
 
 static void add_overlap(size_t piece, const CompiledCode *code)
 {
@@ -30,6 +36,8 @@ static void add_overlap(size_t piece, const CompiledCode *code)
 
 void code_register(const CompiledCode *code)
 {
+    static pthread_once_t mapped = PTHREAD_ONCE_INIT;
+    pthread_once(&mapped, map_pieces);
     CHECK(near_is_code(code->start) && code->size, "registered code is not in near memory");
     size_t last = ((uintptr_t)code->start + code->size - 1) >> PIECE_SHIFT;
     for (size_t piece = (uintptr_t)code->start >> PIECE_SHIFT; piece <= last; piece++)
@@ -43,7 +51,7 @@ void code_register(const CompiledCode *code)
 const CompiledCode *code_find(const void *address)
 {
     size_t piece = (uintptr_t)address >> PIECE_SHIFT;
-    if (piece >= PIECE_COUNT)
+    if (piece >= PIECE_COUNT || !pieces)
         return NULL;
     for (const Overlap *overlap = atomic_load(&pieces[piece]); overlap; overlap = overlap->next)
         if ((uintptr_t)address - (uintptr_t)overlap->code->start < overlap->code->size)

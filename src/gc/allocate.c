@@ -10,7 +10,7 @@
 
 enum {
     /* A larger object that does not fit the buffer gets room of its own, so that the buffer's rest is not lost. */
-    LARGEST_BUFFERED_OBJECT = BUFFER_SIZE / 4,
+    LARGEST_BUFFERED_OBJECT = GC_BUFFER_SIZE / 4,
     GRACE_BYTES = MEGABYTE,
 };
 
@@ -38,10 +38,10 @@ static Object *take_room(Request *request, Span *stale)
     size_t size = request->size;
     if (!policy_allows(size, mutator.grace_bytes && !request->is_fixed ? GRACE_BYTES : 0))
         return NULL;
-    mutator.grace_bytes -= mutator.grace_bytes < BUFFER_SIZE ? mutator.grace_bytes : BUFFER_SIZE;
+    mutator.grace_bytes -= mutator.grace_bytes < GC_BUFFER_SIZE ? mutator.grace_bytes : GC_BUFFER_SIZE;
     if (!request->is_fixed && size <= LARGEST_BUFFERED_OBJECT) {
         mutator_set_buffer(&mutator, (Span){0});
-        mutator_set_buffer(&mutator, *stale = space_take(0, size, BUFFER_SIZE));
+        mutator_set_buffer(&mutator, *stale = space_take(0, size, GC_BUFFER_SIZE));
         return take_from_buffer(size);
     }
     Span room = request->is_fixed ? fixed_take(size, request->type->flags & TYPE_CONTAINS_REFERENCES, stale)

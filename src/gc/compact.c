@@ -35,7 +35,7 @@ static uint8_t *take(unsigned generation, size_t size)
     Span *destination = &destinations[generation];
     if (span_size(*destination) < size) {
         space_return(generation, *destination);
-        *destination = space_take(generation, size, BUFFER_SIZE);
+        *destination = space_take(generation, size, GC_BUFFER_SIZE);
     }
     destination->start += size;
     return destination->start - size;

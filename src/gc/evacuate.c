@@ -48,7 +48,7 @@ static void close_destination(unsigned generation)
 static __attribute__((noinline)) void refill(unsigned generation, size_t size)
 {
     close_destination(generation);
-    destinations[generation] = space_take(generation, size, BUFFER_SIZE);
+    destinations[generation] = space_take(generation, size, GC_BUFFER_SIZE);
     first_copies[generation] = destinations[generation].start;
 }
 

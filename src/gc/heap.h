@@ -45,6 +45,9 @@ typedef struct {
 
 extern __thread AllocationBuffer gc_buffer;
 
+/* A thread's next buffer mostly follows its last. */
+enum { GC_BUFFER_SIZE = 32 << 10 };
+
 /* The write barrier, for any address: gc_cards[(address >> GC_CARD_SHIFT) & GC_CARD_MASK] = 1.
  * A store outside the heap marks some card needlessly, which is cheaper than telling. The table is near memory. */
 enum { GC_CARD_SHIFT = 9, GC_CARD_MASK = (1 << 27) - 1 };

@@ -13,7 +13,7 @@ enum {
     /* The nursery doubles when more than one byte in GROWTH_RATIO survives, and shrinks below one in SHRINK_RATIO. */
     GROWTH_RATIO = 32,
     SHRINK_RATIO = 256,
-    NURSERY_PER_THREAD = 8 * BUFFER_SIZE,
+    NURSERY_PER_THREAD = 8 * GC_BUFFER_SIZE,
     NURSERY_PER_ROOT = 512,
     NURSERY_PER_CARD = 16,
     SMALLEST_OLD_BUDGET = 24 * MEGABYTE,

@@ -3,6 +3,7 @@
 #include "base/check.h"
 #include "base/container.h"
 #include "base/memory.h"
+#include "base/pages.h"
 #include "base/settings.h"
 #include "gc/control.h"
 
@@ -40,11 +41,10 @@ static bool reserve(size_t area_size)
     size_t heap_size = 2 * area_size, cards = heap_size / CARD_SIZE, blocks = heap_size / BLOCK_SIZE;
     size_t tables = cards * sizeof(uint64_t) + cards / 2 * sizeof(CardMove) + blocks * (sizeof(Block) + 1);
     size_t size = heap_size + tables + 5 * HUGE_PAGE_SIZE;
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
+    void *memory = pages_map(size, 0);
+    if (!memory)
         return false;
     madvise(memory, size, MADV_DONTDUMP);
-    memory_use_small_pages(memory, size);
 
     uint8_t *cursor = (uint8_t *)align_up((uintptr_t)memory, HUGE_PAGE_SIZE);
     space.area_size = area_size;

@@ -25,7 +25,6 @@ enum {
     BLOCK_SIZE = 1 << BLOCK_SHIFT,
     CARD_SIZE = 1 << GC_CARD_SHIFT, /* 64 words, so one word of `starts` describes one card. */
     CARDS_PER_BLOCK = BLOCK_SIZE / CARD_SIZE,
-    BUFFER_SIZE = 32 << 10,
     GENERATION_COUNT = GC_OLDEST_GENERATION + 1,
 };
 

@@ -58,12 +58,14 @@ typedef enum { IR_HELPERS(HELPER_AS_ENUM) HELPER_COUNT } Helper;
 #undef HELPER_AS_ENUM
 
 /* Interface and generic virtual calls look in a cache of this many words just below a vtable, indexed downwards by
- * dispatch_cache_index(). A word is the declared method's near address in its high half and the code in its low. */
-enum { DISPATCH_CACHE_SIZE = 32 };
+ * dispatch_cache_index(). A word is the declared method's near address in its high half and the code in its low.
+ * Methods that compete for a word are kept in a second one too, which baseline code leaves to the runtime. */
+enum { DISPATCH_CACHE_SIZE = 32, DISPATCH_CHOICES = 2 };
 
-static inline uint32_t dispatch_cache_index(const Method *declared)
+static inline uint32_t dispatch_cache_index(const Method *declared, uint32_t choice)
 {
-    return declared->stable_hash % DISPATCH_CACHE_SIZE;
+    uint32_t step = 1 + declared->stable_hash / DISPATCH_CACHE_SIZE % (DISPATCH_CACHE_SIZE - 1);
+    return (declared->stable_hash + choice * step) % DISPATCH_CACHE_SIZE;
 }
 
 /* An entry of Type.cast_cache is a target's near address, plus CAST_FAILS if the cast to it fails. */

@@ -13,6 +13,13 @@ static IrBlock *enter_slow_path(IrBuilder *builder, IrCondition condition, IrOpe
     return fast;
 }
 
+/* Zeroing a buffer would otherwise wait for memory with nothing else to do. */
+static void prefetch_next_buffer(IrBuilder *builder, IrOperand object)
+{
+    enum { SECOND_LEVEL_CACHE = 2 };
+    ir_emit(builder, IR_PREFETCH, NULL, ir_displace(builder, object, GC_BUFFER_SIZE), ir_int32(SECOND_LEVEL_CACHE));
+}
+
 /* The protocol is gc/heap.h's. `length` is none for a plain object. */
 static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOperand size, IrOperand length)
 {
@@ -29,6 +36,8 @@ static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOpe
 
     ir_enter_block(builder, fast);
     ir_store(builder, STORAGE_I64, cursor, next, ALIAS_COLLECTOR);
+    if (builder->function->tier == TIER_OPTIMIZED)
+        prefetch_next_buffer(builder, object);
     ir_move(builder, instruction->result, object);
     object = ir_variable(instruction->result);
     ir_store(builder, STORAGE_I64, object, type, ALIAS_HEADER);

@@ -71,6 +71,7 @@ enum {
     X(STACK_ALLOCATE,          1, EFFECT_MEMORY) /* a (I64) bytes, 16-aligned, probed and not zeroed. */ \
     X(COUNT,                   1, EFFECT_MEMORY) /* Baseline only. Adds 1 to the I32 at a, not atomically. */ \
     X(TOUCH_POLL_PAGE,         1, EFFECT_MEMORY) /* Optimised only. Faults on page a if a collection is waiting. */ \
+    X(PREFETCH,                2, EFFECT_MEMORY) /* Optimised only. Address a, with constant locality b: 0 to 3. */ \
     X(KEEP_ALIVE,              1, EFFECT_MEMORY) \
     X(CALL,                    1, EFFECT_CALLS)  /* The code at a, or at the address stored at a. See IrCall. */ \
     X(CHECK,                   3, EFFECT_CALLS)  /* If `a condition b`, calls the symbol c, which throws. */ \

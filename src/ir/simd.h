@@ -27,8 +27,7 @@
     X(TO_FLOAT) X(TO_INTEGER)        /* The lane is the integer's. As the scalar conversions do. */ \
     X(LOOK_UP)                       /* The bytes of b that c selects within each 16; zero where c is negative. */ \
     X(PERMUTE)                       /* The lanes of b that c's low bits select. Of 32 bits, unless b has 64 bytes. */ \
-    X(PERMUTE_IN_HALVES)             /* The same within each 16 bytes. */ \
-    X(PREFETCH)                      /* A hint about the scalar address b. `immediate` is its locality, from 0 to 3. */
+    X(PERMUTE_IN_HALVES)             /* The same within each 16 bytes. */
 /* clang-format on */
 
 #define SIMD_AS_ENUM(name) SIMD_##name,

@@ -77,13 +77,18 @@ void vtable_prepare(Type *type)
     pthread_mutex_unlock(&lock);
 }
 
-static const Binding *look_up(Type *type, Method *declared, Error *error)
+static _Atomic uint64_t *cache_word(const Type *type, const Method *declared, uint32_t choice)
+{
+    return &vtable_of(type)->cache[DISPATCH_CACHE_SIZE - 1 - dispatch_cache_index(declared, choice)];
+}
+
+static const Binding *look_up(Type *type, Method *declared, uint32_t choice, Error *error)
 {
     Vtable *vtable = vtable_of(type);
+    _Atomic uint64_t *word = cache_word(type, declared, choice);
     for (const Binding *binding = vtable->known; binding; binding = binding->next_of_type)
-        if (binding->key == near_address(declared))
+        if (binding->word == word && binding->key == near_address(declared))
             return binding;
-    _Atomic uint64_t *word = &vtable->cache[DISPATCH_CACHE_SIZE - 1 - dispatch_cache_index(declared)];
     Binding *binding = bind(type, declared, word, near_address(declared), error);
     while (binding && !atomic_compare_exchange_weak(&vtable->known, &binding->next_of_type, binding))
         continue;
@@ -92,12 +97,21 @@ static const Binding *look_up(Type *type, Method *declared, Error *error)
 
 Code vtable_resolve(Type *type, Method *declared, Error *error)
 {
-    const Binding *binding = look_up(type, declared, error);
-    return binding ? binding_write(binding) : NULL;
+    uint64_t second_entry = *cache_word(type, declared, 1);
+    if (second_entry >> 32 == near_address(declared))
+        return (Code)(uintptr_t)(uint32_t)second_entry;
+    const Binding *binding = look_up(type, declared, 0, error);
+    if (!binding)
+        return NULL;
+    uint64_t occupant = *binding->word >> 32;
+    const Binding *second = occupant && occupant != binding->key ? look_up(type, declared, 1, error) : NULL;
+    if (second)
+        binding_write(second);
+    return binding_write(binding);
 }
 
 Method *vtable_implementation(Type *type, Method *declared, Error *error)
 {
-    const Binding *binding = look_up(type, declared, error);
+    const Binding *binding = look_up(type, declared, 0, error);
     return binding ? binding->method : NULL;
 }

@@ -314,6 +314,17 @@ static LLVMValueRef atomic(Translator *translator, const IrInstruction *instruct
     return widen(translator, old, instruction->storage);
 }
 
+static void prefetch(Translator *translator, const IrInstruction *instruction)
+{
+    enum { FOR_READING = 0, OF_DATA = 1 };
+    LLVMValueRef arguments[] = {translate_operand(translator, instruction->a, STORAGE_BYREF),
+                                translate_constant(translator, STORAGE_I32, FOR_READING),
+                                translate_operand(translator, instruction->b, STORAGE_I32),
+                                translate_constant(translator, STORAGE_I32, OF_DATA)};
+    translate_intrinsic(translator, "llvm.prefetch", &translator->types[STORAGE_BYREF], 1, arguments,
+                        COUNT_OF(arguments));
+}
+
 static LLVMValueRef stack_allocate(Translator *translator, const IrInstruction *instruction)
 {
     LLVMValueRef size = translate_operand(translator, instruction->a, STORAGE_I64);
@@ -340,6 +351,7 @@ LLVMValueRef translate_access(Translator *translator, const IrInstruction *instr
     case IR_ZERO: copy_or_zero(translator, instruction); return NULL;
     case IR_SIMD: return translate_simd(translator, instruction);
     case IR_FENCE: fence(translator, instruction); return NULL;
+    case IR_PREFETCH: prefetch(translator, instruction); return NULL;
     case IR_STACK_ALLOCATE: return stack_allocate(translator, instruction);
     case IR_KEEP_ALIVE:
         keep_alive(translator, (LLVMValueRef[]){translate_operand(translator, instruction->a, STORAGE_BYREF)}, 1);

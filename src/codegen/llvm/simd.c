@@ -224,19 +224,6 @@ static LLVMValueRef narrow(const Operation *operation)
                           type_of(operation, simd.lane - 2, simd.sizes[0]), "");
 }
 
-static LLVMValueRef prefetch(const Operation *operation)
-{
-    enum { FOR_READING = 0, OF_DATA = 1 };
-    Translator *translator = operation->translator;
-    LLVMValueRef arguments[] = {translate_operand(translator, operation->instruction->b, STORAGE_BYREF),
-                                translate_constant(translator, STORAGE_I32, FOR_READING),
-                                translate_constant(translator, STORAGE_I32, operation->simd.immediate),
-                                translate_constant(translator, STORAGE_I32, OF_DATA)};
-    return translate_intrinsic(translator, "llvm.prefetch", &translator->types[STORAGE_BYREF], 1, arguments,
-                               COUNT_OF(arguments));
-}
-
-/* With these attributes LLVM may merge, move and drop the instruction as it would its own. */
 static LLVMValueRef call_assembly(const Operation *operation, const char *text, const char *constraints,
                                   LLVMValueRef *arguments, uint32_t count)
 {
@@ -308,7 +295,6 @@ static LLVMValueRef compute(const Operation *operation)
                             LANE_F32);
     case SIMD_PERMUTE: return permute(operation);
     case SIMD_NARROW: return narrow(operation);
-    case SIMD_PREFETCH: return prefetch(operation);
     default: return meanings[simd.op].name ? intrinsic(operation) : binary(operation);
     }
 }

@@ -115,6 +115,7 @@ void thing_read_all(uint32_t id);
 uint32_t thing_recorded_at(const uint8_t *address); /* Outside the stacks. 0 if there is none. */
 bool card_has_things(uint32_t card);
 
+void things_start(void);
 void things_follow_collection(void);
 void things_read_marked(void);
 size_t things_read_every_one(void); /* Gives how many leaves that was. */

@@ -308,6 +308,7 @@ void recording_arrange(const RecordingOptions *options)
         options->refuse("%s", error.message);
     recording_options = *options;
     signals = near_allocate(sizeof(Signals));
+    things_start();
     watcher = probe_watcher;
     observer = (Observer){.start = start, .instrument = marks_add, .thrown = thrown, .end = end};
 }

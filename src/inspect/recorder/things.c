@@ -16,8 +16,7 @@ typedef struct {
 } Link;
 
 /* The things that lie on each card, as lists that end at link 0. */
-static uint32_t first_links[CARD_COUNT];
-SPARSE_ARRAY(first_links)
+static uint32_t *first_links;
 static VECTOR(Link) links;
 static Ids used_cards;
 
@@ -34,6 +33,11 @@ uint32_t thing_new(Thing thing)
     VECTOR_PUSH(&recording.things, thing);
     record_change(id, KEY_EXISTS, true);
     return id;
+}
+
+void things_start(void)
+{
+    first_links = memory_map(CARD_COUNT * sizeof(uint32_t));
 }
 
 void thing_end(uint32_t id)

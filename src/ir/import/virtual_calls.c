@@ -69,13 +69,16 @@ static bool call_on_unmade_box(Importer *importer, Method *declared)
 static IrOperand look_up_in_cache(Importer *importer, IrOperand object, IrOperand vtable, Method *declared)
 {
     IrBuilder *builder = &importer->builder;
-    IrOperand cell = ir_displace(builder, vtable, -(int64_t)sizeof(uint64_t) * (1 + dispatch_cache_index(declared)));
-    IrOperand entry = ir_load(builder, STORAGE_I64, cell, ALIAS_RUNTIME);
-    IrOperand code = ir_extend(builder, STORAGE_I64, entry, STORAGE_I32, IR_UNSIGNED);
+    IrOperand code = ir_variable(ir_new_variable(importer->function, STORAGE_I64));
     IrBlock *found = ir_new_block(builder);
-    leave_if(importer, IR_EQUAL, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, entry, ir_int32(32)), ir_symbol(declared),
-             found);
-    builder->block->is_cold = true;
+    for (uint32_t choice = 0; choice < (is_optimizing(importer) ? DISPATCH_CHOICES : 1); choice++) {
+        int64_t offset = -(int64_t)sizeof(uint64_t) * (1 + dispatch_cache_index(declared, choice));
+        IrOperand entry = ir_load(builder, STORAGE_I64, ir_displace(builder, vtable, offset), ALIAS_RUNTIME);
+        ir_move(builder, code.variable, ir_extend(builder, STORAGE_I64, entry, STORAGE_I32, IR_UNSIGNED));
+        leave_if(importer, IR_EQUAL, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, entry, ir_int32(32)),
+                 ir_symbol(declared), found);
+        builder->block->is_cold = true;
+    }
     ir_move(builder, code.variable,
             IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, object, ir_symbol(declared)));
     join(importer, found);

@@ -154,8 +154,7 @@ static Lanes expand_pause(SimdCall *call)
 static Lanes expand_prefetch(SimdCall *call)
 {
     if (is_optimizing(call->importer))
-        simd_emit(call, (IrSimd){.op = SIMD_PREFETCH, .immediate = (uint8_t)call->detail}, no_lanes, call->arguments[0],
-                  no_lanes);
+        ir_emit(call->builder, IR_PREFETCH, NULL, call->arguments[0].operand, ir_int32(call->detail));
     return no_lanes;
 }
 
