@@ -14,7 +14,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { DATA_SIZE = 512 << 20, CODE_SIZE = 256 << 20 };
+enum { DATA_SIZE = 512 << 20 };
 
 typedef struct {
     uint8_t *start;
@@ -22,7 +22,7 @@ typedef struct {
     atomic_size_t used;
 } Region;
 
-static Region data_region = {.size = DATA_SIZE}, code_region = {.size = CODE_SIZE};
+static Region data_region = {.size = DATA_SIZE}, code_region = {.size = NEAR_CODE_SIZE};
 static uint8_t *writable_code;
 
 static bool map(uint8_t **result, size_t size, int protection, int flags, int file)
@@ -65,7 +65,7 @@ static void fit_address_space(void)
 {
     enum { MEGABYTE = 1 << 20 };
     size_t share = address_space_limit() / 24 / MEGABYTE * MEGABYTE;
-    if (share >= CODE_SIZE)
+    if (share >= NEAR_CODE_SIZE)
         return;
     code_region.size = share;
     data_region.size = DATA_SIZE / 4 + share / 2 * 3;

@@ -14,6 +14,9 @@
 /* The address of machine code. */
 typedef const uint8_t *Code;
 
+/* All code lies within so many bytes. */
+enum { NEAR_CODE_SIZE = 256 << 20 };
+
 /* Reserves the address space. Calling it again does nothing. */
 bool near_start(Error *error);
 

@@ -3,14 +3,13 @@
 #include "codegen/code.h"
 
 #include "base/check.h"
-#include "base/memory.h"
 #include "base/settings.h"
 #include "codegen/listing.h"
 #include "ir/print.h"
 
 #include <pthread.h>
 
-enum { PIECE_SHIFT = 10, PIECE_COUNT = (INT32_MAX >> PIECE_SHIFT) + 1 };
+enum { PIECE_SHIFT = 10, PIECE_COUNT = NEAR_CODE_SIZE >> PIECE_SHIFT };
 
 typedef struct Overlap {
     const struct Overlap *next;
@@ -20,9 +19,9 @@ typedef struct Overlap {
 /* Only the pages that describe real code are ever touched. */
 static const Overlap *_Atomic *_Atomic pieces;
 
-static void map_pieces(void)
+static void make_pieces(void)
 {
-    pieces = memory_map(PIECE_COUNT * sizeof(Overlap *));
+    pieces = near_allocate(PIECE_COUNT * sizeof(Overlap *));
 }
 
 static void add_overlap(size_t piece, const CompiledCode *code)
@@ -36,12 +35,12 @@ static void add_overlap(size_t piece, const CompiledCode *code)
 
 void code_register(const CompiledCode *code)
 {
-    static pthread_once_t mapped = PTHREAD_ONCE_INIT;
-    pthread_once(&mapped, map_pieces);
+    static pthread_once_t made = PTHREAD_ONCE_INIT;
+    pthread_once(&made, make_pieces);
     CHECK(near_is_code(code->start) && code->size, "registered code is not in near memory");
     size_t last = ((uintptr_t)code->start + code->size - 1) >> PIECE_SHIFT;
     for (size_t piece = (uintptr_t)code->start >> PIECE_SHIFT; piece <= last; piece++)
-        add_overlap(piece, code);
+        add_overlap(piece % PIECE_COUNT, code);
     if (settings.perf_map)
         listing_add_to_perf_map(code);
     if (ir_method_matches(settings.dump_code, code->method))
@@ -50,8 +49,8 @@ void code_register(const CompiledCode *code)
 
 const CompiledCode *code_find(const void *address)
 {
-    size_t piece = (uintptr_t)address >> PIECE_SHIFT;
-    if (piece >= PIECE_COUNT || !pieces)
+    size_t piece = ((uintptr_t)address >> PIECE_SHIFT) % PIECE_COUNT;
+    if (!pieces)
         return NULL;
     for (const Overlap *overlap = atomic_load(&pieces[piece]); overlap; overlap = overlap->next)
         if ((uintptr_t)address - (uintptr_t)overlap->code->start < overlap->code->size)

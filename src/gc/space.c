@@ -24,7 +24,8 @@ enum {
     POISON = 0xDB,
 };
 
-Space space = {.lock = PTHREAD_MUTEX_INITIALIZER};
+/* The lock is mostly held for less time than it takes to sleep, so a thread spins for it first. */
+Space space = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 uint8_t *gc_cards;
 
 static size_t search_from; /* Outside stress, no lower block is free. */

@@ -12,6 +12,7 @@ static bool takes_address(const IrInstruction *instruction, uint32_t index)
     case IR_LOAD:
     case IR_STORE:
     case IR_ZERO:
+    case IR_PREFETCH:
     case IR_ATOMIC_EXCHANGE:
     case IR_ATOMIC_ADD:
     case IR_ATOMIC_COMPARE_EXCHANGE:

@@ -137,6 +137,7 @@ struct Type {
     _Atomic uint32_t cast_cache[TYPE_CAST_CACHE_SIZE]; /* vm/helpers.c */
     _Atomic uint8_t initialized;                       /* vm/class_init.c: nonzero once the constructor has run. */
     struct ClassInit *class_init;                      /* vm/class_init.c */
+    struct Method *_Atomic invoke_method;              /* vm/delegate.c */
     uint8_t *_Atomic statics;                          /* gc/statics.c */
     _Atomic uint32_t thread_statics_index;             /* gc/statics.c */
 

@@ -12,25 +12,10 @@
 
 #include <pthread.h>
 
-static void enter_callback(Entry *entry)
-{
-    thread_enter();
-    *entry = (Entry){.previous = current_thread.entry, .is_outermost = true};
-    current_thread.entry = entry;
-}
-
-static void leave_callback(Entry *entry)
-{
-    current_thread.entry = entry->previous;
-    thread_turn_native();
-}
-
 void callback_abandon(void)
 {
-    Entry *entry = current_thread.entry;
     current_thread.exception = NULL;
-    leave_callback(entry);
-    machine_leave_callback(entry);
+    machine_leave_callback(current_thread.entry);
 }
 
 Code callback_entrance(Method *target, Error *error)
@@ -43,7 +28,7 @@ Code callback_entrance(Method *target, Error *error)
     bool is_direct = is_valid && method_is_static(target) && signature_is_plain(target->signature);
     Method *called = is_direct ? target : stub_for(STUB_CALLBACK, target);
     method_prepare_entry(called);
-    return machine_callback_stub((const void *)&called->entry, stack_words, enter_callback, leave_callback);
+    return machine_callback_stub((const void *)&called->entry, stack_words);
 }
 
 /* Delegates. Code is never freed, so the thunk of one that has died serves another of its type. */

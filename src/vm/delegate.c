@@ -4,12 +4,14 @@
 #include "ir/stubs.h"
 #include "types/core.h"
 #include "vm/entry_points.h"
+#include "vm/method_state.h"
 
 #define DELEGATE_FIELD(T, delegate, name) CORE_FIELD(T, delegate, "System.Delegate", name)
 
 Method *delegate_invoke_method(Type *delegate_type)
 {
-    return type_find_method(delegate_type, "Invoke", -1);
+    Method *invoke = delegate_type->invoke_method;
+    return invoke ? invoke : (delegate_type->invoke_method = type_find_method(delegate_type, "Invoke", -1));
 }
 
 /* A delegate of the type exists or is being made, so its signature can be read. */
@@ -20,9 +22,12 @@ static Code stub_address(StubKind kind, Method *target)
     return method_address(stub_for(kind, target));
 }
 
+/* Each `+=` and `-=` on an event asks. */
 Code delegate_multicast_address(Type *delegate_type)
 {
-    return stub_address(STUB_MULTICAST, delegate_invoke_method(delegate_type));
+    Method *invoke = delegate_invoke_method(delegate_type);
+    Code known = state_of(invoke)->multicast_address;
+    return known ? known : (state_of(invoke)->multicast_address = stub_address(STUB_MULTICAST, invoke));
 }
 
 DelegateForm delegate_open_form(Method *method)

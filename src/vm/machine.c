@@ -18,7 +18,7 @@ static const Register general_arguments[] = {RDI, RSI, RDX, RCX, R8, R9};
 static const Register vector_arguments[] = {XMM0, XMM1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5, XMM0 + 6, XMM7};
 static const Register results[] = {RAX, RDX, XMM0, XMM1};
 
-static Code enter_stub, leave_stub, leave_callback_stub, land_stub;
+static Code enter_stub, leave_stub, enter_thread_stub, leave_callback_stub, land_stub;
 
 /* Assembling */
 
@@ -149,19 +149,28 @@ static void call_runtime(Assembler *assembler, const void *function)
     x64_end_skip(assembler, succeeded);
 }
 
-/* thread_turn_native() and thread_turn_running(), around a call. */
+static void turn_native(Assembler *assembler)
+{
+    store_constant(assembler, 0, thread_local_place(&current_thread.mode), THREAD_NATIVE);
+}
+
+/* thread_turn_running(), up to its test: the flags say "equal" if the thread need not block. */
+static void turn_running(Assembler *assembler)
+{
+    x64_set(assembler, R11, THREAD_RUNNING);
+    x64_emit(assembler, stops_fence_others ? X64_STORE : X64_XCHG, R11, thread_local_place(&current_thread.mode));
+    x64_with_immediate(assembler, X64_CMP, near_place((const void *)safepoint_requested), 0);
+}
+
 static void call_native(Assembler *assembler, const void *function_or_null)
 {
-    Place mode = thread_local_place(&current_thread.mode);
-    store_constant(assembler, 0, mode, THREAD_NATIVE);
+    turn_native(assembler);
     x64_set(assembler, RAX, VECTOR_ARGUMENTS); /* For a variadic function. */
     if (function_or_null)
         go_to_c(assembler, X64_CALL, function_or_null);
     else
         x64_unary(assembler, X64_CALL, thread_local_place(&current_thread.native_target));
-    x64_set(assembler, R11, THREAD_RUNNING);
-    x64_emit(assembler, stops_fence_others ? X64_STORE : X64_XCHG, R11, mode);
-    x64_with_immediate(assembler, X64_CMP, near_place((const void *)safepoint_requested), 0);
+    turn_running(assembler);
     uint32_t may_run = x64_skip(assembler, IF_EQUAL);
     TRANSFER(assembler, store, results, SPILL_OFFSET);
     go_to_c(assembler, X64_CALL, safepoint_block);
@@ -289,34 +298,64 @@ static void take_callee_saved(Assembler *assembler, int32_t offset)
         x64_set(assembler, callee_saved[index], 0);
 }
 
-static void call_with_entry(Assembler *assembler, int32_t entry_offset, void (*function)(Entry *))
+/* thread_enter(), keeping the argument registers. */
+static Code make_enter_thread_stub(void)
 {
-    x64_emit(assembler, X64_LEA, RDI, in_memory(RBP, entry_offset));
-    go_to_c(assembler, X64_CALL, function);
+    Workspace workspace;
+    Assembler *assembler = begin(&workspace);
+    open_frame(assembler, -SPILL_OFFSET, 0);
+    transfer_arguments(assembler, store);
+    go_to_c(assembler, X64_CALL, thread_enter);
+    transfer_arguments(assembler, load);
+    close_frame(assembler);
+    return finish(&workspace);
 }
 
-enum { ENTRY_OFFSET = SPILL_OFFSET - (int32_t)sizeof(Entry) };
+/* Only a thread that is new, or that must block, needs the runtime. */
+static void enter_thread(Assembler *assembler)
+{
+    x64_emit(assembler, X64_MOVZX_8, R11, thread_local_place(&current_thread.is_attached));
+    x64_with_immediate(assembler, X64_CMP, in_register(R11), true);
+    uint32_t is_new = x64_skip(assembler, IF_NOT_EQUAL);
+    turn_running(assembler);
+    uint32_t may_run = x64_skip(assembler, IF_EQUAL);
+    x64_end_skip(assembler, is_new);
+    go_to_c(assembler, X64_CALL, enter_thread_stub);
+    x64_end_skip(assembler, may_run);
+}
+
+/* A callback's frame is the callee-saved registers, and below them an Entry. */
+enum { SAVED_OFFSET = -WORD * (int32_t)COUNT_OF(callee_saved), ENTRY_OFFSET = SAVED_OFFSET - (int32_t)sizeof(Entry) };
+
+#define IN_ENTRY(member) in_memory(RBP, ENTRY_OFFSET + (int32_t)offsetof(Entry, member))
+
+static void open_callback_entry(Assembler *assembler)
+{
+    copy(assembler, IN_ENTRY(previous), thread_local_place(&current_thread.entry));
+    store_constant(assembler, 0, IN_ENTRY(is_outermost), true);
+    store_constant(assembler, WIDE, IN_ENTRY(stack_pointer), 0);
+    x64_emit(assembler, X64_LEA, R11, in_memory(RBP, ENTRY_OFFSET));
+    store(assembler, R11, thread_local_place(&current_thread.entry));
+}
 
 static void return_from_callback(Assembler *assembler)
 {
-    TRANSFER(assembler, load, results, SPILL_OFFSET);
-    TRANSFER(assembler, load, callee_saved, TRANSITION_OFFSET(roots));
+    copy(assembler, thread_local_place(&current_thread.entry), IN_ENTRY(previous));
+    turn_native(assembler);
+    TRANSFER(assembler, load, callee_saved, SAVED_OFFSET);
     close_frame(assembler);
 }
 
-Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)(Entry *), void (*leave)(Entry *))
+Code machine_callback_stub(const void *cell, uint32_t stack_words)
 {
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
     open_frame(assembler, WORD - ENTRY_OFFSET, stack_words);
     store(assembler, R10, in_memory(RSP, WORD * (int32_t)stack_words));
-    take_callee_saved(assembler, TRANSITION_OFFSET(roots));
-    transfer_arguments(assembler, store);
-    call_with_entry(assembler, ENTRY_OFFSET, enter);
-    transfer_arguments(assembler, load);
+    enter_thread(assembler);
+    open_callback_entry(assembler);
+    take_callee_saved(assembler, SAVED_OFFSET);
     x64_unary(assembler, X64_CALL, near_place(cell));
-    TRANSFER(assembler, store, results, SPILL_OFFSET);
-    call_with_entry(assembler, ENTRY_OFFSET, leave);
     return_from_callback(assembler);
     return finish(&workspace);
 }
@@ -327,6 +366,8 @@ static Code make_leave_callback_stub(void)
     Workspace workspace;
     Assembler *assembler = begin(&workspace);
     x64_emit(assembler, X64_LEA, RBP, in_memory(RDI, -ENTRY_OFFSET));
+    for (size_t index = 0; index < COUNT_OF(results); index++)
+        load(assembler, results[index], IN_ENTRY(stack_pointer)); /* Which is zero. */
     return_from_callback(assembler);
     return finish(&workspace);
 }
@@ -388,6 +429,7 @@ void machine_start(void)
 {
     enter_stub = make_enter_stub();
     leave_stub = make_leave_stub();
+    enter_thread_stub = make_enter_thread_stub();
     leave_callback_stub = make_leave_callback_stub();
     land_stub = make_land_stub();
 }
@@ -405,7 +447,6 @@ void machine_leave_entry(const Entry *entry)
 
 void machine_leave_callback(Entry *entry)
 {
-    memset((uint8_t *)entry - ENTRY_OFFSET + SPILL_OFFSET, 0, WORD * COUNT_OF(results));
     ((void (*)(Entry *))leave_callback_stub)(entry);
     __builtin_unreachable();
 }

@@ -15,9 +15,9 @@ uint32_t machine_stack_words(const IrOperand *arguments, uint32_t count);
 /* Managed code's way to a C function. A native call without one goes to the thread's `native_target`. */
 Code machine_foreign_stub(const void *function_or_null, CallMode mode, uint32_t stack_words);
 
-/* C's way to the managed code in `*cell`. `enter` and `leave` are given an Entry in the stub's frame.
+/* C's way to the managed code in `*cell`. The thread enters the runtime, under an outermost Entry.
  * The code gets one more stack word than C passed: the key, if C came by way of a keyed stub. */
-Code machine_callback_stub(const void *cell, uint32_t stack_words, void (*enter)(Entry *), void (*leave)(Entry *));
+Code machine_callback_stub(const void *cell, uint32_t stack_words);
 
 /* Finds the code that a call is really for, as a runtime call does. The arguments are pinned meanwhile. */
 typedef Code Resolver(uint32_t key, const Object *first_argument);
@@ -34,7 +34,7 @@ enum { MACHINE_LEFT = -1 };
 int64_t machine_enter(Entry *entry, Code code, const void *a, void *b, FrameLink *frame_or_null);
 
 _Noreturn void machine_leave_entry(const Entry *entry);
-_Noreturn void machine_leave_callback(Entry *entry);            /* Its stub returns zero, and does not call `leave`. */
+_Noreturn void machine_leave_callback(Entry *entry);            /* Its stub returns zero. */
 _Noreturn void machine_land(const StackFrame *frame, Code pad); /* C2. */
 
 /* The interrupted code as if it had just made a call. */

@@ -15,6 +15,7 @@ typedef struct MethodState {
     atomic_bool is_leaf;
 
     struct ThunkPool *_Atomic thunks;        /* vm/callbacks.c: of a delegate's Invoke. */
+    _Atomic Code multicast_address;          /* vm/delegate.c: of a delegate's Invoke. */
     const CompiledCode *_Atomic code_ahead;  /* vm/compile.c: made before the first call. */
     const struct Forecast *_Atomic forecast; /* vm/compile.c: of its baseline code, while the lookahead guesses. */
     atomic_bool is_taken;                    /* vm/compile.c: some thread has begun on its baseline code. */
