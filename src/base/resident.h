@@ -2,8 +2,7 @@
  * again comes back from the page cache. Libraries are named by the start of their file's name. */
 #pragma once
 
-/* The symbols and relocations, most of which only loading reads. */
-void resident_release_tables(const char *library);
+#include <stddef.h>
 
-/* Those, the code and the constants. */
-void resident_release_all(const char *library);
+/* Their symbols, code and constants. */
+void resident_release(const char *const *libraries, size_t count);

@@ -1,5 +1,6 @@
 #include "vm/icu.h"
 
+#include "base/check.h"
 #include "base/file.h"
 #include "base/resident.h"
 #include "types/assembly.h"
@@ -19,10 +20,9 @@ static void load(void)
     void *shim = dlopen(path, RTLD_LAZY);
     int32_t (*loader)(void) = shim ? dlsym(shim, ICU_LOADER) : NULL;
     has_loaded = loader && loader();
-    /* Loading has read 2 MB of symbol tables. */
-    resident_release_tables("libicui18n.");
-    resident_release_tables("libicuuc.");
-    resident_release_tables("libstdc++.");
+    /* Loading has read 3 MB of symbol tables and initialisers. */
+    static const char *const libraries[] = {"libicu", "libstdc++.", "libgcc_s.", "libm."};
+    resident_release(libraries, COUNT_OF(libraries));
     free(path);
     free(framework);
 }

@@ -67,8 +67,7 @@ bool llvm_load(void)
 void llvm_release_pages(void)
 {
     static const char *const libraries[] = {LLVM_LIBRARY, "libz3.", "libxml2.", "libedit.", "libzstd."};
-    for (size_t index = 0; index < COUNT_OF(libraries); index++)
-        resident_release_all(libraries[index]);
+    resident_release(libraries, COUNT_OF(libraries));
 }
 
 const void *llvm_library_function(const char *name)
