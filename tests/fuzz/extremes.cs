@@ -52,6 +52,20 @@ Code("nested_handlers", il =>
 
 Chain("many_bases", 2000, (module, name, last) => module.DefineType(name, TypeAttributes.Public, last));
 Chain("nested_types", 600, (module, name, last) => last?.DefineNestedType(name, TypeAttributes.NestedPublic) ?? module.DefineType(name));
+Chain("names_like_generated_ones", 1, (module, name, last) =>
+{
+    TypeBuilder outer = module.DefineType(name);
+    outer.CreateType();
+    foreach (string form in (string[])["<>{0}", "<Run>{0}", "<<Run>{0}>{0}__1", "<>{0}__DisplayClass"])
+    {
+        foreach (string odd in "$bcdefgyzFGM".Select(letter => string.Format(form, letter)))
+        {
+            module.DefineType(odd).CreateType();
+            outer.DefineNestedType(odd, TypeAttributes.NestedPublic).CreateType();
+        }
+    }
+    return outer;
+});
 Chain("unions_of_unions", 60, (module, name, last) =>
 {
     TypeBuilder type = module.DefineType(name, Union, typeof(ValueType));

@@ -109,16 +109,21 @@ static TypeList arguments_of_enclosing(const Type *enclosing, TypeList arguments
     return (TypeList){arguments.items, count < arguments.count ? count : arguments.count};
 }
 
+static bool is_made_for_body(const Type *definition)
+{
+    return generated_name_parse(definition->name).letter == GENERATED_CLOSURE || type_is_state_machine(definition);
+}
+
 /* The type that the programmer wrote, around any that the compiler made for a method's body. */
 static void append_written_owner(Text *text, Type *definition, TypeList arguments)
 {
-    for (Type *enclosing; !strncmp(definition->name, "<>c", 3) || type_is_state_machine(definition);) {
+    for (Type *enclosing; is_made_for_body(definition);) {
         if (!(enclosing = type_enclosing(definition)))
             break;
         arguments = arguments_of_enclosing(enclosing, arguments);
         definition = enclosing;
     }
-    if (type_is_state_machine(definition) || !strncmp(definition->name, "<>c", 3))
+    if (is_made_for_body(definition))
         text_append(text, definition->name);
     else
         append_named(text, definition, arguments);
