@@ -205,6 +205,7 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
     polls_place(translator);
     if (computes_floats(translator->source))
         run_passes(translator, packing_pipeline);
+    addresses_localize(translator);
     keep_alive_after_passes(translator);
     if (translator->may_fault || translator->polls.count)
         keep_frame_throughout(translator);

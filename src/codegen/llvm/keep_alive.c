@@ -99,14 +99,14 @@ static void trace_back(Tracer *tracer, LLVMValueRef value, LLVMBasicBlockRef blo
         reach_end_of(tracer, value, llvm.GetInstructionParent(llvm.GetUser(use)));
 }
 
-static void trace_use(Tracer *tracer, LLVMValueRef value, LLVMValueRef user)
+static void trace_use(Tracer *tracer, LLVMValueRef value, LLVMValueRef address, LLVMValueRef user)
 {
     if (!llvm.IsAPHINode(user)) {
         trace_back(tracer, value, llvm.GetInstructionParent(user), llvm.GetPreviousInstruction(user));
         return;
     }
     for (unsigned index = 0; index < llvm.CountIncoming(user); index++)
-        if (llvm.GetIncomingValue(user, index) == value)
+        if (llvm.GetIncomingValue(user, index) == address)
             reach_end_of(tracer, value, llvm.GetIncomingBlock(user, index));
 }
 
@@ -123,12 +123,22 @@ static bool may_point_into_heap(const Translator *translator, LLVMValueRef value
            !llvm.IsAGlobalValue(base_of(value));
 }
 
+/* An object stands for the addresses of its fields. To keep one of those would hold it in a slot of its own. */
+static void trace_uses(Tracer *tracer, LLVMValueRef value, LLVMValueRef address)
+{
+    for (LLVMUseRef use = llvm.GetFirstUse(address); use; use = llvm.GetNextUse(use)) {
+        LLVMValueRef user = llvm.GetUser(use);
+        trace_use(tracer, value, address, user);
+        if (address_is_displaced(user))
+            trace_uses(tracer, value, user);
+    }
+}
+
 static void trace_value(Tracer *tracer, LLVMValueRef value)
 {
-    if (!may_point_into_heap(tracer->translator, value))
+    if (!may_point_into_heap(tracer->translator, value) || address_is_displaced(value))
         return;
-    for (LLVMUseRef use = llvm.GetFirstUse(value); use; use = llvm.GetNextUse(use))
-        trace_use(tracer, value, llvm.GetUser(use));
+    trace_uses(tracer, value, value);
     while (tracer->pending.count) {
         LLVMBasicBlockRef block = tracer->pending.items[--tracer->pending.count];
         trace_back(tracer, value, block, llvm.GetLastInstruction(block));

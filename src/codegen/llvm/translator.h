@@ -122,6 +122,10 @@ bool polls_is_marker(LLVMValueRef call);
 /* range_checks.c */
 bool range_checks_hoist(Translator *translator); /* Whether it has changed any loop. */
 
+/* addresses.c */
+bool address_is_displaced(LLVMValueRef value);   /* Whether it is its first operand plus a constant. */
+void addresses_localize(Translator *translator); /* After the last pass: computes each in the block that uses it. */
+
 /* keep_alive.c */
 LLVMValueRef keep_alive(Translator *translator, LLVMValueRef *values, size_t count);
 /* Gives each empty keep_alive() the pointers that are live there. No pass has yet made new pointers. */
