@@ -13,11 +13,14 @@ static IrBlock *enter_slow_path(IrBuilder *builder, IrCondition condition, IrOpe
     return fast;
 }
 
-/* Zeroing a buffer would otherwise wait for memory with nothing else to do. */
-static void prefetch_next_buffer(IrBuilder *builder, IrOperand object)
+/* Zeroing a buffer would otherwise wait for memory with nothing else to do. A few lines in a row are enough for the
+ * processor to fetch those that follow. */
+static void prefetch_next_buffer(IrBuilder *builder, IrOperand object, int64_t size)
 {
-    enum { SECOND_LEVEL_CACHE = 2 };
-    ir_emit(builder, IR_PREFETCH, NULL, ir_displace(builder, object, GC_BUFFER_SIZE), ir_int32(SECOND_LEVEL_CACHE));
+    enum { SECOND_LEVEL_CACHE = 2, LINE_SIZE = 64, MOST_LINES = 3 };
+    for (int64_t offset = 0; offset < size && offset < MOST_LINES * LINE_SIZE; offset += LINE_SIZE)
+        ir_emit(builder, IR_PREFETCH, NULL, ir_displace(builder, object, GC_BUFFER_SIZE + offset),
+                ir_int32(SECOND_LEVEL_CACHE));
 }
 
 /* The protocol is gc/heap.h's. `length` is none for a plain object. */
@@ -37,7 +40,7 @@ static void allocate(IrBuilder *builder, const IrInstruction *instruction, IrOpe
     ir_enter_block(builder, fast);
     ir_store(builder, STORAGE_I64, cursor, next, ALIAS_COLLECTOR);
     if (builder->function->tier == TIER_OPTIMIZED)
-        prefetch_next_buffer(builder, object);
+        prefetch_next_buffer(builder, object, length.kind == OPERAND_NONE ? instruction->type->base_size : INT64_MAX);
     ir_move(builder, instruction->result, object);
     object = ir_variable(instruction->result);
     ir_store(builder, STORAGE_I64, object, type, ALIAS_HEADER);
