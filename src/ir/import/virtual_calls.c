@@ -199,6 +199,9 @@ void call_virtual(Importer *importer, Method *declared)
     receiver_of(importer, declared)->is_non_null = true;
     Type *exact = exact_type_of(receiver);
     Method *method = !is_overridable(declared) ? declared : exact ? find_implementation(exact, declared) : NULL;
+    /* A loop entry does not see where the receiver was made, so it needs the count. */
+    if (method && is_overridable(declared) && receiver.is_exact)
+        count_receiver(importer, ir_symbol(exact));
     if (!method)
         call_dynamically(importer, receiver.operand, declared);
     else if (receiver.storage == STORAGE_REFERENCE)
