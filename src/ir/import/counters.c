@@ -129,8 +129,8 @@ static uint32_t block_count(const Frame *frame, size_t index)
 /* Without counts, a loop is taken to run this often. */
 enum { ASSUMED_ITERATIONS = 4 };
 
-/* A block that never ran is cold, unless it is in one of the function's own loops that never ran: that is a later phase
- * of the method, which will not be compiled again. */
+/* A block that never ran is cold, unless it is in a loop that never ran: that is a later phase of the method, which
+ * will not be compiled again. */
 static void weigh_by_counts(Frame *frame, float weight_per_count)
 {
     uint32_t unvisited_until = 0;
@@ -138,7 +138,7 @@ static void weigh_by_counts(Frame *frame, float weight_per_count)
         ScannedBlock block = frame->scan.blocks.items[index];
         Label *label = &frame->labels[index];
         uint32_t count = block_count(frame, index);
-        if (!count && !frame->caller && block.loop_end > unvisited_until)
+        if (!count && block.loop_end > unvisited_until)
             unvisited_until = block.loop_end;
         if (count)
             label->weight = (float)count * weight_per_count;
