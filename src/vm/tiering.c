@@ -41,11 +41,12 @@ enum { MOST_LOOP_JOBS = 16, PATIENCE = 100, SHORT_WIND = 100 };
 /* An outer loop whose test has been passed so often is expected to come round again soon. */
 enum { TELLING_TURNS = 3 };
 
-/* The demand, of all waiting jobs together, that is worth loading LLVM for; and of one job, that is worth compiling. */
-enum { DEMAND_TO_LOAD = 48, DEMAND_TO_COMPILE = 3 };
+/* The demand of one job that is worth compiling. */
+enum { DEMAND_TO_COMPILE = 3 };
 
-/* Once a method's call counter has run out on another thread than before so many times, its profile is closed. */
-enum { CONTENDED_CHANGES = 8 };
+/* Once a method's call counter has run out on another thread than before so many times, its profile is closed. It
+ * then gets a lump of demand for all the calls that will not be counted. */
+enum { CONTENDED_CHANGES = 8, CLOSING_DEMAND = 48 };
 
 /* After so long without work, LLVM's memory is given back. */
 enum { IDLE_NANOSECONDS = 50 * 1000 * 1000 };
@@ -55,7 +56,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t work_added = PTHREAD_COND_INITIALIZER;
 static VECTOR(Job *) queue;
 static uint64_t total_demand;
-static bool has_compiled, is_serving, is_stopped;
+static bool wants_llvm, has_compiled, is_serving, is_stopped;
 
 static Heat *heat_of(Method *method)
 {
@@ -69,9 +70,16 @@ static Heat *heat_of(Method *method)
 
 /* The background thread */
 
+/* Of all waiting jobs together. A large program's start-up has hot code too, and needs the processor for compiling. */
+static uint32_t demand_to_load(void)
+{
+    enum { LEAST_DEMAND = 32, METHODS_PER_DEMAND = 8 };
+    return LEAST_DEMAND + (uint32_t)compile_totals(false)->methods / METHODS_PER_DEMAND;
+}
+
 static bool is_worth_compiling(const Heat *heat)
 {
-    return heat->demand >= DEMAND_TO_COMPILE && (has_compiled || total_demand >= DEMAND_TO_LOAD);
+    return heat->demand >= DEMAND_TO_COMPILE && (wants_llvm || total_demand >= demand_to_load());
 }
 
 /* Seeking is quick, so it goes first. Gives NULL if there is nothing to do yet. */
@@ -146,7 +154,7 @@ static void advance(Job *job)
         return;
     }
     if (!code) {
-        has_compiled = true;
+        has_compiled = wants_llvm = true;
         VECTOR_EACH (waiting, &queue)
             (*waiting)->heat->priority /= 2;
         code = run_step(job, compile_optimized);
@@ -243,7 +251,8 @@ void tiering_method_is_hot(Method *method)
     MethodProfile *profile = profile_of(method);
     request(&heat->whole);
     bool closes = has_become_contended(heat);
-    add_demand(heat, closes ? DEMAND_TO_LOAD : 1); /* No more will be counted. */
+    wants_llvm |= closes;
+    add_demand(heat, closes ? CLOSING_DEMAND : 1);
     profile->is_closed |= closes;
     profile->calls_left = heat->whole.status == JOB_ENDED ? INT32_MAX : PROFILE_HOT_CALLS;
     pthread_mutex_unlock(&lock);

@@ -53,7 +53,7 @@ static Place place_at(Importer *importer, IrOperand array, size_t data_offset, I
     return (Place){element, address, element->storage == STORAGE_STRUCT ? ALIAS_DATA : alias, false};
 }
 
-static Place pop_vector_element(Importer *importer, Type *element, Value *vector)
+static Place pop_element_at(Importer *importer, size_t data_offset, Type *element, Value *vector)
 {
     IrOperand index = pop_scalar(importer);
     require(importer, !storage_is_float(index.storage));
@@ -63,7 +63,21 @@ static Place pop_vector_element(Importer *importer, Type *element, Value *vector
     IrOperand length =
         is_narrow ? load_header_word(importer, array, offsetof(Array, length)) : load_length(importer, array);
     check(importer, IR_ABOVE_OR_EQUAL, index, length, HELPER_THROW_OUT_OF_RANGE);
-    return place_at(importer, array, sizeof(Array), is_narrow ? widen(importer, index) : index, element);
+    return place_at(importer, array, data_offset, is_narrow ? widen(importer, index) : index, element);
+}
+
+static Place pop_vector_element(Importer *importer, Type *element, Value *vector)
+{
+    return pop_element_at(importer, sizeof(Array), element, vector);
+}
+
+bool expand_string_indexer(Importer *importer, Method *method)
+{
+    Value string;
+    take_arguments(importer, method);
+    push(importer,
+         load_place(importer, pop_element_at(importer, offsetof(String, characters), core.character, &string)));
+    return true;
 }
 
 static Place pop_bounded_element(Importer *importer, Type *type, Value *array)

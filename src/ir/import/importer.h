@@ -284,7 +284,7 @@ Type *primitive_type(CilPrimitive primitive);
 /* arrays.c */
 IrOperand new_vector(Importer *importer, Type *type, IrOperand length);
 IrOperand load_length(Importer *importer, IrOperand array);
-Expander expand_array_accessor;
+Expander expand_array_accessor, expand_string_indexer;
 void import_new_vector(Importer *importer);
 void import_length(Importer *importer);
 void import_load_element(Importer *importer);

@@ -98,5 +98,12 @@ static class Program
             seen.Add($"{arguments.Exception.GetType().Name} {sender == AppDomain.CurrentDomain}");
         try { Rethrow(); } catch (Exception) when (seen.Count > 0) { seen.Add("caught"); }
         Console.WriteLine(string.Join(", ", seen));
+
+        // A string's indexer has no frame.
+        foreach (int index in new[] { -1, 1, 2 })
+        {
+            try { Console.WriteLine("añ"[index]); }
+            catch (IndexOutOfRangeException exception) { Console.WriteLine(exception.TargetSite.Name); }
+        }
     }
 }

@@ -108,6 +108,7 @@ const Intrinsic string_intrinsics[] = {
     {"op_Equality", expand_equals},
     {"Equals", expand_equals},
     {"get_Length", expand_literal_length},
+    {"get_Chars", expand_string_indexer},
     {"StartsWith", expand_affix_test},
     {"EndsWith", expand_affix_test},
     {0},
