@@ -103,7 +103,7 @@ static class Program
         foreach (int index in new[] { -1, 1, 2 })
         {
             try { Console.WriteLine("añ"[index]); }
-            catch (IndexOutOfRangeException exception) { Console.WriteLine(exception.TargetSite.Name); }
+            catch (IndexOutOfRangeException exception) { Console.WriteLine(exception.StackTrace.Split('\n').Length); }
         }
     }
 }
