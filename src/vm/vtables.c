@@ -9,9 +9,11 @@
 #include <pthread.h>
 #include <string.h>
 
+enum { KNOWN_LISTS = 8 };
+
 /* Type.vtable points at `slots`. */
 typedef struct {
-    Binding *_Atomic known; /* Every lookup made so far, of which the cache holds the latest. */
+    Binding *_Atomic known[KNOWN_LISTS]; /* Every lookup made so far, of which the cache holds the latest. */
     _Atomic uint64_t cache[DISPATCH_CACHE_SIZE];
     _Atomic uint64_t slots[];
 } Vtable;
@@ -84,13 +86,13 @@ static _Atomic uint64_t *cache_word(const Type *type, const Method *declared, ui
 
 static const Binding *look_up(Type *type, Method *declared, uint32_t choice, Error *error)
 {
-    Vtable *vtable = vtable_of(type);
+    Binding *_Atomic *known = &vtable_of(type)->known[dispatch_cache_index(declared, choice) % KNOWN_LISTS];
     _Atomic uint64_t *word = cache_word(type, declared, choice);
-    for (const Binding *binding = vtable->known; binding; binding = binding->next_of_type)
+    for (const Binding *binding = *known; binding; binding = binding->next_of_type)
         if (binding->word == word && binding->key == near_address(declared))
             return binding;
     Binding *binding = bind(type, declared, word, near_address(declared), error);
-    while (binding && !atomic_compare_exchange_weak(&vtable->known, &binding->next_of_type, binding))
+    while (binding && !atomic_compare_exchange_weak(known, &binding->next_of_type, binding))
         continue;
     return binding;
 }

@@ -112,6 +112,18 @@ test_profiles_of_an_edited_method_are_refused() {
     expect_text found 'it has changed' 'optimized loop'
 }
 
+test_loop_entry_inlines_a_call_on_an_object_made_before_it() {
+    compile app '
+        Source source = new();
+        long sum = 0;
+        for (long i = 0; i < 1L << 36; i++)
+            if ((sum += source.Next(i)) % 1000003 == 0 && System.IO.File.ReadAllText("found").Contains("after lowering")) break;
+        class Source { public virtual long Next(long number) => number ^ 7654321; }'
+    : >found
+    "$vitro" --no-code-cache --dump-ir 'Program::*' app.dll 2>&1 | sed -un '/loop entry/,$p' >>found
+    expect_text found 7654321
+}
+
 test_damaged_entries_are_ignored() {
     local entry damage
     compile_summing 2 string
