@@ -150,6 +150,15 @@ Object *gc_new_object(Type *type, Error *error)
     return announce(gc_new_object_for_code(type, error));
 }
 
+Object *gc_try_new_object(Type *type)
+{
+    bool is_plain = type->vtable && !(type->flags & TYPE_HAS_FINALIZER) && !settings.gc_stress && !gc_watcher.made;
+    Object *object = is_plain ? take_from_buffer(type->base_size) : NULL;
+    if (object)
+        object->type = type;
+    return object;
+}
+
 static Array *allocate_array(Type *type, uint32_t length, bool is_pinned, Error *error)
 {
     Array *array =

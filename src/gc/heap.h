@@ -69,6 +69,9 @@ Array *gc_new_pinned_vector(Type *vector_type, int64_t length, Error *error);
 Array *gc_new_array(Type *array_type, const int32_t *lengths, const int32_t *lower_bounds_or_null, Error *error);
 String *gc_new_string(int64_t length, Error *error);
 
+/* Never collects: NULL unless the thread's buffer has room, and nothing else need be done. */
+Object *gc_try_new_object(Type *type);
+
 /* Collects. The slow paths of IR_NEW_OBJECT and IR_NEW_VECTOR, which a watcher (gc/watch.h) sees by its own probes. */
 Object *gc_new_object_for_code(Type *type, Error *error);
 Array *gc_new_vector_for_code(Type *vector_or_string_type, int64_t length, Error *error);

@@ -57,23 +57,31 @@ enum {
 typedef enum { IR_HELPERS(HELPER_AS_ENUM) HELPER_COUNT } Helper;
 #undef HELPER_AS_ENUM
 
-/* Interface and generic virtual calls look in a cache of this many words just below a vtable, indexed downwards by
- * dispatch_cache_index(). A word is the declared method's near address in its high half and the code in its low.
- * Methods that compete for a word are kept in a second one too, which baseline code leaves to the runtime. */
-enum { DISPATCH_CACHE_SIZE = 32, DISPATCH_CHOICES = 2 };
+/* Both caches below give a key two entries to choose from. Baseline code leaves the second to the runtime. */
+enum { CACHE_CHOICES = 2 };
 
-static inline uint32_t dispatch_cache_index(const Method *declared, uint32_t choice)
+/* `size` is a power of two. */
+static inline uint32_t cache_index(uint32_t hash, uint32_t choice, uint32_t size)
 {
-    uint32_t step = 1 + declared->stable_hash / DISPATCH_CACHE_SIZE % (DISPATCH_CACHE_SIZE - 1);
-    return (declared->stable_hash + choice * step) % DISPATCH_CACHE_SIZE;
+    return (hash ^ choice * (hash / size | 1)) % size;
+}
+
+/* Interface and generic virtual calls look in a cache of this many words just below a vtable, indexed downwards. A word
+ * is a key in its high half and code in its low. The key is the declared method's near address; plus DISPATCH_ADDRESS
+ * if the code is what `ldvirtftn` gives. */
+enum { DISPATCH_CACHE_SIZE = 32, DISPATCH_ADDRESS = 1 };
+
+static inline uint32_t dispatch_cache_index(const Method *declared, uint32_t tag, uint32_t choice)
+{
+    return cache_index(declared->stable_hash + tag, choice, DISPATCH_CACHE_SIZE);
 }
 
 /* An entry of Type.cast_cache is a target's near address, plus CAST_FAILS if the cast to it fails. */
 enum { CAST_FAILS = 1 };
 
-static inline uint32_t cast_cache_index(const Type *target)
+static inline uint32_t cast_cache_index(const Type *target, uint32_t choice)
 {
-    return target->stable_hash % TYPE_CAST_CACHE_SIZE;
+    return cache_index(target->stable_hash, choice, TYPE_CAST_CACHE_SIZE);
 }
 
 /* A tail call with more bytes of arguments is an ordinary call. */

@@ -69,7 +69,7 @@ enum {
     TYPE_ATTRIBUTE_BEFORE_FIELD_INIT = 0x100000,
 };
 
-enum { TYPE_DISPLAY_SIZE = 8, TYPE_CAST_CACHE_SIZE = 8 };
+enum { TYPE_DISPLAY_SIZE = 8, TYPE_CAST_CACHE_SIZE = 16 };
 
 typedef struct {
     Type *const *items;

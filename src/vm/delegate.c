@@ -90,7 +90,6 @@ bool delegate_construct(Object *delegate, Object *target, Code address, Error *e
     Method *method = method_at_address(address);
     if (!method)
         return error_set(error, ERROR_ARGUMENT_NULL, "Value cannot be null. (Parameter 'method')");
-    /* Nearly all of these come from ldvirtftn. */
     DelegateForm form = delegate_closed_form(method);
     if ((!target || method_is_static(method)) && !delegate_form(delegate->type, method, &form, error))
         return false;

@@ -5,6 +5,7 @@
 #include "ir/stubs.h"
 #include "types/cast.h"
 #include "types/core.h"
+#include "vm/cache_choice.h"
 #include "vm/delegate.h"
 #include "vm/dynamic_interfaces.h"
 #include "vm/entry_points.h"
@@ -73,12 +74,19 @@ static void helper_initialize_class(Type *type)
 
 static int32_t helper_is_instance(Type *source, Type *target)
 {
-    _Atomic uint32_t *entry = &source->cast_cache[cast_cache_index(target)];
-    uint32_t cached = atomic_load_explicit(entry, memory_order_relaxed);
-    if ((cached & ~(uint32_t)CAST_FAILS) == near_address(target))
-        return !(cached & CAST_FAILS);
+    _Atomic uint32_t *entries[CACHE_CHOICES];
+    for (uint32_t choice = 0; choice < CACHE_CHOICES; choice++) {
+        entries[choice] = &source->cast_cache[cast_cache_index(target, choice)];
+        uint32_t cached = atomic_load_explicit(entries[choice], memory_order_relaxed);
+        if ((cached & ~(uint32_t)CAST_FAILS) == near_address(target))
+            return !(cached & CAST_FAILS);
+    }
     bool fits = type_can_cast(source, target);
-    atomic_store_explicit(entry, near_address(target) + (fits ? 0 : CAST_FAILS), memory_order_relaxed);
+    uint32_t chosen = cache_choose(*entries[0], *entries[1]);
+    for (uint32_t choice = 0; choice < CACHE_CHOICES; choice++)
+        if (chosen >> choice & 1)
+            atomic_store_explicit(entries[choice], near_address(target) + (fits ? 0 : CAST_FAILS),
+                                  memory_order_relaxed);
     return fits;
 }
 
@@ -98,10 +106,14 @@ static int32_t helper_cast_dynamically(Object *object, Type *target, int32_t mus
 
 static Code helper_virtual_address(Object *receiver, Method *declared)
 {
+    Type *type = receiver->type;
     Handle held = handle_new(receiver);
     Method *method = dynamic_interface_dispatch(held, declared, thread_error());
     handle_top = held.slot;
-    return method ? method_boxed_address(method) : NULL;
+    Code address = method ? method_boxed_address(method) : NULL;
+    if (address && type_can_cast(type, declared->owner)) /* Otherwise it was the object's own choice. */
+        vtable_remember_address(type, declared, address);
+    return address;
 }
 
 /* Only a failure is looked at twice. */

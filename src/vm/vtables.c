@@ -3,6 +3,7 @@
 #include "ir/async.h"
 #include "ir/host.h"
 #include "types/dispatch.h"
+#include "vm/cache_choice.h"
 #include "vm/entry_points.h"
 #include "vm/machine.h"
 
@@ -79,15 +80,15 @@ void vtable_prepare(Type *type)
     pthread_mutex_unlock(&lock);
 }
 
-static _Atomic uint64_t *cache_word(const Type *type, const Method *declared, uint32_t choice)
+static _Atomic uint64_t *cache_word(const Type *type, const Method *declared, uint32_t tag, uint32_t choice)
 {
-    return &vtable_of(type)->cache[DISPATCH_CACHE_SIZE - 1 - dispatch_cache_index(declared, choice)];
+    return &vtable_of(type)->cache[DISPATCH_CACHE_SIZE - 1 - dispatch_cache_index(declared, tag, choice)];
 }
 
 static const Binding *look_up(Type *type, Method *declared, uint32_t choice, Error *error)
 {
-    Binding *_Atomic *known = &vtable_of(type)->known[dispatch_cache_index(declared, choice) % KNOWN_LISTS];
-    _Atomic uint64_t *word = cache_word(type, declared, choice);
+    Binding *_Atomic *known = &vtable_of(type)->known[dispatch_cache_index(declared, 0, choice) % KNOWN_LISTS];
+    _Atomic uint64_t *word = cache_word(type, declared, 0, choice);
     for (const Binding *binding = *known; binding; binding = binding->next_of_type)
         if (binding->word == word && binding->key == near_address(declared))
             return binding;
@@ -97,19 +98,38 @@ static const Binding *look_up(Type *type, Method *declared, uint32_t choice, Err
     return binding;
 }
 
+static uint32_t choose_words(const Type *type, const Method *declared, uint32_t tag)
+{
+    return cache_choose(*cache_word(type, declared, tag, 0), *cache_word(type, declared, tag, 1));
+}
+
 Code vtable_resolve(Type *type, Method *declared, Error *error)
 {
-    uint64_t second_entry = *cache_word(type, declared, 1);
-    if (second_entry >> 32 == near_address(declared))
-        return (Code)(uintptr_t)(uint32_t)second_entry;
-    const Binding *binding = look_up(type, declared, 0, error);
-    if (!binding)
-        return NULL;
-    uint64_t occupant = *binding->word >> 32;
-    const Binding *second = occupant && occupant != binding->key ? look_up(type, declared, 1, error) : NULL;
-    if (second)
-        binding_write(second);
-    return binding_write(binding);
+    for (uint32_t choice = 0; choice < CACHE_CHOICES; choice++) {
+        uint64_t word = *cache_word(type, declared, 0, choice);
+        if (word >> 32 == near_address(declared))
+            return (Code)(uintptr_t)(uint32_t)word;
+    }
+    Code code = NULL;
+    for (uint32_t choice = 0, chosen = choose_words(type, declared, 0); choice < CACHE_CHOICES; choice++) {
+        if (!(chosen >> choice & 1))
+            continue;
+        const Binding *binding = look_up(type, declared, choice, error);
+        if (!binding)
+            return NULL;
+        code = binding_write(binding);
+    }
+    return code;
+}
+
+void vtable_remember_address(const Type *type, const Method *declared, Code address)
+{
+    uint64_t word = (uint64_t)(near_address(declared) + DISPATCH_ADDRESS) << 32 | near_address(address);
+    if (*cache_word(type, declared, DISPATCH_ADDRESS, 1) == word)
+        return;
+    for (uint32_t choice = 0, chosen = choose_words(type, declared, DISPATCH_ADDRESS); choice < CACHE_CHOICES; choice++)
+        if (chosen >> choice & 1)
+            *cache_word(type, declared, DISPATCH_ADDRESS, choice) = word;
 }
 
 Method *vtable_implementation(Type *type, Method *declared, Error *error)

@@ -14,3 +14,6 @@ Code vtable_resolve(Type *type, Method *declared, Error *error);
 
 /* dispatch_resolve(), without a lock when it has been asked before. */
 Method *vtable_implementation(Type *type, Method *declared, Error *error);
+
+/* Puts what `ldvirtftn` gives in the type's cache. */
+void vtable_remember_address(const Type *type, const Method *declared, Code address);

@@ -89,14 +89,9 @@ static void get_box_info(uintptr_t handle, Code *allocator, Type **allocator_arg
     *size = (*allocator_argument)->size;
 }
 
-static Object *allocate_unchecked(Type *type)
-{
-    return gc_new_object(type, thread_error());
-}
-
 static void allocate_unchecked_into(Type *type, Handle result)
 {
-    handle_set(result, allocate_unchecked(type));
+    handle_set(result, gc_new_object(type, thread_error()));
 }
 
 static void allocate(Type *type, Handle result)
@@ -118,7 +113,7 @@ const InternalCall runtime_type_calls[] = {
     RUNTIME_CALL("RuntimeTypeHandle_GetActivationInfo", get_activation_info),
     RUNTIME_CALL("ReflectionSerialization_GetCreateUninitializedObjectInfo", get_uninitialized_info),
     RUNTIME_CALL("ReflectionInvocation_GetBoxInfo", get_box_info),
-    RUNTIME_CALL("System.RuntimeTypeHandle::InternalAllocNoChecks_FastPath", allocate_unchecked),
+    LEAF_CALL("System.RuntimeTypeHandle::InternalAllocNoChecks_FastPath", gc_try_new_object),
     RUNTIME_CALL("RuntimeTypeHandle_InternalAllocNoChecks", allocate_unchecked_into),
     RUNTIME_CALL("RuntimeTypeHandle_InternalAlloc", allocate),
     RUNTIME_CALL("RuntimeTypeHandle_CreateInstanceForAnotherGenericParameter", create_for_other_arguments),

@@ -118,6 +118,19 @@ static Type *exact_element_type(Value array)
     return array.is_exact || exact_type_of(typed_value(element, ir_none)) ? element : NULL;
 }
 
+/* Most arrays are of just the type that they are declared with, to which a cast needs no call. */
+static void leave_if_fits_declared(Importer *importer, Value array, IrOperand element, IrOperand type, IrBlock *done)
+{
+    Type *declared = array.type && type_is_array(array.type) ? array.type->element : NULL;
+    if (!is_optimizing(importer) || importer->builder.block->is_cold || !declared || declared == core.object ||
+        declared->storage != STORAGE_REFERENCE)
+        return;
+    IrBlock *other = ir_new_cold_block(&importer->builder);
+    leave_if(importer, IR_NOT_EQUAL, element, ir_symbol(declared), other);
+    branch_on_cast(importer, type, loaded_type(importer, declared), done, other);
+    ir_enter_block(&importer->builder, other);
+}
+
 static void check_covariant_store(Importer *importer, Value array, Value value)
 {
     Type *known = exact_element_type(array);
@@ -132,6 +145,7 @@ static void check_covariant_store(Importer *importer, Value array, Value value)
         leave_if(importer, IR_EQUAL, value.operand, ir_null(), done);
     IrOperand type = load_type_of(importer, value.operand);
     leave_if(importer, IR_EQUAL, type, element, done);
+    leave_if_fits_declared(importer, array, element, type, done);
     IrOperand fits = IR_CALL_HELPER(builder, HELPER_IS_INSTANCE, STORAGE_I32, type, element);
     if (array.type && type_is_array(array.type) && may_cast_dynamically(importer, array.type->element)) {
         leave_if(importer, IR_NOT_EQUAL, fits, ir_int32(0), done);

@@ -36,8 +36,7 @@ static IrOperand load_type_word(Importer *importer, IrOperand type, size_t array
     return ir_extend(builder, STORAGE_I64, word, STORAGE_I32, IR_UNSIGNED);
 }
 
-/* Ends the block with a branch on whether `type` can be cast to `target`. */
-static void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrBlock *succeeds, IrBlock *fails)
+void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrBlock *succeeds, IrBlock *fails)
 {
     IrBuilder *builder = &importer->builder;
     IrOperand wanted = ir_symbol(target);
@@ -50,10 +49,12 @@ static void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrB
                   succeeds, fails);
         return;
     }
-    IrOperand cached = load_type_word(importer, type, offsetof(Type, cast_cache), cast_cache_index(target));
-    leave_if(importer, IR_EQUAL, cached, wanted, succeeds);
-    leave_if(importer, IR_EQUAL, cached, ir_displace(builder, wanted, CAST_FAILS), fails);
-    builder->block->is_cold = true;
+    for (uint32_t choice = 0; choice < (is_optimizing(importer) ? CACHE_CHOICES : 1); choice++) {
+        IrOperand cached = load_type_word(importer, type, offsetof(Type, cast_cache), cast_cache_index(target, choice));
+        leave_if(importer, IR_EQUAL, cached, wanted, succeeds);
+        leave_if(importer, IR_EQUAL, cached, ir_displace(builder, wanted, CAST_FAILS), fails);
+        builder->block->is_cold = true;
+    }
     IrOperand answer = IR_CALL_HELPER(builder, HELPER_IS_INSTANCE, STORAGE_I32, type, wanted);
     ir_branch(builder, IR_NOT_EQUAL, answer, ir_int32(0), succeeds, fails);
 }

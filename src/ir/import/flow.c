@@ -256,6 +256,7 @@ static Value merge_knowledge(Value merged, Value value)
     }
     merged.storage = merged_storage(merged.storage, value.storage);
     merged.is_non_null &= value.is_non_null;
+    merged.is_instance_code &= value.is_instance_code;
     merged.is_owned &= value.is_owned;
     merged.element_alias = merged.element_alias == value.element_alias ? value.element_alias : 0;
     merged.method = merged.method == value.method ? value.method : NULL;

@@ -27,6 +27,7 @@ typedef struct {
     bool is_deferred_box;
     bool is_exact; /* A reference is null or of just `type`. */
     bool is_non_null;
+    bool is_instance_code; /* A function pointer from `ldvirtftn`. */
     bool is_owned;         /* Nothing else names its temporary. */
     uint8_t element_alias; /* The IrAlias of the array that a byref points into, or 0. */
     uint32_t box_offset;   /* Of the instruction that deferred the box. */
@@ -305,6 +306,8 @@ void import_unbox(Importer *importer);
 IrOperand load_type_of(Importer *importer, IrOperand object);
 Type *exact_type_of(Value value);                                        /* Loaded, or NULL. */
 bool may_cast_dynamically(const Importer *importer, const Type *target); /* See types/cast.h. */
+/* Ends the block with a branch on whether `type` can be cast to `target`. */
+void branch_on_cast(Importer *importer, IrOperand type, Type *target, IrBlock *succeeds, IrBlock *fails);
 void leave_if_cast_dynamically(Importer *importer, IrOperand object, IrOperand target, bool throws, IrBlock *succeeds);
 void emit_cast(Importer *importer, Type *target, bool throws);
 void import_cast(Importer *importer);
@@ -361,7 +364,7 @@ Method *find_implementation(Type *type, Method *declared); /* Or NULL. */
 void call_virtual(Importer *importer, Method *declared);
 void call_unbound(Importer *importer, Method *method); /* As an open delegate does. */
 void call_constrained(Importer *importer, Type *type, Method *declared);
-void require_instance_method(Importer *importer, const Method *method);
+void push_virtual_address(Importer *importer, Method *declared);
 void import_call_virtual(Importer *importer);
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name);
 Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null); /* Value.method */

@@ -160,10 +160,7 @@ void import_method_address(Importer *importer)
     Method *method = token_method(importer, frame->instruction.token);
     signature_of(importer, method);
     if (frame->instruction.op == CIL_VIRTUAL_METHOD_ADDRESS) {
-        require_instance_method(importer, method);
-        IrOperand object = checked_object(importer, pop(importer));
-        push_operand(importer, IR_CALL_HELPER(&importer->builder, HELPER_VIRTUAL_ADDRESS, STORAGE_I64, object,
-                                              ir_symbol(method)));
+        push_virtual_address(importer, method);
         return;
     }
     method = frame->prefixes.constrained ? implementation_on(importer, frame->prefixes.constrained, method)

@@ -66,33 +66,41 @@ static bool call_on_unmade_box(Importer *importer, Method *declared)
     return true;
 }
 
-static IrOperand look_up_in_cache(Importer *importer, IrOperand object, IrOperand vtable, Method *declared)
+static IrOperand load_vtable(Importer *importer, IrOperand type)
 {
     IrBuilder *builder = &importer->builder;
-    IrOperand code = ir_variable(ir_new_variable(importer->function, STORAGE_I64));
+    return ir_load(builder, STORAGE_I64, ir_displace(builder, type, offsetof(Type, vtable)), ALIAS_RUNTIME);
+}
+
+/* `tag` is 0 or DISPATCH_ADDRESS. */
+static IrOperand look_up_in_cache(Importer *importer, IrOperand object, IrOperand vtable, Method *declared,
+                                  uint32_t tag)
+{
+    IrBuilder *builder = &importer->builder;
+    IrVariable *code = ir_new_variable(importer->function, STORAGE_I64);
     IrBlock *found = ir_new_block(builder);
-    for (uint32_t choice = 0; choice < (is_optimizing(importer) ? DISPATCH_CHOICES : 1); choice++) {
-        int64_t offset = -(int64_t)sizeof(uint64_t) * (1 + dispatch_cache_index(declared, choice));
+    for (uint32_t choice = 0; choice < (is_optimizing(importer) ? CACHE_CHOICES : 1); choice++) {
+        int64_t offset = -(int64_t)sizeof(uint64_t) * (1 + dispatch_cache_index(declared, tag, choice));
         IrOperand entry = ir_load(builder, STORAGE_I64, ir_displace(builder, vtable, offset), ALIAS_RUNTIME);
-        ir_move(builder, code.variable, ir_extend(builder, STORAGE_I64, entry, STORAGE_I32, IR_UNSIGNED));
+        ir_move(builder, code, ir_extend(builder, STORAGE_I64, entry, STORAGE_I32, IR_UNSIGNED));
         leave_if(importer, IR_EQUAL, ir_binary(builder, IR_SHIFT_RIGHT_UNSIGNED, entry, ir_int32(32)),
-                 ir_symbol(declared), found);
+                 ir_displace(builder, ir_symbol(declared), tag), found);
         builder->block->is_cold = true;
     }
-    ir_move(builder, code.variable,
-            IR_CALL_HELPER(builder, HELPER_RESOLVE_INTERFACE, STORAGE_I64, object, ir_symbol(declared)));
+    Helper helper = tag ? HELPER_VIRTUAL_ADDRESS : HELPER_RESOLVE_INTERFACE;
+    ir_move(builder, code, IR_CALL_HELPER(builder, helper, STORAGE_I64, object, ir_symbol(declared)));
     join(importer, found);
-    return code;
+    return ir_variable(code);
 }
 
 static void call_through_type(Importer *importer, IrOperand type, Method *declared)
 {
     IrBuilder *builder = &importer->builder;
-    IrOperand vtable = ir_load(builder, STORAGE_I64, ir_displace(builder, type, offsetof(Type, vtable)), ALIAS_RUNTIME);
+    IrOperand vtable = load_vtable(importer, type);
     CallTarget target = {0};
     uint32_t slot;
     if (type_is_interface(declared->owner) || declared->arguments.count || stub_of(declared))
-        target.code = look_up_in_cache(importer, receiver_of(importer, declared)->operand, vtable, declared);
+        target.code = look_up_in_cache(importer, receiver_of(importer, declared)->operand, vtable, declared, 0);
     else if (dispatch_slot(declared, &slot, importer->error))
         target = (CallTarget){ir_displace(builder, vtable, (int64_t)sizeof(Code) * slot), .through_cell = true};
     else
@@ -233,7 +241,7 @@ void call_constrained(Importer *importer, Type *type, Method *declared)
     call_virtual(importer, declared);
 }
 
-void require_instance_method(Importer *importer, const Method *method)
+static void require_instance_method(Importer *importer, const Method *method)
 {
     if (!method_is_static(method))
         return;
@@ -251,6 +259,16 @@ void import_call_virtual(Importer *importer)
         call_constrained(importer, frame->prefixes.constrained, declared);
     else
         call_virtual(importer, declared);
+}
+
+void push_virtual_address(Importer *importer, Method *declared)
+{
+    require_instance_method(importer, declared);
+    IrOperand object = checked_object(importer, pop(importer));
+    IrOperand vtable = load_vtable(importer, load_type_of(importer, object));
+    Value address = scalar_value(look_up_in_cache(importer, object, vtable, declared, DISPATCH_ADDRESS));
+    address.is_instance_code = true;
+    push(importer, address);
 }
 
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name)
@@ -299,6 +317,28 @@ Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_o
     return ir_host.method_at_address(form_of(importer, delegate_type, method_or_null).pointer);
 }
 
+static void fill_delegate(Importer *importer, Value delegate, Value target, IrOperand code)
+{
+    store_place(importer, delegate_field(importer, delegate.operand, "_target"), target);
+    store_place(importer, delegate_field(importer, delegate.operand, "_methodPtr"), scalar_value(code));
+}
+
+/* Only the runtime can tell an unknown method's form, but an instance method with a target is always closed over it. */
+static void construct_from_address(Importer *importer, Value delegate, Value target, Value address)
+{
+    IrBuilder *builder = &importer->builder;
+    IrBlock *done = ir_new_block(builder);
+    if (address.is_instance_code) {
+        IrBlock *without_target = ir_new_cold_block(builder);
+        leave_if(importer, IR_EQUAL, target.operand, ir_null(), without_target);
+        fill_delegate(importer, delegate, target, address.operand);
+        ir_jump(builder, done);
+        ir_enter_block(builder, without_target);
+    }
+    IR_CALL_HELPER(builder, HELPER_CONSTRUCT_DELEGATE, STORAGE_VOID, delegate.operand, target.operand, address.operand);
+    join(importer, done);
+}
+
 bool expand_delegate_constructor(Importer *importer, Method *constructor)
 {
     Value address = pop(importer), target = pop(importer), delegate = pop(importer);
@@ -306,16 +346,13 @@ bool expand_delegate_constructor(Importer *importer, Method *constructor)
     require(importer, address.storage == STORAGE_I64 && target.storage == STORAGE_REFERENCE &&
                           delegate.storage == STORAGE_REFERENCE);
     if (!method) {
-        IR_CALL_HELPER(&importer->builder, HELPER_CONSTRUCT_DELEGATE, STORAGE_VOID, delegate.operand, target.operand,
-                       address.operand);
+        construct_from_address(importer, delegate, target, address);
         return true;
     }
     DelegateForm form = form_of(importer, constructor->owner, method);
     if (!form.auxiliary && !method_is_static(method) && !target.is_non_null)
         check(importer, IR_EQUAL, target.operand, ir_null(), HELPER_THROW_NULL_TARGET);
-    store_place(importer, delegate_field(importer, delegate.operand, "_target"), form.auxiliary ? delegate : target);
-    store_place(importer, delegate_field(importer, delegate.operand, "_methodPtr"),
-                scalar_value(ir_symbol(form.pointer)));
+    fill_delegate(importer, delegate, form.auxiliary ? delegate : target, ir_symbol(form.pointer));
     if (form.auxiliary)
         store_place(importer, delegate_field(importer, delegate.operand, "_methodPtrAux"),
                     scalar_value(ir_symbol(form.auxiliary)));

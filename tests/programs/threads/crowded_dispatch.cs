@@ -1,4 +1,4 @@
-// Two threads call more interface methods than a type's dispatch cache has words, while those methods are optimised.
+// Two threads make more kinds of interface call, delegate and cast than a type's caches hold, while code is optimised.
 using System;
 using System.Linq;
 using System.Threading.Tasks;
@@ -23,7 +23,9 @@ interface IAnswer
     int Of<TQuestion>() where TQuestion : ILevel;
 }
 
-sealed class Answer<TOwner> : IAnswer where TOwner : ILevel
+interface IOwnedBy<TOwner>;
+
+sealed class Answer<TOwner> : IAnswer, IOwnedBy<TOwner> where TOwner : ILevel
 {
     public int Of<TQuestion>() where TQuestion : ILevel => TOwner.Number * 100 + TQuestion.Number;
 }
@@ -31,17 +33,21 @@ sealed class Answer<TOwner> : IAnswer where TOwner : ILevel
 static class Program
 {
     // The optimiser guesses few of the receivers.
-    const int Owners = 5, Questions = 36;
+    const int Owners = 5, Questions = 20;
 
     static IAnswer Make<T>(int owner) where T : ILevel => owner == 0 ? new Answer<T>() : Make<Above<T>>(owner - 1);
 
-    static int CountRight<T>(IAnswer answer, int expected, int left) where T : ILevel =>
-        left == 0 ? 0 : (answer.Of<T>() == expected ? 1 : 0) + CountRight<Above<T>>(answer, expected + 1, left - 1);
+    static bool IsRight<T>(IAnswer answer, int owner, int question) where T : ILevel =>
+        answer.Of<T>() == owner * 100 + question && new Func<int>(answer.Of<T>)() == owner * 100 + question &&
+        answer is IOwnedBy<T> == (owner == question);
+
+    static int CountRight<T>(IAnswer answer, int owner, int question) where T : ILevel =>
+        question == Questions ? 0 : (IsRight<T>(answer, owner, question) ? 1 : 0) + CountRight<Above<T>>(answer, owner, question + 1);
 
     static void Main()
     {
         IAnswer[] answers = Enumerable.Range(0, Owners).Select(Make<Ground>).ToArray();
-        int Ask() => Enumerable.Range(0, 30_000).Sum(turn => CountRight<Ground>(answers[turn % Owners], turn % Owners * 100, Questions));
+        int Ask() => Enumerable.Range(0, 10_000).Sum(turn => CountRight<Ground>(answers[turn % Owners], turn % Owners, 0));
         Task<int> other = Task.Run(Ask);
         Console.WriteLine($"{Ask()} {other.Result}");
     }
