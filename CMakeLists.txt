@@ -60,8 +60,11 @@ add_library(library SHARED $<TARGET_OBJECTS:embedding>)
 set_target_properties(library PROPERTIES OUTPUT_NAME vitro EXPORT_NAME vitro VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(library INTERFACE $<INSTALL_INTERFACE:include>)
 target_link_libraries(library PRIVATE runtime ${small_libraries} m)
-target_link_options(library PRIVATE LINKER:--as-needed,--no-undefined,-z,nodelete,-Bsymbolic
+target_link_options(library PRIVATE LINKER:--as-needed,-z,nodelete,-Bsymbolic
                     LINKER:--version-script=${CMAKE_SOURCE_DIR}/src/embed/exports.map)
+if(NOT CMAKE_C_FLAGS MATCHES "sanitize=") # A sanitizer's functions come from the host.
+    target_link_options(library PRIVATE LINKER:--no-undefined)
+endif()
 
 # Scripts build these hosts against the library. They are listed for the linter's sake.
 add_library(hosts OBJECT EXCLUDE_FROM_ALL benchmarks/embedding/host.c examples/embedding/host.c tests/embedding/host.c)

@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # support.sh sets the variables.
-# libvitro, as the build folder has it.
+# libvitro, as the folder of $vitro has it. HOST_CC compiles its hosts.
 
 # build_host SOURCE [OPTION...]
 build_host() {
-    cc -O1 -I"$top/include" "$1" -o host -L"$top/build" -Wl,-rpath,"$top/build" "${@:2}"
+    ${HOST_CC:-cc} -O1 -I"$top/include" "$1" -o host -L"${vitro%/*}" -Wl,-rpath,"${vitro%/*}" "${@:2}"
 }
 
 compile_library() {
