@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { TYPE_ATTRIBUTE_EXTENDED = TYPE_ATTRIBUTE_LAYOUT_MASK };
-enum { WORD = 8, LARGEST_TYPE = (1 << 27) - WORD, LARGEST_PACK = 128 };
+enum { WORD = 8, LARGEST_TYPE = (1 << 27) - WORD, LARGEST_PACK = 128, MOST_POINTERS = 1 << 20 };
 
 /* A field that is being placed. */
 typedef struct {
@@ -266,6 +266,7 @@ static void append_offsets(Offsets *offsets, OffsetList list, uint32_t shift)
 /* Where the pointers of one kind lie, in `repeats` copies of the members. */
 static OffsetList map_pointers(const Layout *layout, OffsetList inherited, Storage kind, uint32_t repeats)
 {
+    enum { LONGEST_NEAR_MAP = 1 << 12 }; /* A longer one could use up near memory before its reserve noticed. */
     Offsets offsets = {0};
     append_offsets(&offsets, inherited, 0);
     for (uint32_t repeat = 0; repeat < repeats && (!repeat || offsets.count); repeat++)
@@ -278,6 +279,8 @@ static OffsetList map_pointers(const Layout *layout, OffsetList inherited, Stora
     for (size_t index = 1; index < offsets.count; index++)
         if (offsets.items[index] != offsets.items[count - 1])
             offsets.items[count++] = offsets.items[index];
+    if (count > LONGEST_NEAR_MAP)
+        return (OffsetList){offsets.items, count};
     OffsetList list = {loader_keep(offsets.items, count * sizeof(uint32_t)), count};
     VECTOR_FREE(&offsets);
     return list;
@@ -406,9 +409,13 @@ static uint32_t value_alignment(const Layout *layout)
     return layout->alignment;
 }
 
+/* The map of pointers lists each one, so a few nested inline arrays would make it huge. */
 static bool check_size(const Layout *layout, uint32_t repeats, Error *error)
 {
-    return layout->end <= LARGEST_TYPE / repeats ||
+    uint64_t pointers = 0;
+    EACH_MEMBER (member, layout)
+        pointers += pointers_in(member->type, STORAGE_REFERENCE).count + pointers_in(member->type, STORAGE_BYREF).count;
+    return (layout->end <= LARGEST_TYPE / repeats && pointers <= MOST_POINTERS / repeats) ||
            loader_refuse(layout->type, "", "Size of field of type '%1$s' from assembly '%2$s' is too large.", error);
 }
 

@@ -44,6 +44,10 @@ test_extremes() {
     done
     run layout names_that_double.dll Level60
     expect_text stdout 'Tuple<..., ...>'
+    run layout references_that_triple.dll Level12
+    expect_text stdout 'struct Level12: 4251528 bytes'
+    run layout references_that_triple.dll Level13
+    expect_text stderr 'too large'
     run layout unions_of_unions.dll Level60
     expect_text stdout 'struct Level60: 4 bytes'
 }

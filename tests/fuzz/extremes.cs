@@ -73,6 +73,13 @@ Chain("unions_of_unions", 60, (module, name, last) =>
     type.DefineField("other", last ?? typeof(int), FieldAttributes.Public).SetOffset(0);
     return type;
 });
+Chain("references_that_triple", 60, (module, name, last) =>
+{
+    TypeBuilder type = module.DefineType(name, Struct, typeof(ValueType));
+    type.SetCustomAttribute(new CustomAttributeBuilder(typeof(System.Runtime.CompilerServices.InlineArrayAttribute).GetConstructors()[0], [3]));
+    type.DefineField("item", last ?? typeof(object), FieldAttributes.Public);
+    return type;
+});
 Chain("names_that_double", 60, (module, name, last) =>
 {
     TypeBuilder type = module.DefineType(name, TypeAttributes.Public);
