@@ -48,4 +48,5 @@ int main(int count, char **arguments)
     vitro_release(summary.object);
     vitro_release(cart.object);
     check(vitro_shut_down());
+    return 0;
 }
