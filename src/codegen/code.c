@@ -49,9 +49,9 @@ void code_register(const CompiledCode *code)
 
 const CompiledCode *code_find(const void *address)
 {
-    size_t piece = ((uintptr_t)address >> PIECE_SHIFT) % PIECE_COUNT;
     if (!pieces)
         return NULL;
+    size_t piece = ((uintptr_t)address >> PIECE_SHIFT) % PIECE_COUNT;
     for (const Overlap *overlap = atomic_load(&pieces[piece]); overlap; overlap = overlap->next)
         if ((uintptr_t)address - (uintptr_t)overlap->code->start < overlap->code->size)
             return overlap->code;

@@ -17,8 +17,8 @@ static IrBlock *enter_slow_path(IrBuilder *builder, IrCondition condition, IrOpe
  * processor to fetch those that follow. */
 static void prefetch_next_buffer(IrBuilder *builder, IrOperand object, int64_t size)
 {
-    enum { SECOND_LEVEL_CACHE = 2, LINE_SIZE = 64, MOST_LINES = 3 };
-    for (int64_t offset = 0; offset < size && offset < MOST_LINES * LINE_SIZE; offset += LINE_SIZE)
+    enum { SECOND_LEVEL_CACHE = 2, LINE_SIZE = 64, MOST_BYTES = 3 * LINE_SIZE };
+    for (int64_t offset = 0; offset < size && offset < MOST_BYTES; offset += LINE_SIZE)
         ir_emit(builder, IR_PREFETCH, NULL, ir_displace(builder, object, GC_BUFFER_SIZE + offset),
                 ir_int32(SECOND_LEVEL_CACHE));
 }

@@ -224,6 +224,7 @@ static LLVMValueRef narrow(const Operation *operation)
                           type_of(operation, simd.lane - 2, simd.sizes[0]), "");
 }
 
+/* With these attributes LLVM may merge, move and drop the instruction as it would its own. */
 static LLVMValueRef call_assembly(const Operation *operation, const char *text, const char *constraints,
                                   LLVMValueRef *arguments, uint32_t count)
 {

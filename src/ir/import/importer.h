@@ -366,9 +366,12 @@ void call_unbound(Importer *importer, Method *method); /* As an open delegate do
 void call_constrained(Importer *importer, Type *type, Method *declared);
 void push_virtual_address(Importer *importer, Method *declared);
 void import_call_virtual(Importer *importer);
+Expander expand_delegate_invoke;
+
+/* delegates.c */
 Place delegate_field(Importer *importer, IrOperand delegate, const char *name);
 Method *delegate_entry(Importer *importer, Type *delegate_type, Method *method_or_null); /* Value.method */
-Expander expand_delegate_invoke, expand_delegate_constructor;
+Expander expand_delegate_constructor;
 
 /* inlining.c */
 bool try_inline(Importer *importer, Method *method);
