@@ -6,3 +6,6 @@
 
 /* Gives a bit for each of the key's two entries that it is to take. Thread-safe. */
 uint32_t cache_choose(bool is_first_taken, bool is_second_taken);
+
+#define CACHE_EACH_CHOSEN(choice, chosen) \
+    for (uint32_t left = (chosen), choice; left && ((choice) = (uint32_t)__builtin_ctz(left), true); left &= left - 1)

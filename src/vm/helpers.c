@@ -82,11 +82,8 @@ static int32_t helper_is_instance(Type *source, Type *target)
             return !(cached & CAST_FAILS);
     }
     bool fits = type_can_cast(source, target);
-    uint32_t chosen = cache_choose(*entries[0], *entries[1]);
-    for (uint32_t choice = 0; choice < CACHE_CHOICES; choice++)
-        if (chosen >> choice & 1)
-            atomic_store_explicit(entries[choice], near_address(target) + (fits ? 0 : CAST_FAILS),
-                                  memory_order_relaxed);
+    CACHE_EACH_CHOSEN (choice, cache_choose(*entries[0], *entries[1]))
+        atomic_store_explicit(entries[choice], near_address(target) + (fits ? 0 : CAST_FAILS), memory_order_relaxed);
     return fits;
 }
 

@@ -31,6 +31,7 @@ typedef struct Heat {
     Job whole;
     Job *loops;
     uint32_t entries_before; /* At the last expiry of the loop counter. */
+    uint32_t call_length;    /* The expiries since that last changed. */
     pthread_t last_thread;   /* At the last expiry of the call counter. */
     uint32_t thread_changes;
     uint32_t patience; /* How many more expiries to wait for the frame to reach the latest loop entry. */
@@ -40,6 +41,9 @@ enum { MOST_LOOP_JOBS = 16, PATIENCE = 100, SHORT_WIND = 100 };
 
 /* An outer loop whose test has been passed so often is expected to come round again soon. */
 enum { TELLING_TURNS = 3 };
+
+/* A call of so many expiries lasts about as long as LLVM would need to find a way into it. */
+enum { LONG_CALL = 250 };
 
 /* The demand of one job that is worth compiling. */
 enum { DEMAND_TO_COMPILE = 3 };
@@ -82,6 +86,13 @@ static bool is_worth_compiling(const Heat *heat)
     return heat->demand >= DEMAND_TO_COMPILE && (wants_llvm || total_demand >= demand_to_load());
 }
 
+/* The next call of a method that is optimised as a whole needs no entry at a loop. */
+static bool can_wait_for_next_call(const Job *job)
+{
+    const Job *whole = &job->heat->whole;
+    return job->is_loop && (whole->status == JOB_WAITING || whole->code) && job->heat->call_length < LONG_CALL;
+}
+
 /* Seeking is quick, so it goes first. Gives NULL if there is nothing to do yet. */
 static Job *choose_job(void)
 {
@@ -90,7 +101,8 @@ static Job *choose_job(void)
         const Heat *heat = (*job)->heat;
         if (!(*job)->was_sought)
             return *job;
-        if (is_worth_compiling(heat) && (!hottest || heat->priority > hottest->heat->priority))
+        if (is_worth_compiling(heat) && !can_wait_for_next_call(*job) &&
+            (!hottest || heat->priority > hottest->heat->priority))
             hottest = *job;
     }
     return hottest;
@@ -331,6 +343,7 @@ static void consider_loop(Heat *heat, LoopCounter *loop, LoopEntry entry)
     uint32_t entries = profile_of(heat->whole.method)->block_counts[0];
     bool was_called_again = entries > heat->entries_before;
     heat->entries_before = entries;
+    heat->call_length = was_called_again ? 0 : heat->call_length + 1;
     loop->has_run_out = true;
     /* The optimising tier takes a method with a filter only by its loops. */
     if (was_called_again && (heat->whole.status != JOB_ENDED || heat->whole.code))

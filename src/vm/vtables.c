@@ -111,9 +111,7 @@ Code vtable_resolve(Type *type, Method *declared, Error *error)
             return (Code)(uintptr_t)(uint32_t)word;
     }
     Code code = NULL;
-    for (uint32_t choice = 0, chosen = choose_words(type, declared, 0); choice < CACHE_CHOICES; choice++) {
-        if (!(chosen >> choice & 1))
-            continue;
+    CACHE_EACH_CHOSEN (choice, choose_words(type, declared, 0)) {
         const Binding *binding = look_up(type, declared, choice, error);
         if (!binding)
             return NULL;
@@ -127,9 +125,8 @@ void vtable_remember_address(const Type *type, const Method *declared, Code addr
     uint64_t word = (uint64_t)(near_address(declared) + DISPATCH_ADDRESS) << 32 | near_address(address);
     if (*cache_word(type, declared, DISPATCH_ADDRESS, 1) == word)
         return;
-    for (uint32_t choice = 0, chosen = choose_words(type, declared, DISPATCH_ADDRESS); choice < CACHE_CHOICES; choice++)
-        if (chosen >> choice & 1)
-            *cache_word(type, declared, DISPATCH_ADDRESS, choice) = word;
+    CACHE_EACH_CHOSEN (choice, choose_words(type, declared, DISPATCH_ADDRESS))
+        *cache_word(type, declared, DISPATCH_ADDRESS, choice) = word;
 }
 
 Method *vtable_implementation(Type *type, Method *declared, Error *error)

@@ -85,7 +85,7 @@ END
 }
 
 test_exports_the_header_and_nothing_else() {
-    nm --dynamic --defined-only --format just-symbols "$top/build/libvitro.so" | sort >exported
+    nm --dynamic --defined-only --format just-symbols "${vitro%/*}/libvitro.so" | sort >exported
     sed -n 's/^[a-zA-Z].*[ *]\(vitro_[a-z_]*\)(.*/\1/p' "$top/include/vitro.h" | sort | diff - exported
     grep -q vitro_call exported
 }

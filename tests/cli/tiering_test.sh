@@ -124,6 +124,64 @@ test_loop_entry_inlines_a_call_on_an_object_made_before_it() {
     expect_text found 7654321
 }
 
+# run_dumping METHOD runs app.dll, which watches the file found, and leaves there what LLVM's passes made of the method.
+run_dumping() {
+    : >found
+    "$vitro" --no-code-cache --dump-ir "$1" app.dll 2>&1 | sed -un "/after LLVM's passes/,\$p" >>found
+}
+
+test_loop_that_has_not_run_yet_is_vectorised() {
+    compile app '
+        int[] cells = new int[args.Length + 1000];
+        for (long i = 1; i < 1L << 36; i++)
+            if (i % 1000003 == 0 && System.IO.File.ReadAllText("found").Contains("ret ")) break;
+        for (int i = 0; i < cells.Length; i++) cells[i] += 7654321;
+        GC.KeepAlive(cells);'
+    run_dumping 'Program::*'
+    expect_text found 'i32 7654321, i32 7654321'
+}
+
+test_callee_with_a_long_loop_is_not_inlined() {
+    compile app '
+        long sum = 0;
+        while (!System.IO.File.ReadAllText("found").Contains("ret "))
+            for (int round = 0; round < 2000; round++) sum += Work.Sum(2000, 1234567) + Work.Short(round);
+        GC.KeepAlive(sum);
+        static class Work {
+            public static long Sum(int count, long sum) { while (count-- > 0) sum = sum * 7654321 + 1; return sum; }
+            public static long Short(long sum) { for (int i = 0; i < 3; i++) sum = sum * sum + 2345671; return sum; }
+        }'
+    run_dumping 'Program::*'
+    expect_text found 1234567 2345671
+    expect_no_text found 7654321
+}
+
+# Only a profile gets a loop unrolled, so the program goes on until that has happened, and then tries each remainder.
+test_unrolled_loop_takes_any_number_of_turns() {
+    compile app '
+        long[] words = new long[200];
+        while (!System.IO.File.ReadAllText("found").Contains("optimized"))
+            for (int round = 0; round < 2000; round++) Work.Clear(words, 0, 12000, 7 + round % 3);
+        for (int end = 0; end < 200; end++) {
+            Array.Fill(words, -1);
+            Work.Clear(words, 3, end, 5);
+            for (int bit = 0; bit < 256; bit++)
+                if ((words[bit / 64] >> bit & 1) == 0 != (bit < end && bit % 5 == 3)) Console.WriteLine($"wrong: {end} {bit}");
+        }
+        Console.WriteLine("checked");
+        static class Work {
+            [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+            public static void Clear(long[] words, int from, int to, int step) {
+                for (int bit = from; bit < to; bit += step) words[bit >> 6] &= ~(1L << bit);
+            }
+        }'
+    : >found
+    "$vitro" --no-code-cache --log-compiles --dump-code 'Work::*' app.dll 2>&1 >out | tee log |
+        grep --line-buffered -E '^optimized [0-9]+ Work::Clear' >>found
+    [[ $(<out) == checked ]]
+    (($(grep -c ' btr ' log) >= 5))
+}
+
 test_damaged_entries_are_ignored() {
     local entry damage
     compile_summing 2 string

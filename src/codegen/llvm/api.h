@@ -4,6 +4,7 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -41,7 +42,8 @@
     X(GetMDNodeOperands) X(GetMetadata) X(GetNumOperands) X(GetNumSuccessors) X(GetSuccessor) X(GetValueName2) \
     X(GetVolatile) X(InsertIntoBuilder) X(InstructionClone) X(IsABinaryOperator) X(IsABranchInst) X(IsAInlineAsm) \
     X(IsAInstruction) X(IsAIntrinsicInst) X(SetCondition) X(SetOperand) X(ValueAsBasicBlock) \
-    X(ConstIntGetZExtValue) X(IsAConstantInt) X(ReplaceAllUsesWith)
+    X(ConstIntGetZExtValue) X(IsAConstantInt) X(ReplaceAllUsesWith) X(TemporaryMDNode) \
+    X(MetadataReplaceAllUsesWith)
 /* clang-format on */
 
 #define LLVM_AS_MEMBER(name) __typeof__(LLVM##name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -52,7 +52,9 @@ static const char hoisting_pipeline[] =
 static const char unchecked_pipeline[] = "function(simplifycfg,early-cse," COMBINE ",loop-mssa(licm))";
 static const char vectorizing_pipeline[] =
     "function(loop(indvars,loop-deletion,loop-unroll-full),simplifycfg,early-cse<memssa>,dse," COMBINE
-    ",loop-vectorize," COMBINE ",loop-mssa(licm),simplifycfg,adce)";
+    ",loop-vectorize," COMBINE ",loop-mssa(licm),simplifycfg,adce,loop-simplify)";
+static const char unrolling_pipeline[] =
+    "function(loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>," COMBINE ",simplifycfg)";
 static const char tidying_pipeline[] = "function(early-cse," COMBINE ",simplifycfg)";
 /* For the components of points and vectors. On other code it costs more time than it wins. */
 static const char packing_pipeline[] = "function(slp-vectorizer," COMBINE ")";
@@ -112,13 +114,16 @@ static void start_llvm(void)
     char *message;
     if (llvm.GetTargetFromTriple(triple, &target, &message))
         abandon_llvm(message);
-    char *processor = llvm.GetHostCPUName(), *features = llvm.GetHostCPUFeatures();
+    char *processor = llvm.GetHostCPUName(), *host_features = llvm.GetHostCPUFeatures();
+    /* Vector loads from scattered places are seldom quicker than scalar ones, and far slower under some microcode. */
+    char *features = text_printf("%s,+prefer-no-gather,+prefer-no-scatter", host_features);
     set_options(processor);
     /* Every symbol is near (N1), which is just what the small static model assumes. */
     machine = llvm.CreateTargetMachine(target, triple, processor, features, LLVMCodeGenLevelDefault, LLVMRelocStatic,
                                        LLVMCodeModelSmall);
     llvm.DisposeMessage(processor);
-    llvm.DisposeMessage(features);
+    llvm.DisposeMessage(host_features);
+    free(features);
     data_layout = llvm.CreateTargetDataLayout(machine);
     pass_options = llvm.CreatePassBuilderOptions();
     llvm_release_pages();
@@ -187,6 +192,8 @@ static void optimize_loops(Translator *translator)
     if (pass_is_enabled(PASS_RANGE_CHECKS) && range_checks_hoist(translator))
         run_passes(translator, unchecked_pipeline);
     run_passes(translator, vectorizing_pipeline);
+    if (unrolling_choose(translator))
+        run_passes(translator, unrolling_pipeline);
 }
 
 static LLVMMemoryBufferRef make_object(Translator *translator)
@@ -207,6 +214,7 @@ static LLVMMemoryBufferRef make_object(Translator *translator)
         run_passes(translator, packing_pipeline);
     addresses_localize(translator);
     keep_alive_after_passes(translator);
+    bit_clearing_rewrite(translator);
     if (translator->may_fault || translator->polls.count)
         keep_frame_throughout(translator);
     dump(translator);

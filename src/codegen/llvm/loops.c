@@ -1,5 +1,7 @@
 #include "codegen/llvm/loops.h"
 
+#include "base/check.h"
+
 enum { MOST_BLOCKS = 64 };
 
 typedef struct {
@@ -120,6 +122,89 @@ LLVMValueRef loop_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
     return llvm.GetIncomingValue(phi, index);
 }
 
+bool loop_defines(const Loop *loop, LLVMValueRef value)
+{
+    return llvm.IsAInstruction(value) && loop_holds(loop, llvm.GetInstructionParent(value));
+}
+
+bool loop_stays_if_true(const Loop *loop, LLVMValueRef branch)
+{
+    return loop_holds(loop, llvm.GetSuccessor(branch, 0));
+}
+
+LLVMValueRef loop_step(const Loop *loop, LLVMValueRef value)
+{
+    if (!llvm.IsAPHINode(value) || llvm.GetInstructionParent(value) != loop->header)
+        return NULL;
+    LLVMValueRef next = loop_incoming(value, loop->latch);
+    for (unsigned side = 0; side < 2 && llvm.GetInstructionOpcode(next) == LLVMAdd; side++)
+        if (llvm.GetOperand(next, side) == value && !loop_defines(loop, llvm.GetOperand(next, !side)))
+            return llvm.GetOperand(next, !side);
+    return NULL;
+}
+
+uint32_t loop_size(const Loop *loop)
+{
+    uint32_t size = 0;
+    VECTOR_EACH (member, &loop->blocks)
+        LLVM_EACH_INSTRUCTION (value, member->block)
+            size++;
+    return size;
+}
+
+uint32_t loop_usual_turns(Translator *translator, const Loop *loop)
+{
+    LLVMValueRef branch = llvm.GetLastInstruction(loop->latch);
+    LLVMValueRef weights = translate_annotation(translator, branch, "prof"), members[3];
+    if (!weights || llvm.GetMDNodeNumOperands(weights) != COUNT_OF(members))
+        return 0;
+    llvm.GetMDNodeOperands(weights, members);
+    bool stays = loop_stays_if_true(loop, branch);
+    uint64_t leaving = llvm.ConstIntGetZExtValue(members[1 + stays]);
+    return (uint32_t)(llvm.ConstIntGetZExtValue(members[1 + !stays]) / (leaving ? leaving : 1)) + 1;
+}
+
+bool loop_instruction_is_opaque(LLVMValueRef value)
+{
+    switch (llvm.GetInstructionOpcode(value)) {
+    case LLVMCall: return !llvm.IsAInlineAsm(llvm.GetCalledValue(value)) && !llvm.IsAIntrinsicInst(value);
+    case LLVMLoad:
+    case LLVMStore: return llvm.GetVolatile(value);
+    case LLVMInvoke:
+    case LLVMFence:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg: return true;
+    default: return false;
+    }
+}
+
+/* Changing */
+
+LLVMValueRef loop_add_counter(Translator *translator, const Loop *loop, LLVMValueRef first, LLVMValueRef step)
+{
+    LLVMBuilderRef builder = translator->builder;
+    LLVMBasicBlockRef before = llvm.GetInsertBlock(builder);
+    llvm.PositionBuilderBefore(builder, llvm.GetFirstInstruction(loop->header));
+    LLVMValueRef counter = llvm.BuildPhi(builder, llvm.TypeOf(first), "");
+    llvm.PositionBuilderBefore(builder, llvm.GetLastInstruction(loop->latch));
+    llvm.AddIncoming(counter, (LLVMValueRef[]){first, llvm.BuildBinOp(builder, LLVMAdd, counter, step, "")},
+                     (LLVMBasicBlockRef[]){loop->preheader, loop->latch}, 2);
+    llvm.PositionBuilderAtEnd(builder, before);
+    return counter;
+}
+
+void loop_advise(Translator *translator, LLVMBasicBlockRef latch, const char *advice, int32_t value)
+{
+    LLVMContextRef context = translator->context;
+    LLVMMetadataRef pair[] = {translate_text_node(translator, advice),
+                              translate_number_node(translator, STORAGE_I32, value)};
+    /* A loop's node starts with itself. */
+    LLVMMetadataRef members[] = {llvm.TemporaryMDNode(context, NULL, 0), llvm.MDNodeInContext2(context, pair, 2)};
+    LLVMMetadataRef node = llvm.MDNodeInContext2(context, members, COUNT_OF(members));
+    translate_annotate(translator, llvm.GetLastInstruction(latch), "llvm.loop", node);
+    llvm.MetadataReplaceAllUsesWith(members[0], node);
+}
+
 /* Copying */
 
 typedef struct {
@@ -212,6 +297,7 @@ void loop_copy(Translator *translator, const Loop *loop, LLVMBasicBlockRef entry
     }
     llvm.PositionBuilderAtEnd(translator->builder, entry);
     llvm.BuildBr(translator->builder, copy_of_block(&copier, loop->header));
+    loop_advise(translator, copy_of_block(&copier, loop->latch), "llvm.loop.disable_nonforced", true);
     table_free(&copier.pairs);
 }
 

@@ -19,9 +19,23 @@ typedef VECTOR(Loop) LoopList;
 
 LoopList loops_find(Translator *translator);
 bool loop_holds(const Loop *loop, LLVMBasicBlockRef block);
+bool loop_defines(const Loop *loop, LLVMValueRef value);
+bool loop_stays_if_true(const Loop *loop, LLVMValueRef branch);
 LLVMValueRef loop_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
+/* What a value gains in each turn, if it is a phi of the header and that is always the same. Otherwise NULL. */
+LLVMValueRef loop_step(const Loop *loop, LLVMValueRef value);
+uint32_t loop_size(const Loop *loop);                                /* In instructions. */
+uint32_t loop_usual_turns(Translator *translator, const Loop *loop); /* By the profile. Zero where there is none. */
+bool loop_instruction_is_opaque(LLVMValueRef value);                 /* A call, or an access that is ordered. */
 
-/* Has the empty block `entry` lead to a copy of the loop, which leaves by the same exits. */
+/* Gives a new phi of the header. The builder is left at the end of its block. */
+LLVMValueRef loop_add_counter(Translator *translator, const Loop *loop, LLVMValueRef first, LLVMValueRef step);
+
+/* Replaces what LLVM's passes have been told of the loop, as by `llvm.loop.unroll.count`. */
+void loop_advise(Translator *translator, LLVMBasicBlockRef latch, const char *advice, int32_t value);
+
+/* Has the empty block `entry` lead to a copy of the loop, which leaves by the same exits. It is taken to run
+ * seldom, and is neither vectorised nor unrolled. */
 void loop_copy(Translator *translator, const Loop *loop, LLVMBasicBlockRef entry);
 
 /* Has `entry`, which lacks a last instruction, lead to the loop in place of the preheader. */

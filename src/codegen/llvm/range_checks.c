@@ -2,23 +2,13 @@
  *
  *     for (; i < n; i++) { check(i + k <u a.Length); ... }
  *
- * An index that changes by the same step in each turn passes in all of them if it passes in the first and the last, and
+ * An index that moves only one way passes in all turns if it passes in the first and the last, and
  * does not wrap between. The loop then runs without those checks, and may be vectorised. Otherwise a copy that keeps
  * them runs, and throws in the very turn that it should. */
-#include "base/check.h"
-#include "codegen/llvm/loops.h"
+#include "codegen/llvm/trends.h"
 
 /* Fewer turns do not repay the tests. The budget bounds the instructions that one function may have copied. */
 enum { LEAST_TURNS = 4, BUDGET = 1200, FAILING_ODDS = 1 << 20 };
-
-typedef enum { COURSE_INVARIANT, COURSE_LINEAR, COURSE_UNKNOWN } Course;
-
-/* How a value of the loop changes from turn to turn. A linear one is an I32. */
-typedef struct {
-    LLVMValueRef value;
-    Course course;
-    LLVMValueRef in_turn[2]; /* Computed before the loop, for its first two turns. */
-} Trend;
 
 typedef struct {
     LLVMValueRef condition;
@@ -28,126 +18,20 @@ typedef struct {
 typedef struct {
     Translator *translator;
     const Loop *loop;
-    Table trends;
-    VECTOR(LLVMValueRef) writers;
+    Trends trends;
     VECTOR(LLVMValueRef) checks; /* The branches to remove, in order. */
     VECTOR(Test) tests;          /* What they ask. */
     bool may_have_thrown;        /* At a check that stays, so later loads may not be safe ahead of time. */
 
     /* The loop goes on while `counter predicate bound`. */
-    LLVMValueRef counter, bound;
+    LLVMValueRef counter, bound, step;
     LLVMIntPredicate predicate;
-    int64_t step;
+    bool rises;
 
     LLVMBasicBlockRef failed;
 } Plan;
 
-static bool trend_matches(const void *item, const void *key)
-{
-    return ((const Trend *)item)->value == key;
-}
-
-static Trend *trend_of(const Plan *plan, LLVMValueRef value)
-{
-    return table_find(&plan->trends, hash_mix(0, (uintptr_t)value), trend_matches, value);
-}
-
-static bool is_outside(const Plan *plan, LLVMValueRef value)
-{
-    return !llvm.IsAInstruction(value) || !loop_holds(plan->loop, llvm.GetInstructionParent(value));
-}
-
-static Course course_of(const Plan *plan, LLVMValueRef value)
-{
-    const Trend *trend = trend_of(plan, value);
-    return trend ? trend->course : is_outside(plan, value) ? COURSE_INVARIANT : COURSE_UNKNOWN;
-}
-
-static Course operand_course(const Plan *plan, LLVMValueRef value, unsigned index)
-{
-    return course_of(plan, llvm.GetOperand(value, index));
-}
-
-/* What the loop holds */
-
-/* Gives the number of instructions, or 0 if one of them may do anything. */
-static uint32_t find_writers(Plan *plan)
-{
-    uint32_t size = 0;
-    VECTOR_EACH (member, &plan->loop->blocks) {
-        LLVM_EACH_INSTRUCTION (value, member->block) {
-            size++;
-            LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
-            bool is_statement = opcode == LLVMCall && llvm.IsAInlineAsm(llvm.GetCalledValue(value));
-            bool is_ordered = (opcode == LLVMLoad || opcode == LLVMStore) && llvm.GetVolatile(value);
-            if (is_ordered || opcode == LLVMInvoke || opcode == LLVMFence || opcode == LLVMAtomicRMW ||
-                opcode == LLVMAtomicCmpXchg || (opcode == LLVMCall && !is_statement && !llvm.IsAIntrinsicInst(value)))
-                return 0;
-            bool is_void = llvm.TypeOf(value) == plan->translator->types[STORAGE_VOID];
-            if (opcode == LLVMStore || (opcode == LLVMCall && is_void && !is_statement && !polls_is_marker(value)))
-                VECTOR_PUSH_IN(plan->translator->source->arena, &plan->writers, value);
-        }
-    }
-    return size;
-}
-
-static bool is_overwritten(const Plan *plan, LLVMValueRef load)
-{
-    for (size_t index = 0; index < plan->writers.count; index++)
-        if (translate_may_overlap(plan->translator, load, plan->writers.items[index]))
-            return true;
-    return false;
-}
-
-/* What a phi of the header gains in each turn, if that is always the same. */
-static LLVMValueRef step_of(const Plan *plan, LLVMValueRef phi)
-{
-    if (!llvm.IsAPHINode(phi) || llvm.GetInstructionParent(phi) != plan->loop->header ||
-        llvm.TypeOf(phi) != plan->translator->types[STORAGE_I32])
-        return NULL;
-    LLVMValueRef next = loop_incoming(phi, plan->loop->latch);
-    for (unsigned side = 0; side < 2 && llvm.GetInstructionOpcode(next) == LLVMAdd; side++)
-        if (llvm.GetOperand(next, side) == phi && is_outside(plan, llvm.GetOperand(next, !side)))
-            return llvm.GetOperand(next, !side);
-    return NULL;
-}
-
-static Course widest_course(const Plan *plan, LLVMValueRef value)
-{
-    Course widest = COURSE_INVARIANT;
-    for (int index = 0; index < llvm.GetNumOperands(value); index++)
-        widest = operand_course(plan, value, index) > widest ? operand_course(plan, value, index) : widest;
-    return widest;
-}
-
-static Course find_course(const Plan *plan, LLVMValueRef value, bool runs_every_turn)
-{
-    LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
-    if (opcode == LLVMPHI)
-        return step_of(plan, value) ? COURSE_LINEAR : COURSE_UNKNOWN;
-    Course widest = widest_course(plan, value), if_invariant = widest == COURSE_INVARIANT ? widest : COURSE_UNKNOWN;
-    switch (opcode) {
-    case LLVMAdd:
-    case LLVMSub: return widest;
-    case LLVMOr: return llvm.GetIsDisjoint(value) && runs_every_turn && !plan->may_have_thrown ? widest : if_invariant;
-    case LLVMXor:
-        return llvm.GetOperand(value, 1) == translate_constant(plan->translator, STORAGE_I32, -1) ? widest
-                                                                                                  : if_invariant;
-    case LLVMMul: return operand_course(plan, value, 0) && operand_course(plan, value, 1) ? COURSE_UNKNOWN : widest;
-    case LLVMShl: return llvm.IsAConstantInt(llvm.GetOperand(value, 1)) ? widest : if_invariant;
-    case LLVMLoad:
-        if (is_overwritten(plan, value))
-            return COURSE_UNKNOWN;
-        /* Fall through. */
-    case LLVMGetElementPtr:
-    case LLVMZExt:
-    case LLVMSExt:
-    case LLVMTrunc:
-    case LLVMAnd:
-    case LLVMICmp: return runs_every_turn && !plan->may_have_thrown ? if_invariant : COURSE_UNKNOWN;
-    default: return COURSE_UNKNOWN;
-    }
-}
+/* Which checks can go */
 
 static bool leads_to_throw(LLVMBasicBlockRef block)
 {
@@ -163,16 +47,31 @@ static bool leads_to_throw(LLVMBasicBlockRef block)
     return false;
 }
 
+/* A linear value that is divided by a constant, as the index of a word in a set of bits is. It changes in uneven steps,
+ * but only one way for as long as that value is not negative. */
+static bool is_scaled_down(const Plan *plan, LLVMValueRef value)
+{
+    LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
+    return (opcode == LLVMAShr || opcode == LLVMLShr || opcode == LLVMSDiv || opcode == LLVMUDiv) &&
+           trend_operand_course(&plan->trends, value, 0) == COURSE_LINEAR &&
+           llvm.IsAConstantInt(llvm.GetOperand(value, 1)) &&
+           (int32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(value, 1)) > 0;
+}
+
 static bool is_range_test(const Plan *plan, LLVMValueRef condition)
 {
-    return llvm.GetInstructionOpcode(condition) == LLVMICmp && llvm.GetICmpPredicate(condition) > LLVMIntNE &&
-           operand_course(plan, condition, 0) + operand_course(plan, condition, 1) == COURSE_LINEAR;
+    if (llvm.GetInstructionOpcode(condition) != LLVMICmp || llvm.GetICmpPredicate(condition) <= LLVMIntNE)
+        return false;
+    unsigned side = trend_operand_course(&plan->trends, condition, 0) == COURSE_INVARIANT;
+    return trend_operand_course(&plan->trends, condition, !side) == COURSE_INVARIANT &&
+           (trend_operand_course(&plan->trends, condition, side) == COURSE_LINEAR ||
+            is_scaled_down(plan, llvm.GetOperand(condition, side)));
 }
 
 /* LLVM joins the checks that throw from one place, by `and`, `or` or `select`. */
 static bool add_tests(Plan *plan, LLVMValueRef condition, bool passes_if)
 {
-    if (course_of(plan, condition) == COURSE_INVARIANT || is_range_test(plan, condition)) {
+    if (trend_course(&plan->trends, condition) == COURSE_INVARIANT || is_range_test(plan, condition)) {
         VECTOR_PUSH_IN(plan->translator->source->arena, &plan->tests, (Test){condition, passes_if});
         return true;
     }
@@ -182,11 +81,6 @@ static bool add_tests(Plan *plan, LLVMValueRef condition, bool passes_if)
     return (is_choice || opcode == (passes_if ? LLVMAnd : LLVMOr)) &&
            add_tests(plan, llvm.GetOperand(condition, 0), passes_if) &&
            add_tests(plan, llvm.GetOperand(condition, is_choice && !passes_if ? 2 : 1), passes_if);
-}
-
-static bool stays_if_true(const Plan *plan, LLVMValueRef branch)
-{
-    return loop_holds(plan->loop, llvm.GetSuccessor(branch, 0));
 }
 
 /* False if the loop can end there in another way than by throwing. Its later turns might then never come. */
@@ -204,7 +98,7 @@ static bool note_exits(Plan *plan, LoopBlock member)
         return true;
     size_t test_count = plan->tests.count;
     if (member.runs_every_turn && llvm.IsABranchInst(last) &&
-        add_tests(plan, llvm.GetCondition(last), stays_if_true(plan, last))) {
+        add_tests(plan, llvm.GetCondition(last), loop_stays_if_true(plan->loop, last))) {
         VECTOR_PUSH_IN(plan->translator->source->arena, &plan->checks, last);
     } else {
         plan->tests.count = test_count;
@@ -216,11 +110,7 @@ static bool note_exits(Plan *plan, LoopBlock member)
 static bool find_checks(Plan *plan)
 {
     VECTOR_EACH (member, &plan->loop->blocks) {
-        LLVM_EACH_INSTRUCTION (value, member->block) {
-            Trend *trend = ARENA_NEW(plan->translator->source->arena, Trend);
-            *trend = (Trend){value, find_course(plan, value, member->runs_every_turn), {NULL}};
-            table_insert(&plan->trends, hash_mix(0, (uintptr_t)value), trend);
-        }
+        trends_add_block(&plan->trends, member->block, member->runs_every_turn && !plan->may_have_thrown);
         if (!note_exits(plan, *member))
             return false;
     }
@@ -247,37 +137,35 @@ static LLVMIntPredicate reordered(LLVMIntPredicate predicate, unsigned flipped)
     return predicate <= LLVMIntNE ? predicate : predicate - order_of(predicate) + (order_of(predicate) ^ flipped);
 }
 
+/* The counter is a phi, or the sum of one and something that does not change. */
+static LLVMValueRef counting_phi(const Plan *plan)
+{
+    for (unsigned side = 0; side < 2 && llvm.GetInstructionOpcode(plan->counter) == LLVMAdd; side++)
+        if (!loop_defines(plan->loop, llvm.GetOperand(plan->counter, !side)))
+            return llvm.GetOperand(plan->counter, side);
+    return plan->counter;
+}
+
 static bool find_bound(Plan *plan)
 {
     LLVMValueRef branch = llvm.GetLastInstruction(plan->loop->latch), test = llvm.GetCondition(branch);
     if (llvm.GetInstructionOpcode(test) != LLVMICmp)
         return false;
-    unsigned side = is_outside(plan, llvm.GetOperand(test, 0));
+    unsigned side = !loop_defines(plan->loop, llvm.GetOperand(test, 0));
     plan->counter = llvm.GetOperand(test, side);
     plan->bound = llvm.GetOperand(test, !side);
     LLVMIntPredicate predicate = reordered(llvm.GetICmpPredicate(test), side ? ORDER_LESS : 0);
-    if (!stays_if_true(plan, branch))
+    if (!loop_stays_if_true(plan->loop, branch))
         predicate = predicate <= LLVMIntNE ? predicate ^ 1 : reordered(predicate, ORDER_LESS | ORDER_INCLUSIVE);
     plan->predicate = predicate;
 
-    bool is_sum =
-        llvm.GetInstructionOpcode(plan->counter) == LLVMAdd && is_outside(plan, llvm.GetOperand(plan->counter, 1));
-    LLVMValueRef step = step_of(plan, is_sum ? llvm.GetOperand(plan->counter, 0) : plan->counter);
-    plan->step = step && llvm.IsAConstantInt(step) ? (int32_t)llvm.ConstIntGetZExtValue(step) : 0;
-    if (!plan->step || !is_outside(plan, plan->bound) || predicate == LLVMIntEQ)
+    plan->step = loop_step(plan->loop, counting_phi(plan));
+    if (!plan->step || llvm.TypeOf(plan->step) != plan->translator->types[STORAGE_I32] ||
+        loop_defines(plan->loop, plan->bound) || predicate == LLVMIntEQ)
         return false;
-    return predicate == LLVMIntNE ? llabs(plan->step) == 1 : (plan->step > 0) == (order_of(predicate) >= ORDER_LESS);
-}
-
-static bool is_known_to_be_short(const Plan *plan)
-{
-    LLVMValueRef branch = llvm.GetLastInstruction(plan->loop->latch);
-    LLVMValueRef weights = translate_annotation(plan->translator, branch, "prof"), members[3];
-    if (!weights || llvm.GetMDNodeNumOperands(weights) != COUNT_OF(members))
-        return false;
-    llvm.GetMDNodeOperands(weights, members);
-    bool stays = stays_if_true(plan, branch);
-    return llvm.ConstIntGetZExtValue(members[1 + !stays]) < LEAST_TURNS * llvm.ConstIntGetZExtValue(members[1 + stays]);
+    int32_t step = llvm.IsAConstantInt(plan->step) ? (int32_t)llvm.ConstIntGetZExtValue(plan->step) : 0;
+    plan->rises = predicate == LLVMIntNE ? step > 0 : order_of(predicate) >= ORDER_LESS;
+    return predicate != LLVMIntNE || step == 1 || step == -1;
 }
 
 /* The tests before it */
@@ -302,39 +190,6 @@ static LLVMValueRef wide(const Plan *plan, int64_t value)
     return translate_constant(plan->translator, STORAGE_I64, value);
 }
 
-static LLVMValueRef in_turn(Plan *plan, LLVMValueRef value, unsigned turn);
-
-/* Arithmetic is built anew, since what LLVM has inferred of its overflow holds only for turns that happen. */
-static LLVMValueRef compute(Plan *plan, LLVMValueRef value, unsigned turn)
-{
-    LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
-    if (opcode == LLVMPHI) {
-        LLVMValueRef first = loop_incoming(value, plan->loop->preheader);
-        return turn ? binary(plan, LLVMAdd, first, step_of(plan, value)) : first;
-    }
-    if (llvm.IsABinaryOperator(value)) {
-        LLVMValueRef a = in_turn(plan, llvm.GetOperand(value, 0), turn),
-                     b = in_turn(plan, llvm.GetOperand(value, 1), turn);
-        return binary(plan, opcode == LLVMOr && course_of(plan, value) == COURSE_LINEAR ? LLVMAdd : opcode, a, b);
-    }
-    LLVMValueRef clone = llvm.InstructionClone(value);
-    for (int index = 0; index < llvm.GetNumOperands(value); index++)
-        llvm.SetOperand(clone, index, in_turn(plan, llvm.GetOperand(value, index), turn));
-    llvm.InsertIntoBuilder(plan->translator->builder, clone);
-    return clone;
-}
-
-static LLVMValueRef in_turn(Plan *plan, LLVMValueRef value, unsigned turn)
-{
-    Trend *trend = trend_of(plan, value);
-    if (!trend)
-        return value;
-    turn = trend->course == COURSE_INVARIANT ? 0 : turn;
-    if (!trend->in_turn[turn])
-        trend->in_turn[turn] = compute(plan, value, turn);
-    return trend->in_turn[turn];
-}
-
 static void require_that(Plan *plan, LLVMValueRef condition, bool passes_if)
 {
     Translator *translator = plan->translator;
@@ -345,15 +200,25 @@ static void require_that(Plan *plan, LLVMValueRef condition, bool passes_if)
     llvm.PositionBuilderAtEnd(translator->builder, next);
 }
 
+static LLVMValueRef wide_first(Plan *plan, LLVMValueRef linear, bool has_sign)
+{
+    return convert(plan, trend_in_turn(&plan->trends, linear, 0), STORAGE_I64, has_sign);
+}
+
+static LLVMValueRef wide_step(Plan *plan, LLVMValueRef linear)
+{
+    LLVMValueRef first = trend_in_turn(&plan->trends, linear, 0);
+    return convert(plan, binary(plan, LLVMSub, trend_in_turn(&plan->trends, linear, 1), first), STORAGE_I64, true);
+}
+
 /* Its value after so many turns, which it must reach without wrapping. */
 static LLVMValueRef after_turns(Plan *plan, LLVMValueRef linear, LLVMValueRef turns, bool has_sign)
 {
-    LLVMValueRef first = in_turn(plan, linear, 0);
-    LLVMValueRef step = convert(plan, binary(plan, LLVMSub, in_turn(plan, linear, 1), first), STORAGE_I64, true);
-    LLVMValueRef exact =
-        binary(plan, LLVMAdd, convert(plan, first, STORAGE_I64, has_sign), binary(plan, LLVMMul, turns, step));
+    LLVMValueRef gain = binary(plan, LLVMMul, turns, wide_step(plan, linear));
+    LLVMValueRef exact = binary(plan, LLVMAdd, wide_first(plan, linear, has_sign), gain);
     LLVMValueRef last = convert(plan, exact, STORAGE_I32, false);
     require_that(plan, compare(plan, LLVMIntEQ, convert(plan, last, STORAGE_I64, has_sign), exact), true);
+    trend_of(&plan->trends, linear)->never_wraps[has_sign] = true;
     return last;
 }
 
@@ -361,33 +226,49 @@ static LLVMValueRef after_turns(Plan *plan, LLVMValueRef linear, LLVMValueRef tu
 static LLVMValueRef count_turns(Plan *plan)
 {
     bool is_exact = plan->predicate == LLVMIntNE, has_sign = is_exact || is_signed(plan->predicate);
-    LLVMValueRef first = convert(plan, in_turn(plan, plan->counter, 0), STORAGE_I64, has_sign);
+    LLVMValueRef first = wide_first(plan, plan->counter, has_sign);
     LLVMValueRef bound = convert(plan, plan->bound, STORAGE_I64, has_sign);
-    LLVMValueRef distance = plan->step > 0 ? binary(plan, LLVMSub, bound, first) : binary(plan, LLVMSub, first, bound);
-    int64_t rounding = llabs(plan->step) - 1 + (!is_exact && order_of(plan->predicate) & ORDER_INCLUSIVE);
-    LLVMValueRef turns =
-        binary(plan, LLVMSDiv, binary(plan, LLVMAdd, distance, wide(plan, rounding)), wide(plan, llabs(plan->step)));
-    require_that(plan, compare(plan, LLVMIntSGE, turns, wide(plan, 0)), true);
+    LLVMValueRef distance = plan->rises ? binary(plan, LLVMSub, bound, first) : binary(plan, LLVMSub, first, bound);
+    LLVMValueRef stride =
+        binary(plan, LLVMMul, convert(plan, plan->step, STORAGE_I64, true), wide(plan, plan->rises ? 1 : -1));
+    require_that(plan, compare(plan, LLVMIntSGT, stride, wide(plan, 0)), true);
+    bool is_inclusive = !is_exact && order_of(plan->predicate) & ORDER_INCLUSIVE;
+    LLVMValueRef span = binary(plan, LLVMAdd, distance, binary(plan, LLVMSub, stride, wide(plan, !is_inclusive)));
+    require_that(plan, compare(plan, LLVMIntSGE, span, wide(plan, 0)), true);
+    LLVMValueRef turns = binary(plan, LLVMUDiv, span, stride);
     after_turns(plan, plan->counter, turns, has_sign);
     return turns;
 }
 
+typedef struct {
+    LLVMValueRef first, last;
+} Ends;
+
+/* In each turn the value lies between them. */
+static Ends find_ends(Plan *plan, LLVMValueRef value, LLVMValueRef turns, bool has_sign)
+{
+    if (trend_course(&plan->trends, value) == COURSE_INVARIANT)
+        return (Ends){trend_in_turn(&plan->trends, value, 0), trend_in_turn(&plan->trends, value, 0)};
+    if (trend_course(&plan->trends, value) == COURSE_LINEAR)
+        return (Ends){trend_in_turn(&plan->trends, value, 0), after_turns(plan, value, turns, has_sign)};
+    Ends whole = find_ends(plan, llvm.GetOperand(value, 0), turns, true);
+    LLVMValueRef either = binary(plan, LLVMOr, whole.first, whole.last), divisor = llvm.GetOperand(value, 1);
+    require_that(plan, compare(plan, LLVMIntSGE, either, llvm.ConstNull(llvm.TypeOf(either))), true);
+    LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
+    return (Ends){binary(plan, opcode, whole.first, divisor), binary(plan, opcode, whole.last, divisor)};
+}
+
 static void require_in_every_turn(Plan *plan, Test test, LLVMValueRef turns)
 {
-    if (course_of(plan, test.condition) == COURSE_INVARIANT) {
-        require_that(plan, in_turn(plan, test.condition, 0), test.passes_if);
+    if (trend_course(&plan->trends, test.condition) == COURSE_INVARIANT) {
+        require_that(plan, trend_in_turn(&plan->trends, test.condition, 0), test.passes_if);
         return;
     }
     LLVMIntPredicate predicate = llvm.GetICmpPredicate(test.condition);
-    LLVMValueRef first[2], last[2];
-    for (unsigned side = 0; side < 2; side++) {
-        LLVMValueRef operand = llvm.GetOperand(test.condition, side);
-        first[side] = last[side] = in_turn(plan, operand, 0);
-        if (course_of(plan, operand) == COURSE_LINEAR)
-            last[side] = after_turns(plan, operand, turns, is_signed(predicate));
-    }
-    require_that(plan, compare(plan, predicate, first[0], first[1]), test.passes_if);
-    require_that(plan, compare(plan, predicate, last[0], last[1]), test.passes_if);
+    Ends a = find_ends(plan, llvm.GetOperand(test.condition, 0), turns, is_signed(predicate));
+    Ends b = find_ends(plan, llvm.GetOperand(test.condition, 1), turns, is_signed(predicate));
+    require_that(plan, compare(plan, predicate, a.first, b.first), test.passes_if);
+    require_that(plan, compare(plan, predicate, a.last, b.last), test.passes_if);
 }
 
 /* The loop must use the very values that were tested: another thread may store a shorter array meanwhile. */
@@ -395,11 +276,35 @@ static void use_tested_values(const Plan *plan)
 {
     VECTOR_EACH (member, &plan->loop->blocks) {
         LLVM_EACH_INSTRUCTION (value, member->block) {
-            const Trend *trend = trend_of(plan, value);
+            const Trend *trend = trend_of(&plan->trends, value);
             if (trend->course == COURSE_INVARIANT && trend->in_turn[0])
                 llvm.ReplaceAllUsesWith(value, trend->in_turn[0]);
         }
     }
+}
+
+/* LLVM has to allow for an index that wraps, and so extends it in each turn. A wide one lets it step a pointer. */
+static void widen_if_index(Plan *plan, LLVMValueRef value)
+{
+    bool has_sign = llvm.GetInstructionOpcode(value) == LLVMSExt;
+    if ((!has_sign && llvm.GetInstructionOpcode(value) != LLVMZExt) ||
+        llvm.TypeOf(value) != plan->translator->types[STORAGE_I64])
+        return;
+    const Trend *index = trend_of(&plan->trends, llvm.GetOperand(value, 0));
+    if (!index || !index->never_wraps[has_sign])
+        return;
+    LLVMValueRef first = wide_first(plan, index->value, has_sign), step = wide_step(plan, index->value);
+    llvm.ReplaceAllUsesWith(value, loop_add_counter(plan->translator, plan->loop, first, step));
+}
+
+/* So that LLVM knows the number of turns too, whatever the step. */
+static void count_anew(Plan *plan, LLVMValueRef turns)
+{
+    LLVMValueRef turn = loop_add_counter(plan->translator, plan->loop, wide(plan, 0), wide(plan, 1));
+    LLVMValueRef branch = llvm.GetLastInstruction(plan->loop->latch);
+    llvm.PositionBuilderBefore(plan->translator->builder, branch);
+    llvm.SetCondition(branch,
+                      compare(plan, loop_stays_if_true(plan->loop, branch) ? LLVMIntNE : LLVMIntEQ, turn, turns));
 }
 
 static void carry_out(Plan *plan)
@@ -414,9 +319,14 @@ static void carry_out(Plan *plan)
         require_in_every_turn(plan, *test, turns);
     use_tested_values(plan);
     VECTOR_EACH (check, &plan->checks)
-        llvm.SetCondition(*check,
-                          llvm.ConstInt(llvm.TypeOf(llvm.GetCondition(*check)), stays_if_true(plan, *check), false));
-    loop_enter_from(translator, plan->loop, llvm.GetInsertBlock(translator->builder));
+        llvm.SetCondition(*check, llvm.ConstInt(llvm.TypeOf(llvm.GetCondition(*check)),
+                                                loop_stays_if_true(plan->loop, *check), false));
+    VECTOR_EACH (member, &plan->loop->blocks)
+        LLVM_EACH_INSTRUCTION (value, member->block)
+            widen_if_index(plan, value);
+    LLVMBasicBlockRef entry = llvm.GetInsertBlock(translator->builder);
+    count_anew(plan, turns);
+    loop_enter_from(translator, plan->loop, entry);
 }
 
 bool range_checks_hoist(Translator *translator)
@@ -424,13 +334,14 @@ bool range_checks_hoist(Translator *translator)
     uint32_t budget = BUDGET;
     LoopList loops = loops_find(translator);
     VECTOR_EACH (loop, &loops) {
-        Plan plan = {.translator = translator, .loop = loop};
-        uint32_t size = find_bound(&plan) && !is_known_to_be_short(&plan) ? find_writers(&plan) : 0;
-        if (size && size <= budget && find_checks(&plan)) {
+        Plan plan = {.translator = translator, .loop = loop, .trends = {.translator = translator, .loop = loop}};
+        uint32_t size = loop_size(loop), turns = loop_usual_turns(translator, loop);
+        if (size <= budget && (!turns || turns >= LEAST_TURNS) && find_bound(&plan) &&
+            trends_find_writers(&plan.trends) && find_checks(&plan)) {
             carry_out(&plan);
             budget -= size;
         }
-        table_free(&plan.trends);
+        trends_free(&plan.trends);
     }
     return budget < BUDGET;
 }

@@ -92,12 +92,22 @@ static LLVMBasicBlockRef target(const Translator *translator, uint32_t index)
     return translator->blocks[translator->block->targets[index]->index];
 }
 
+/* A conditional move is then the safer bet, and LLVM must not turn it back into a branch. */
+static bool goes_both_ways(const IrBlock *block)
+{
+    enum { GREATEST_RATIO = 4 };
+    uint32_t taken = weight_of(block, 0), other = weight_of(block, 1);
+    return block->last->odds && taken <= GREATEST_RATIO * other && other <= GREATEST_RATIO * taken;
+}
+
 static void translate_branch(Translator *translator, const IrInstruction *instruction)
 {
     const IrBlock *block = translator->block;
     LLVMValueRef branch = llvm.BuildCondBr(translator->builder, translate_condition(translator, instruction),
                                            target(translator, 0), target(translator, 1));
     weigh_targets(translator, branch, (uint32_t[]){weight_of(block, 0), weight_of(block, 1)});
+    if (goes_both_ways(block))
+        translate_annotate(translator, branch, "unpredictable", llvm.MDNodeInContext2(translator->context, NULL, 0));
 }
 
 static void translate_switch(Translator *translator, const IrInstruction *instruction)

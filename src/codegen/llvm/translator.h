@@ -122,9 +122,15 @@ bool polls_is_marker(LLVMValueRef call);
 /* range_checks.c */
 bool range_checks_hoist(Translator *translator); /* Whether it has changed any loop. */
 
+/* unrolling.c */
+bool unrolling_choose(Translator *translator); /* Whether it has marked any loop for LLVM to unroll. */
+
 /* addresses.c */
 bool address_is_displaced(LLVMValueRef value);   /* Whether it is its first operand plus a constant. */
 void addresses_localize(Translator *translator); /* After the last pass: computes each in the block that uses it. */
+
+/* bit_clearing.c */
+void bit_clearing_rewrite(Translator *translator); /* After the last pass. */
 
 /* keep_alive.c */
 LLVMValueRef keep_alive(Translator *translator, LLVMValueRef *values, size_t count);

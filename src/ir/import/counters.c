@@ -140,6 +140,7 @@ static void weigh_by_counts(Frame *frame, float weight_per_count)
         uint32_t count = block_count(frame, index);
         if (!count && block.loop_end > unvisited_until)
             unvisited_until = block.loop_end;
+        label->is_counted = count > 0;
         if (count)
             label->weight = (float)count * weight_per_count;
         else if (block.offset >= unvisited_until)
@@ -158,21 +159,43 @@ static void weigh_by_loops(Frame *frame)
     }
 }
 
+static const MethodProfile *held_profile(Importer *importer, const Frame *frame)
+{
+    return snapshot_profile(importer->profiles, frame->method, (uint32_t)frame->scan.blocks.count);
+}
+
+float blocks_per_call(Importer *importer, const Frame *frame)
+{
+    const MethodProfile *profile = is_optimizing(importer) ? held_profile(importer, frame) : NULL;
+    float total = 0;
+    for (size_t index = 0; profile && index <= frame->scan.blocks.count; index++)
+        total += (float)profile->block_counts[index];
+    return profile && profile->block_counts[0] ? total / (float)profile->block_counts[0] : 0;
+}
+
+/* Fewer runs of any block say little about which blocks are cold. */
+static bool is_telling(const Frame *frame)
+{
+    enum { TELLING_COUNT = 50 };
+    for (size_t index = 0; index <= frame->scan.blocks.count; index++)
+        if (frame->profile->block_counts[index] >= TELLING_COUNT)
+            return true;
+    return false;
+}
+
 void weigh_labels(Importer *importer)
 {
-    /* Fewer runs than this say little about which blocks are cold. */
-    enum { TELLING_COUNT = 50 };
     Frame *frame = importer->frame;
     if (!is_optimizing(importer))
         return;
-    frame->profile = snapshot_profile(importer->profiles, frame->method, (uint32_t)frame->scan.blocks.count);
+    frame->profile = held_profile(importer, frame);
     uint32_t entries = frame->profile ? frame->profile->block_counts[0] : 0;
     if (frame->profile && !frame->caller && importer->loop_entry)
         weigh_by_counts(
             frame,
             ASSUMED_ITERATIONS /
                 (1 + (float)block_count(frame, label_at(importer, importer->loop_entry->extent.test) - frame->labels)));
-    else if (frame->profile && entries >= (frame->caller ? TELLING_COUNT : 1))
+    else if (entries && (!frame->caller || is_telling(frame)))
         weigh_by_counts(frame, importer->weight / (float)entries);
     else
         weigh_by_loops(frame);

@@ -185,9 +185,11 @@ static void fuse_comparison(Importer *importer, IrCondition *condition, IrOperan
 static void note_odds(Importer *importer, Label *const *labels, uint32_t count)
 {
     enum { GREATEST_ODDS = 10 };
-    const Frame *frame = importer->frame;
-    if (!frame->profile || !frame->profile->block_counts[0] || importer->weight <= 0)
+    if (!importer->frame->profile || importer->weight <= 0)
         return;
+    for (uint32_t index = 0; index < count; index++)
+        if (!labels[index]->is_counted && !labels[index]->is_cold)
+            return;
     uint8_t *odds = ARENA_ARRAY(importer->arena, uint8_t, count);
     for (uint32_t index = 0; index < count; index++) {
         float weight = labels[index]->weight;

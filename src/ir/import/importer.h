@@ -64,6 +64,7 @@ typedef struct {
     bool in_filter, in_handler, is_cold;
     bool has_late_arrivals; /* Control may arrive after it has been imported. */
     float weight;           /* How often it runs for each run of the function, as far as is known. */
+    bool is_counted;        /* The weight comes from a profile, and is no guess. */
 } Label;
 
 /* A filter that the optimising tier treats as a catch. */
@@ -80,8 +81,8 @@ typedef struct Frame {
     const Signature *signature;
     Scope scope;
     BodyScan scan;
-    MethodProfile *profile; /* Where the optimising tier has one. */
-    Slot *slots;            /* Arguments, then locals, then hidden ones. */
+    const MethodProfile *profile; /* Where the optimising tier has one. */
+    Slot *slots;                  /* Arguments, then locals, then hidden ones. */
     uint32_t argument_count, local_count;
     TypeList hidden_types;
     struct AsyncFrame *async; /* If it may suspend. */
@@ -269,6 +270,7 @@ void count_entry(Importer *importer);
 void count_label(Importer *importer, Label *label);
 void count_receiver(Importer *importer, IrOperand receiver);
 void weigh_labels(Importer *importer);
+float blocks_per_call(Importer *importer, const Frame *frame); /* Zero where the profile does not tell. */
 
 /* arithmetic.c */
 void import_constant(Importer *importer);

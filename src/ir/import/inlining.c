@@ -78,6 +78,13 @@ static bool should_inline(Importer *importer, Method *method)
     return is_trivial(importer, method, size) || is_profitable(importer, method, size);
 }
 
+/* The call is nothing beside its loops, which get better registers in a function of their own and are compiled once. */
+static bool runs_long(Importer *importer, const Frame *frame)
+{
+    enum { LONG_RUN = 1000 };
+    return frame->scan.loop_count && !is_requested(frame->method) && blocks_per_call(importer, frame) >= LONG_RUN;
+}
+
 /* The arguments have been prepared. */
 bool try_inline(Importer *importer, Method *method)
 {
@@ -85,9 +92,13 @@ bool try_inline(Importer *importer, Method *method)
         return false;
     IrOrigin origin = importer->builder.origin;
     Frame *frame = frame_new(importer, method);
-    importer->frame = frame;
     if (!scan_body(method, importer->arena, &frame->scan, importer->error))
         import_fail(importer);
+    if (runs_long(importer, frame)) {
+        importer->builder.origin = origin;
+        return false;
+    }
+    importer->frame = frame;
     slots_enter_inlined(importer, frame);
     initialize_owner_on_entry(importer);
     labels_create(importer);

@@ -147,6 +147,7 @@ static void call_if_guessed(Importer *importer, IrOperand actual, const Guesses 
     Label hit = label_here(importer), miss = hit;
     hit.weight = done->weight * guesses->shares[index];
     miss.weight = importer->weight - hit.weight;
+    hit.is_counted = miss.is_counted = true;
     miss.is_cold = guesses->are_all && index == guesses->count - 1;
     flow_branch(importer, IR_EQUAL, actual, ir_symbol(guesses->receivers[index]), &hit, &miss);
     flow_enter(importer, &hit);
@@ -191,6 +192,14 @@ static bool is_overridable(const Method *method)
            (!(method->attributes & METHOD_ATTRIBUTE_FINAL) && !(method->owner->attributes & TYPE_ATTRIBUTE_SEALED));
 }
 
+static bool function_has_loop(const Importer *importer)
+{
+    const Frame *frame = importer->frame;
+    while (frame->caller)
+        frame = frame->caller;
+    return frame->scan.loop_count > 0;
+}
+
 void call_virtual(Importer *importer, Method *declared)
 {
     const Signature *signature = signature_of(importer, declared);
@@ -208,7 +217,7 @@ void call_virtual(Importer *importer, Method *declared)
     Type *exact = exact_type_of(receiver);
     Method *method = !is_overridable(declared) ? declared : exact ? find_implementation(exact, declared) : NULL;
     /* A loop entry does not see where the receiver was made, so it needs the count. */
-    if (method && is_overridable(declared) && receiver.is_exact)
+    if (method && is_overridable(declared) && receiver.is_exact && function_has_loop(importer))
         count_receiver(importer, ir_symbol(exact));
     if (!method)
         call_dynamically(importer, receiver.operand, declared);

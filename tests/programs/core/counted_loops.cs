@@ -27,6 +27,15 @@ static class Program
     static void TestedLast(int[] cells, int from, int to, int shift) { int i = from; do cells[i + shift] = 3; while (++i < to); }
     static void Chained(int[] cells, int from, int to, int shift) { for (int i = from; i < to; i++) cells[i] += cells[i - 1] + shift; }
     static void Indirect(int[] cells, int from, int to, int shift) { for (int i = from; i < to; i++) cells[cells[i] + shift] = cells[i + 1] & 31; }
+    static void Divided(int[] cells, int from, int to, int shift) { for (int i = from; i < to; i++) cells[(i + shift) / 3] += i; }
+    static void Halved(int[] cells, int from, int to, int shift) { for (int i = from; i >= to; i--) cells[(i + shift) >>> 1] += i; }
+    static void Bits(int[] cells, int from, int to, int shift) { for (int i = from; i < to; i++) cells[(i * 29 + shift) >> 5] &= ~(1 << i); }
+    static void Widened(int[] cells, int from, int to, int shift) { for (int i = from; i < to; i++) cells[i + shift] = (int)(((long)i + (uint)i) >> 31); }
+
+    // A step of any size and sign. The second index ends a loop whose step is zero.
+    static void UpBy(int[] cells, int from, int to, int shift) { for (int i = from, j = 0; i < to; i += shift) cells[j++] += i; }
+    static void DownBy(int[] cells, int from, int to, int shift) { for (int i = from, j = 0; i >= to; i += shift) cells[i] += cells[j++]; }
+    static void UnsignedBy(int[] cells, int from, int to, int shift) { for (uint i = (uint)from, j = 0; i <= (uint)to; i += (uint)shift) cells[j++] ^= (int)i; }
 
     static void OnSpan(int[] cells, int from, int to, int shift)
     {
@@ -75,7 +84,8 @@ static class Program
     static void Main()
     {
         Loop[] loops = [Rising, Inclusive, Falling, ByThrees, DownByTwos, UntilEqual, Unsigned, Strided, Wrapping, Paired,
-            TestedLast, Chained, Indirect, OnSpan, OnList, OnRows, OnGrid, Swapping];
+            TestedLast, Chained, Indirect, OnSpan, OnList, OnRows, OnGrid, Swapping, Divided, Halved, Bits, Widened, UpBy, DownBy,
+            UnsignedBy];
         var random = new Random(7);
         int[] cells = new int[40];
         foreach (Loop loop in loops)

@@ -196,12 +196,13 @@ sealed partial class Writer
     {
         Shape element = AnyNumber();
         string rows = NewName(), low = NewName(), high = NewName(), row = NewName();
-        int length = random.Next(20, 60), slack = mayThrow ? 0 : 3, step = Pick(1, 1, 2, 3);
+        int length = random.Next(20, 60), slack = mayThrow ? 0 : 3;
+        string step = Pick("1", "1", "2", "3", $"1 + {row}");
         Line($"var {rows} = Opaque(new[] {{ new {element}[{length}], new {element}[{length + random.Next(3)}] }});");
         Line($"int {low} = Opaque({slack + random.Next(4)}), {high} = Opaque({length - slack - random.Next(4)}), {row} = Opaque({random.Next(2)});");
         string head = Pick($"{low}; {index} < {high}; {index} += {step}", $"{low}; {index} <= {high}; {index} += {step}",
             $"{high}; {index} >= {low}; {index} -= {step}", $"{low}; {index} != {high}; {index}++");
-        string Cell() => $"{rows}[{Pick("0", "1", row)}][{Pick(index, $"{index} + {random.Next(3)}", $"{index} - {random.Next(3)}", $"{length - 1} - {index}")}]";
+        string Cell() => $"{rows}[{Pick("0", "1", row)}][{Pick(index, $"{index} + {random.Next(3)}", $"{index} - {random.Next(3)}", $"{length - 1} - {index}", $"{index} >> 1", $"({index} - 1) / 3")}]";
         Line($"try {{ for (int {index} = {head}) {Cell()} {Pick("=", "+=")} ({element})({Cell()} + ({element}){index}); }}");
         Line($"finally {{ See(Bits({rows}[0][{length / 2}]) + Bits({rows}[1][{length - 4}]) + Bits({rows}[0][{length - 1}]) + Bits({rows}[1][0])); }}");
     }
