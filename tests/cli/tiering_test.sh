@@ -141,12 +141,13 @@ test_loop_that_has_not_run_yet_is_vectorised() {
     expect_text found 'i32 7654321, i32 7654321'
 }
 
-test_callee_with_a_long_loop_is_not_inlined() {
+# Reading the file comes first, and has calls enough to use up the budget for inlining.
+test_hot_callee_is_inlined_unless_its_loop_is_long() {
     compile app '
         long sum = 0;
         while (!System.IO.File.ReadAllText("found").Contains("ret "))
             for (int round = 0; round < 2000; round++) sum += Work.Sum(2000, 1234567) + Work.Short(round);
-        GC.KeepAlive(sum);
+        Console.WriteLine(sum);
         static class Work {
             public static long Sum(int count, long sum) { while (count-- > 0) sum = sum * 7654321 + 1; return sum; }
             public static long Short(long sum) { for (int i = 0; i < 3; i++) sum = sum * sum + 2345671; return sum; }

@@ -199,4 +199,7 @@ void weigh_labels(Importer *importer)
         weigh_by_counts(frame, importer->weight / (float)entries);
     else
         weigh_by_loops(frame);
+    for (const Label *label = frame->labels; label < frame->labels + frame->scan.blocks.count; label++)
+        if (label->is_counted && label->weight > importer->greatest_weight)
+            importer->greatest_weight = label->weight;
 }

@@ -120,8 +120,9 @@ struct Importer {
 
     Frame *frame;
     VECTOR(Value) stack;
-    bool is_dead; /* Nothing reaches the current block. */
-    float weight; /* Of the current label. */
+    bool is_dead;          /* Nothing reaches the current block. */
+    float weight;          /* Of the current label. */
+    float greatest_weight; /* Of any counted label so far. */
 
     IrVariable *iterations;     /* Counts loops in the frame, if the profile is closed. */
     IrVariable *result_address; /* Where the function returns a large struct. */

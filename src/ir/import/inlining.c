@@ -32,15 +32,25 @@ static bool is_trivial(Importer *importer, Method *method, uint32_t size)
     return shape == SHAPE_STRAIGHT || (shape == SHAPE_BRANCHING && is_requested(method));
 }
 
+/* Calls are met in the order of the CIL, so those that run far less often than others must leave room for them. */
+static bool is_within_budget(const Importer *importer, const Method *method)
+{
+    enum { MINOR_RATIO = 50, MINOR_SHARE = 3 };
+    bool is_minor = importer->weight * MINOR_RATIO < importer->greatest_weight;
+    size_t budget = is_requested(method) ? REQUESTED_BUDGET : BUDGET;
+    return importer->function->variables.count < (is_minor ? budget / MINOR_SHARE : budget);
+}
+
+static uint32_t largest_size(const Importer *importer, const Method *method)
+{
+    if (is_requested(method))
+        return importer->weight >= warm_weight ? UINT32_MAX : WARM_SIZE;
+    return importer->weight >= hot_weight ? HOT_SIZE : importer->weight >= warm_weight ? WARM_SIZE : TRIVIAL_SIZE;
+}
+
 static bool is_profitable(Importer *importer, Method *method, uint32_t size)
 {
-    size_t spent = importer->function->variables.count;
-    bool fits = is_requested(method)
-                    ? spent < REQUESTED_BUDGET && (importer->weight >= warm_weight || size <= WARM_SIZE)
-                    : spent < BUDGET && size <= (importer->weight >= hot_weight    ? HOT_SIZE
-                                                 : importer->weight >= warm_weight ? WARM_SIZE
-                                                                                   : TRIVIAL_SIZE);
-    if (!fits)
+    if (size > largest_size(importer, method) || !is_within_budget(importer, method))
         return false;
     BodyShape shape = facts_shape(method, importer->arena);
     if (shape == SHAPE_PROTECTED)
