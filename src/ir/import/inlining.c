@@ -10,13 +10,14 @@ enum {
     TRIVIAL_DEPTH = 3,
     WARM_SIZE = 64,
     HOT_SIZE = 200,
+    HOTTEST_SIZE = 600,
     DEEPEST = 16,
     RECURSION_BUDGET = 400,
     BUDGET = 1500,
     REQUESTED_BUDGET = 4000,
 };
 
-static const float warm_weight = 0.02F, hot_weight = 0.2F;
+static const float warm_weight = 0.02F, hot_weight = 0.2F, looping_weight = 1.5F;
 
 static bool is_requested(const Method *method)
 {
@@ -32,19 +33,27 @@ static bool is_trivial(Importer *importer, Method *method, uint32_t size)
     return shape == SHAPE_STRAIGHT || (shape == SHAPE_BRANCHING && is_requested(method));
 }
 
+/* Whether some other place in the function runs over `ratio` times as often. */
+static bool is_outweighed(const Importer *importer, float ratio)
+{
+    return importer->weight * ratio < importer->greatest_weight;
+}
+
 /* Calls are met in the order of the CIL, so those that run far less often than others must leave room for them. */
 static bool is_within_budget(const Importer *importer, const Method *method)
 {
     enum { MINOR_RATIO = 50, MINOR_SHARE = 3 };
-    bool is_minor = importer->weight * MINOR_RATIO < importer->greatest_weight;
     size_t budget = is_requested(method) ? REQUESTED_BUDGET : BUDGET;
-    return importer->function->variables.count < (is_minor ? budget / MINOR_SHARE : budget);
+    return importer->function->variables.count < (is_outweighed(importer, MINOR_RATIO) ? budget / MINOR_SHARE : budget);
 }
 
 static uint32_t largest_size(const Importer *importer, const Method *method)
 {
+    enum { HOTTEST_RATIO = 4 };
     if (is_requested(method))
         return importer->weight >= warm_weight ? UINT32_MAX : WARM_SIZE;
+    if (importer->weight >= looping_weight && importer->greatest_weight > 0 && !is_outweighed(importer, HOTTEST_RATIO))
+        return HOTTEST_SIZE;
     return importer->weight >= hot_weight ? HOT_SIZE : importer->weight >= warm_weight ? WARM_SIZE : TRIVIAL_SIZE;
 }
 
