@@ -48,21 +48,16 @@ void gc_register_finalizer(Object *object)
 Object *gc_next_finalizable(void)
 {
     Object *object = NULL;
-    pthread_mutex_lock(&space.lock);
     for (Objects *queue = queues; queue < queues + QUEUE_COUNT; queue++)
         while (!object && queue->count)
             if (take_suppression(object = queue->items[--queue->count]))
                 object = NULL;
-    pthread_mutex_unlock(&space.lock);
     return object;
 }
 
 bool gc_has_finalizable(void)
 {
-    pthread_mutex_lock(&space.lock);
-    size_t count = finalization_pending_count();
-    pthread_mutex_unlock(&space.lock);
-    return count;
+    return finalization_pending_count() > 0;
 }
 
 void finalization_report(void)

@@ -9,6 +9,6 @@
 void gc_suppress_finalizer(Object *object);
 void gc_register_finalizer(Object *object); /* Cancels a suppression if there is one. */
 
-/* Takes the next object off the queue, or gives NULL. */
-Object *gc_next_finalizable(void);
+/* For the finalizer thread alone. They need no lock, as only a collection adds to the queue. */
+Object *gc_next_finalizable(void); /* Takes it off the queue, or gives NULL. */
 bool gc_has_finalizable(void);

@@ -104,20 +104,8 @@ static bool runs_long(Importer *importer, const Frame *frame)
     return frame->scan.loop_count && !is_requested(frame->method) && blocks_per_call(importer, frame) >= LONG_RUN;
 }
 
-/* The arguments have been prepared. */
-bool try_inline(Importer *importer, Method *method)
+static void import_in_place(Importer *importer, Frame *frame)
 {
-    if (!should_inline(importer, method))
-        return false;
-    IrOrigin origin = importer->builder.origin;
-    Frame *frame = frame_new(importer, method);
-    if (!scan_body(method, importer->arena, &frame->scan, importer->error))
-        import_fail(importer);
-    if (runs_long(importer, frame)) {
-        importer->builder.origin = origin;
-        return false;
-    }
-    importer->frame = frame;
     slots_enter_inlined(importer, frame);
     initialize_owner_on_entry(importer);
     labels_create(importer);
@@ -131,7 +119,22 @@ bool try_inline(Importer *importer, Method *method)
         importer->stack.count = frame->stack_base;
         push_unreached(importer, frame->signature->result);
     }
+}
+
+/* The arguments have been prepared. */
+bool try_inline(Importer *importer, Method *method)
+{
+    if (!should_inline(importer, method))
+        return false;
+    IrOrigin origin = importer->builder.origin;
+    Frame *frame = frame_new(importer, method);
+    importer->frame = frame;
+    if (!scan_body(method, importer->arena, &frame->scan, importer->error))
+        import_fail(importer);
+    bool is_inlined = !runs_long(importer, frame);
+    if (is_inlined)
+        import_in_place(importer, frame);
     importer->frame = frame->caller;
     importer->builder.origin = origin;
-    return true;
+    return is_inlined;
 }
