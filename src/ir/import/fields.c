@@ -1,5 +1,4 @@
 /* Instance and static fields, and the class constructors that they trigger (ECMA-335 I.8.9.5). */
-#include "base/settings.h"
 #include "gc/statics.h"
 #include "ir/import/importer.h"
 #include "types/assembly.h"
@@ -124,7 +123,7 @@ IrOperand static_address(Importer *importer, Field *field)
     return ir_symbol(block + field->offset);
 }
 
-static Place static_place(Importer *importer, Field *field)
+Place static_place(Importer *importer, Field *field)
 {
     return (Place){type_of_field(importer, field), static_address(importer, field), ALIAS_DATA, true};
 }
@@ -179,79 +178,4 @@ void import_field_address(Importer *importer)
     address.is_non_null = holder.is_non_null;
     address.is_owned = false;
     push(importer, address);
-}
-
-static IrOperand read_constant(const void *address, Storage storage)
-{
-    switch (storage) {
-    case STORAGE_I8: return ir_int32(*(const int8_t *)address);
-    case STORAGE_U8: return ir_int32(*(const uint8_t *)address);
-    case STORAGE_I16: return ir_int32(*(const int16_t *)address);
-    case STORAGE_U16: return ir_int32(*(const uint16_t *)address);
-    case STORAGE_I32: return ir_int32(*(const int32_t *)address);
-    case STORAGE_I64: return ir_int64(*(const int64_t *)address);
-    case STORAGE_F32: return ir_float(storage, *(const float *)address);
-    default: return ir_float(storage, *(const double *)address);
-    }
-}
-
-/* An initialised `static readonly` keeps its number, or its object's type, for ever. Pointers and native integers may
- * be addresses, which IR must not hold (I5). */
-static Value load_readonly(Importer *importer, Place place)
-{
-    const Type *type = place.type;
-    bool is_number =
-        type->is_value_type && type->storage != STORAGE_STRUCT && type != core.native_int && type != core.native_uint;
-    if (is_number)
-        return typed_value(place.type, read_constant(place.address.symbol, type->storage));
-    Value value = load_place(importer, place);
-    Type *exact = type->storage == STORAGE_REFERENCE ? ir_host.type_in_root(place.address.symbol) : NULL;
-    return exact ? object_value(exact, value.operand) : value;
-}
-
-/* These have no class constructor to set them, or one that is not worth running. */
-static bool push_known_static(Importer *importer, const Field *field)
-{
-    const Type *owner = field->owner;
-    if (owner->assembly != core.assembly)
-        return false;
-    if (owner == core.string && !strcmp(field->name, "Empty"))
-        push(importer, literal_value(importer, (Blob){(const uint8_t *)"", 0}));
-    else if ((owner == core.native_int || owner == core.native_uint) && !strcmp(field->name, "Zero"))
-        push_operand(importer, ir_int64(0));
-    else if (!strcmp(field->name, "IsLittleEndian") && !strcmp(owner->name, "BitConverter"))
-        push_operand(importer, ir_int32(1));
-    else
-        return false;
-    return true;
-}
-
-/* CoreLib seeds its hashes anew in each process. Code that held a seed would never be found in the code cache. */
-static bool is_hash_seed(const Field *field)
-{
-    const Type *owner = field->owner;
-    return owner->assembly == core.assembly && (!strcmp(owner->name, "HashCode") || !strcmp(owner->name, "Marvin"));
-}
-
-void import_load_static(Importer *importer)
-{
-    Field *field = token_field(importer);
-    if (push_known_static(importer, field))
-        return;
-    bool is_settled = field->home == FIELD_STATIC && field->attributes & FIELD_ATTRIBUTE_INIT_ONLY &&
-                      field->owner->initialized && pass_is_enabled(PASS_READONLY) && !is_hash_seed(field);
-    Place place = static_place(importer, field);
-    push(importer, is_settled ? load_readonly(importer, place) : load_place(importer, place));
-}
-
-void import_store_static(Importer *importer)
-{
-    Value value = pop(importer);
-    store_place(importer, static_place(importer, token_field(importer)), value);
-}
-
-void import_static_address(Importer *importer)
-{
-    push_address(importer,
-                 convert_implicitly(importer, static_address(importer, token_field(importer)), STORAGE_BYREF));
 }

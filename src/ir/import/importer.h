@@ -213,11 +213,14 @@ void import_slot_address(Importer *importer);
 Field *token_field(Importer *importer);
 Place field_place(Importer *importer, IrOperand object, Field *field);
 IrOperand static_address(Importer *importer, Field *field);
+Place static_place(Importer *importer, Field *field);
 void ensure_initialized(Importer *importer, Type *type);
 void initialize_owner_on_entry(Importer *importer);
 void import_load_field(Importer *importer);
 void import_store_field(Importer *importer);
 void import_field_address(Importer *importer);
+
+/* statics.c */
 void import_load_static(Importer *importer);
 void import_store_static(Importer *importer);
 void import_static_address(Importer *importer);

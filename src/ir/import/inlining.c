@@ -39,12 +39,21 @@ static bool is_outweighed(const Importer *importer, float ratio)
     return importer->weight * ratio < importer->greatest_weight;
 }
 
+static bool is_among_hottest(const Importer *importer, float ratio)
+{
+    return importer->greatest_weight > 0 && !is_outweighed(importer, ratio);
+}
+
 /* Calls are met in the order of the CIL, so those that run far less often than others must leave room for them. */
 static bool is_within_budget(const Importer *importer, const Method *method)
 {
-    enum { MINOR_RATIO = 50, MINOR_SHARE = 3 };
+    enum { MINOR_RATIO = 50, MINOR_SHARE = 3, MAJOR_RATIO = 10 };
     size_t budget = is_requested(method) ? REQUESTED_BUDGET : BUDGET;
-    return importer->function->variables.count < (is_outweighed(importer, MINOR_RATIO) ? budget / MINOR_SHARE : budget);
+    if (is_outweighed(importer, MINOR_RATIO))
+        budget /= MINOR_SHARE;
+    else if (importer->weight >= looping_weight && is_among_hottest(importer, MAJOR_RATIO))
+        budget += BUDGET;
+    return importer->function->variables.count < budget;
 }
 
 static uint32_t largest_size(const Importer *importer, const Method *method)
@@ -52,7 +61,7 @@ static uint32_t largest_size(const Importer *importer, const Method *method)
     enum { HOTTEST_RATIO = 4 };
     if (is_requested(method))
         return importer->weight >= warm_weight ? UINT32_MAX : WARM_SIZE;
-    if (importer->weight >= looping_weight && importer->greatest_weight > 0 && !is_outweighed(importer, HOTTEST_RATIO))
+    if (importer->weight >= looping_weight && is_among_hottest(importer, HOTTEST_RATIO))
         return HOTTEST_SIZE;
     return importer->weight >= hot_weight ? HOT_SIZE : importer->weight >= warm_weight ? WARM_SIZE : TRIVIAL_SIZE;
 }
