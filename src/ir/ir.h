@@ -111,8 +111,9 @@ typedef enum {
     ALIAS_COLLECTOR, /* The cards, the allocation buffer and the targets of handles. */
     ALIAS_DATA,
     ALIAS_REFERENCE_ELEMENT,
-    ALIAS_FIRST_ELEMENT,                         /* Plus the size of any other scalar element, up to 8. */
-    ALIAS_FIRST_FIELD = ALIAS_FIRST_ELEMENT + 9, /* Plus twice a class field's offset, and one for a reference. */
+    ALIAS_FIRST_ELEMENT,                    /* Plus the size of any other scalar element, up to 8. */
+    ALIAS_STATIC = ALIAS_FIRST_ELEMENT + 9, /* Plus one for a reference. */
+    ALIAS_FIRST_FIELD = ALIAS_STATIC + 2,   /* Plus twice a class field's offset, and one for a reference. */
 } IrAlias;
 
 typedef struct IrInstruction {

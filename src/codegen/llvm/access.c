@@ -26,7 +26,7 @@ static uint32_t alias_parent(uint32_t alias)
         return ALIAS_DATA;
     if (alias <= ALIAS_DATA)
         return ALIAS_MUTABLE;
-    bool is_reference = alias < ALIAS_FIRST_FIELD ? alias == ALIAS_REFERENCE_ELEMENT : (alias - ALIAS_FIRST_FIELD) % 2;
+    bool is_reference = alias < ALIAS_STATIC ? alias == ALIAS_REFERENCE_ELEMENT : (alias - ALIAS_STATIC) % 2;
     return is_reference ? ALIAS_REFERENCES : ALIAS_NUMBERS;
 }
 

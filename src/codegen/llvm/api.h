@@ -43,7 +43,7 @@
     X(GetVolatile) X(InsertIntoBuilder) X(InstructionClone) X(IsABinaryOperator) X(IsABranchInst) X(IsAInlineAsm) \
     X(IsAInstruction) X(IsAIntrinsicInst) X(SetCondition) X(SetOperand) X(ValueAsBasicBlock) \
     X(ConstIntGetZExtValue) X(IsAConstantInt) X(ReplaceAllUsesWith) X(TemporaryMDNode) \
-    X(MetadataReplaceAllUsesWith)
+    X(MetadataReplaceAllUsesWith) X(GlobalSetMetadata)
 /* clang-format on */
 
 #define LLVM_AS_MEMBER(name) __typeof__(LLVM##name) *name; /* NOLINT(bugprone-macro-parentheses) */

@@ -29,6 +29,9 @@ static const char *const options[] = {
     /* What is left over after the vector loop runs one by one, and most loops are short. */
     "-force-target-max-vector-interleave=2",
     "-unswitch-threshold=150",
+    /* For the functions of lay_out_for_dispatch() alone. Others gain nothing. */
+    "-enable-ext-tsp-block-placement",
+    "-ext-tsp-apply-without-profile=false",
     /* These take a tenth of the time, for nothing that a processor does not do itself. */
     "-disable-post-ra",
     "-disable-x86-domain-reassignment",
@@ -175,6 +178,23 @@ static bool has_loop(IrFunction *function)
     return false;
 }
 
+static bool has_counted_switch(const IrFunction *function)
+{
+    IR_EACH_BLOCK (block, function)
+        if (block->last->op == IR_SWITCH && block->last->odds)
+            return true;
+    return false;
+}
+
+/* LLVM's usual order of blocks suits an interpreter's loop badly. It chooses the other for a function with a count. */
+static void lay_out_for_dispatch(Translator *translator)
+{
+    LLVMMetadataRef count[] = {translate_text_node(translator, "function_entry_count"),
+                               translate_number_node(translator, STORAGE_I64, 1)};
+    llvm.GlobalSetMetadata(translator->function, llvm.GetMDKindIDInContext(translator->context, "prof", strlen("prof")),
+                           llvm.MDNodeInContext2(translator->context, count, COUNT_OF(count)));
+}
+
 static bool computes_floats(const IrFunction *function)
 {
     enum { TELLING_COUNT = 6 };
@@ -194,6 +214,8 @@ static void optimize_loops(Translator *translator)
     run_passes(translator, vectorizing_pipeline);
     if (unrolling_choose(translator))
         run_passes(translator, unrolling_pipeline);
+    if (has_counted_switch(translator->source))
+        lay_out_for_dispatch(translator);
 }
 
 static LLVMMemoryBufferRef make_object(Translator *translator)

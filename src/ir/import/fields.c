@@ -125,7 +125,9 @@ IrOperand static_address(Importer *importer, Field *field)
 
 Place static_place(Importer *importer, Field *field)
 {
-    return (Place){type_of_field(importer, field), static_address(importer, field), ALIAS_DATA, true};
+    Type *type = type_of_field(importer, field);
+    uint32_t alias = field->home == FIELD_IN_IMAGE ? ALIAS_DATA : ALIAS_STATIC + (type->storage == STORAGE_REFERENCE);
+    return (Place){type, static_address(importer, field), alias, true};
 }
 
 /* The instance opcodes accept a static field too, and ignore the instance. */
