@@ -4,6 +4,13 @@
 
 enum { LEAST_TURNS = 16, LARGEST = 24, COPIES = 4, MOST_LOOPS = 8 };
 
+static bool is_slow(LLVMValueRef value)
+{
+    LLVMOpcode opcode = llvm.GetInstructionOpcode(value);
+    bool divides = opcode >= LLVMUDiv && opcode <= LLVMFRem && !llvm.IsAConstantInt(llvm.GetOperand(value, 1));
+    return divides || loop_instruction_is_opaque(value);
+}
+
 /* A loop that has advice already is a vector loop, the remainder of one, or a copy that seldom runs. */
 static bool is_worth_unrolling(Translator *translator, const Loop *loop)
 {
@@ -12,7 +19,7 @@ static bool is_worth_unrolling(Translator *translator, const Loop *loop)
         return false;
     VECTOR_EACH (member, &loop->blocks)
         LLVM_EACH_INSTRUCTION (value, member->block)
-            if (loop_instruction_is_opaque(value))
+            if (is_slow(value))
                 return false;
     return true;
 }
