@@ -31,7 +31,8 @@ typedef struct Heat {
     Job whole;
     Job *loops;
     uint32_t entries_before; /* At the last expiry of the loop counter. */
-    uint32_t call_length;    /* The expiries since that last changed. */
+    uint64_t call_start;     /* When that last changed, in nanoseconds. */
+    uint64_t call_length;    /* From then to the last expiry. */
     pthread_t last_thread;   /* At the last expiry of the call counter. */
     uint32_t thread_changes;
     uint32_t patience; /* How many more expiries to wait for the frame to reach the latest loop entry. */
@@ -42,8 +43,8 @@ enum { MOST_LOOP_JOBS = 16, PATIENCE = 100, SHORT_WIND = 100 };
 /* An outer loop whose test has been passed so often is expected to come round again soon. */
 enum { TELLING_TURNS = 3 };
 
-/* A call of so many expiries lasts about as long as LLVM would need to find a way into it. */
-enum { LONG_CALL = 250 };
+/* About as long as LLVM takes to make an entry at a loop. */
+enum { LONG_CALL_NANOSECONDS = 50 * 1000 * 1000 };
 
 /* The demand of one job that is worth compiling. */
 enum { DEMAND_TO_COMPILE = 3 };
@@ -90,7 +91,8 @@ static bool is_worth_compiling(const Heat *heat)
 static bool can_wait_for_next_call(const Job *job)
 {
     const Job *whole = &job->heat->whole;
-    return job->is_loop && (whole->status == JOB_WAITING || whole->code) && job->heat->call_length < LONG_CALL;
+    return job->is_loop && (whole->status == JOB_WAITING || whole->code) &&
+           job->heat->call_length < LONG_CALL_NANOSECONDS;
 }
 
 /* Seeking is quick, so it goes first. Gives NULL if there is nothing to do yet. */
@@ -343,7 +345,9 @@ static void consider_loop(Heat *heat, LoopCounter *loop, LoopEntry entry)
     uint32_t entries = profile_of(heat->whole.method)->block_counts[0];
     bool was_called_again = entries > heat->entries_before;
     heat->entries_before = entries;
-    heat->call_length = was_called_again ? 0 : heat->call_length + 1;
+    uint64_t now = gc_nanoseconds();
+    heat->call_start = was_called_again ? now : heat->call_start;
+    heat->call_length = now - heat->call_start;
     loop->has_run_out = true;
     /* The optimising tier takes a method with a filter only by its loops. */
     if (was_called_again && (heat->whole.status != JOB_ENDED || heat->whole.code))

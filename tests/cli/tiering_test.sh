@@ -141,6 +141,21 @@ test_loop_that_has_not_run_yet_is_vectorised() {
     expect_text found 'i32 7654321, i32 7654321'
 }
 
+test_long_second_call_gets_an_entry_at_its_loop() {
+    compile app '
+        Work.Spin(10);
+        Work.Spin(1L << 36);
+        static class Work {
+            public static void Spin(long turns) {
+                for (long i = 1; i < turns; i++)
+                    if (i % 1000003 == 0 && System.IO.File.ReadAllText("found").Contains("optimized loop")) break;
+            }
+        }'
+    : >found
+    "$vitro" --no-code-cache --log-compiles app.dll 2>&1 | grep --line-buffered '^optimized.* Work::Spin' >>found
+    expect_text found 'optimized loop'
+}
+
 # Reading the file comes first, and has calls enough to use up the budget for inlining.
 test_hot_callee_is_inlined_unless_its_loop_is_long() {
     compile app '

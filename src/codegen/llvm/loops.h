@@ -28,7 +28,7 @@ uint32_t loop_size(const Loop *loop);                                /* In instr
 uint32_t loop_usual_turns(Translator *translator, const Loop *loop); /* By the profile. Zero where there is none. */
 bool loop_instruction_is_opaque(LLVMValueRef value);                 /* A call, or an access that is ordered. */
 
-/* Gives a new phi of the header. The builder is left at the end of its block. */
+/* Gives a new phi of the header. The builder stands at the end of some block, and stays there. */
 LLVMValueRef loop_add_counter(Translator *translator, const Loop *loop, LLVMValueRef first, LLVMValueRef step);
 
 /* Replaces what LLVM's passes have been told of the loop, as by `llvm.loop.unroll.count`. */

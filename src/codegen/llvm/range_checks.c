@@ -2,9 +2,9 @@
  *
  *     for (; i < n; i++) { check(i + k <u a.Length); ... }
  *
- * An index that moves only one way passes in all turns if it passes in the first and the last, and
- * does not wrap between. The loop then runs without those checks, and may be vectorised. Otherwise a copy that keeps
- * them runs, and throws in the very turn that it should. */
+ * An index that moves only one way passes in all turns if it passes in the first and the last, and does not wrap
+ * between. The loop then runs without those checks, and may be vectorised. Otherwise a copy that keeps them runs, and
+ * throws in the very turn that it should. */
 #include "codegen/llvm/trends.h"
 
 /* Fewer turns do not repay the tests. The budget bounds the instructions that one function may have copied. */
