@@ -26,7 +26,7 @@ static inline Object *take_from_buffer(size_t size)
     uintptr_t cursor = gc_buffer.cursor;
     if (!cursor || size > (size_t)(mutator.buffer.end - object_start((Object *)cursor)))
         return NULL;
-    gc_buffer.cursor = cursor + size;
+    __atomic_store_n(&gc_buffer.cursor, cursor + size, __ATOMIC_RELAXED); /* Other threads total what is used. */
     if (settings.gc_stress)
         gc_buffer.limit = gc_buffer.cursor;
     return (Object *)cursor;
