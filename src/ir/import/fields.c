@@ -140,9 +140,10 @@ static Place pop_field_place(Importer *importer, Field *field)
         return static_place(importer, field);
     if (holder.storage == STORAGE_STRUCT)
         return field_place(importer, holder.operand, field);
-    /* A fixed buffer or an inline array is indexed to any distance. */
+    /* A fixed buffer or an inline array is indexed to any distance. A class may not be loaded yet. */
+    const Type *type = type_of_field(importer, field);
     bool is_indexed =
-        importer->frame->instruction.op == CIL_FIELD_ADDRESS && type_of_field(importer, field)->has_opaque_bytes;
+        importer->frame->instruction.op == CIL_FIELD_ADDRESS && type->is_value_type && type->has_opaque_bytes;
     if (!field->owner->is_value_type || field->offset > LARGEST_FAULTING_OFFSET || is_indexed)
         return field_place(importer, checked_object(importer, holder), field);
     return field_place(importer, checked_address(importer, holder), field);
