@@ -120,5 +120,5 @@ test_the_page_opens_only_at_a_terminal_on_a_desktop() {
     run show -o piped.html "$lesson"
     capture script --quiet --command '"$vitro" show --no-open -o shut.html "$lesson"; "$vitro" show "$lesson"' /dev/null
     until [[ -s opened ]]; do sleep 0.05; done
-    [[ $(<opened) == "$PWD/04-boxing.html" ]] || fail "it opened $(<opened)"
+    [[ $(<opened) == "$(pwd -P)/04-boxing.html" ]] || fail "it opened $(<opened)"
 }
